@@ -1,0 +1,6 @@
+"""`python -m logit_report`."""
+
+from .cli.main import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""Results in, a format-free document out: sections, sentences and tables."""

@@ -1,0 +1,1 @@
+"""What a fitted model is: its variables, design columns and link. Fitting and scoring share it."""

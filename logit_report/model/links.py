@@ -1,0 +1,127 @@
+"""The three links, with the binomial likelihood's pieces kept accurate far into the tails."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from ..parts import Floats
+
+
+class Pieces(NamedTuple):
+    """For K models on n rows: each one's log-likelihood (K), and by row its derivative and information (K, n)."""
+
+    loglik: Floats
+    residual: Floats
+    weight: Floats | None
+
+
+class Link(ABC):
+    name: str
+
+    @abstractmethod
+    def of(self, probability: Floats) -> Floats:
+        """The linear predictor that gives this probability."""
+
+    @abstractmethod
+    def logs(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The logarithms of p, of 1 − p, and of dp/dη."""
+
+    @abstractmethod
+    def bend(self, eta: Floats) -> Floats:
+        """The second derivative of p over the first."""
+
+    def curve(self, eta: Floats) -> tuple[Floats, Floats]:
+        """p and dp/dη."""
+        log_p, _, log_slope = self.logs(eta)
+        return np.exp(log_p), np.exp(log_slope)
+
+    def probability(self, eta: Floats) -> Floats:
+        return self.curve(eta)[0]
+
+    def pieces(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Pieces:
+        log_p, log_q, log_slope = self.logs(eta)
+        up, down, others = np.exp(log_slope - log_p), np.exp(log_slope - log_q), trials - events
+        loglik = np.vecdot(log_p, events) + np.vecdot(log_q, others)
+        return Pieces(loglik, events * up - others * down, trials * up * down if weighted else None)
+
+
+class Logit(Link):
+    name = "logit"
+
+    def of(self, probability: Floats) -> Floats:
+        return np.log(probability) - np.log1p(-probability)
+
+    def logs(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        log_p = np.minimum(eta, 0) - np.log1p(np.exp(-np.abs(eta)))
+        return log_p, log_p - eta, 2 * log_p - eta
+
+    def bend(self, eta: Floats) -> Floats:
+        return 1 - 2 * self.probability(eta)
+
+    def curve(self, eta: Floats) -> tuple[Floats, Floats]:
+        odds_against = np.exp(np.minimum(-eta, 300))
+        p = 1 / (1 + odds_against)
+        return p, p * p * odds_against
+
+    def pieces(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Pieces:
+        """The hot loop of every refit: one exponential for each row and model, with its arrays reused."""
+        work = np.abs(eta)
+        loglik = np.vecdot(eta, events - trials / 2) - np.vecdot(work, trials) / 2
+        np.exp(np.negative(work, out=work), out=work)
+        work += 1
+        single = trials.ndim == 1 and bool((trials == 1).all())
+        if single:
+            # A thousand factors of at most 2 cannot overflow, so one logarithm serves them all.
+            loglik -= np.log(np.multiply.reduceat(work, np.arange(0, len(trials), 1000), axis=-1)).sum(axis=-1)
+        else:
+            loglik -= np.vecdot(np.log(work), trials)
+        likelier = np.reciprocal(work, out=work)
+        weight = trials * likelier * (1 - likelier) if weighted else None
+        work -= 0.5
+        np.copysign(work, eta, out=work)
+        if not single:
+            work *= trials
+        return Pieces(loglik, np.subtract(events - trials / 2, work, out=work), weight)
+
+
+class Probit(Link):
+    name = "probit"
+
+    def of(self, probability: Floats) -> Floats:
+        from scipy.special import ndtri
+
+        return np.asarray(ndtri(probability))
+
+    def logs(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        from scipy.special import erfcx
+
+        exponent = eta * eta / -2
+        tail = np.log(erfcx(np.abs(eta) * math.sqrt(0.5)) / 2) + exponent
+        body = np.log1p(-np.exp(tail))
+        return np.where(eta < 0, tail, body), np.where(eta < 0, body, tail), exponent - math.log(2 * math.pi) / 2
+
+    def bend(self, eta: Floats) -> Floats:
+        return -eta
+
+
+class Cloglog(Link):
+    name = "cloglog"
+
+    def of(self, probability: Floats) -> Floats:
+        return np.log(-np.log1p(-probability))
+
+    def logs(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        capped = np.minimum(eta, 30)
+        hazard = np.exp(np.maximum(capped, -40))
+        # Below −40, log p is η to the last digit.
+        return np.log(-np.expm1(-hazard)) + np.minimum(eta + 40, 0), -hazard, capped - hazard
+
+    def bend(self, eta: Floats) -> Floats:
+        return 1 - np.exp(np.minimum(eta, 30))
+
+
+LINKS: dict[str, Link] = {link.name: link for link in (Logit(), Probit(), Cloglog())}

@@ -1,0 +1,239 @@
+"""Variables, and how they become the columns of a design matrix."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import limits
+from ..errors import DataError
+from ..parts import Floats, Mask
+from ..text.numbers import exact
+
+# A variable's values: numbers (NaN when missing), or positions among its levels (negative when missing).
+Values: TypeAlias = Mapping[str, NDArray[Any]]
+Transform = Literal["identity", "level", "log", "log2", "log10", "sqrt", "power", "spline"]
+LOG_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column of the user's table as the model uses it. With `levels`, the first is the reference."""
+
+    name: str
+    label: str
+    levels: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    typical: float | None = None
+    fill: float | None = None
+    # How its cells were read, so that new rows can be read alike.
+    numbers: bool = True
+    decimal: str = "."
+    match_case: bool = False
+    missing_marks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One factor of a term as a formula writes it: `x`, `log(x)`, `I(x**2)` or `spline(x, 4)`."""
+
+    variable: str
+    transform: Transform = "identity"
+    parameters: tuple[float, ...] = ()
+
+    def text(self, name: str | None = None) -> str:
+        name = self.variable if name is None else name
+        if self.transform == "power":
+            return f"{name}^{exact(self.parameters[0])}"
+        return name if self.transform in ("identity", "level") else f"{self.transform}({name})"
+
+
+Term: TypeAlias = tuple[Factor, ...]
+
+
+def term_name(term: Term) -> str:
+    return ":".join(factor.text() for factor in term) or "(Intercept)"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One function of one variable. `index` is a level, or which of a spline's basis functions (0 is linear)."""
+
+    factor: Factor
+    index: int = 0
+
+    def value(self, x: NDArray[Any]) -> Floats:
+        transform, parameters = self.factor.transform, self.factor.parameters
+        if transform == "level":
+            return np.asarray(x == self.index, dtype=float)
+        if transform in LOG_BASES:
+            return np.asarray(np.log(x) / math.log(LOG_BASES[transform]))
+        if transform in ("sqrt", "power"):
+            return np.asarray(x ** (parameters[0] if parameters else 0.5))
+        return self._cubic(x, derivative=False) if self.index else x
+
+    def slope(self, x: Floats) -> Floats:
+        transform, parameters = self.factor.transform, self.factor.parameters
+        if transform in LOG_BASES:
+            return 1 / (x * math.log(LOG_BASES[transform]))
+        if transform in ("sqrt", "power"):
+            exponent = parameters[0] if parameters else 0.5
+            return exponent * x ** (exponent - 1)
+        return self._cubic(x, derivative=True) if self.index else np.ones_like(x)
+
+    def cubes(self) -> list[tuple[float, float]]:
+        """A restricted cubic basis function in Harrell's scaling, as the weight of (x − knot)₊³ at three knots."""
+        knots = self.factor.parameters
+        knot, before_last, last = knots[self.index - 1], knots[-2], knots[-1]
+        scale, gap = (last - knots[0]) ** -2, last - before_last
+        return [(scale, knot), (scale * (knot - last) / gap, before_last), (scale * (before_last - knot) / gap, last)]
+
+    def _cubic(self, x: Floats, derivative: bool) -> Floats:
+        total = np.zeros_like(x)
+        for weight, knot in self.cubes():
+            beyond = np.maximum(x - knot, 0)
+            total += weight * beyond * beyond * (3 if derivative else beyond)
+        return total
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the design matrix: a product of pieces. The intercept has none."""
+
+    pieces: tuple[Piece, ...] = ()
+
+    @property
+    def term(self) -> Term:
+        return tuple(piece.factor for piece in self.pieces)
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(piece.factor.variable for piece in self.pieces))
+
+    def split(self, variable: str) -> tuple[Column, Column]:
+        """The part that depends on this variable, and the part that does not."""
+        own = tuple(piece for piece in self.pieces if piece.factor.variable == variable)
+        return Column(own), Column(tuple(piece for piece in self.pieces if piece not in own))
+
+    def slope(self, x: Floats) -> Floats:
+        """The derivative of a column whose pieces are all functions of `x`."""
+        total = np.zeros_like(x)
+        for piece in self.pieces:
+            total += math.prod((other.value(x) for other in self.pieces if other is not piece), start=piece.slope(x))
+        return total
+
+
+def matrix(columns: Sequence[Column], values: Values, rows: int) -> Floats:
+    """The design in the data's own units, with one row of the array for each column: (columns, rows)."""
+    design = np.empty((len(columns), rows))
+    for line, column in zip(design, columns, strict=True):
+        factors = [piece.value(values[piece.factor.variable]) for piece in column.pieces]
+        line[:] = math.prod(factors[1:], start=factors[0]) if factors else 1
+    return design
+
+
+def is_missing(values: NDArray[Any]) -> Mask:
+    return np.asarray(values < 0 if values.dtype.kind == "i" else np.isnan(values))
+
+
+def expand(terms: Sequence[Term], variables: Mapping[str, Variable]) -> list[Column]:
+    """The design's columns. As in R, a factor keeps its reference level where the term's margin is absent."""
+    present = {frozenset(term) for term in terms} | {frozenset()}
+
+    def pieces(factor: Factor, term: Term) -> list[Piece]:
+        if factor.transform == "spline":
+            return [Piece(factor, index) for index in range(len(factor.parameters) - 1)]
+        if factor.transform != "level":
+            return [Piece(factor)]
+        variable = variables[factor.variable]
+        contrasted = frozenset(term) - {factor} in present or variable.levels == ("0", "1")
+        return [Piece(factor, index) for index in range(contrasted, len(variable.levels))]
+
+    choices = [[pieces(factor, term) for factor in term] for term in terms]
+    widths = [math.prod(map(len, choice)) for choice in choices]
+    if sum(widths) >= limits.COEFFICIENTS:
+        widest = term_name(terms[widths.index(max(widths))])
+        raise DataError("limit.coefficients", count=sum(widths) + 1, limit=limits.COEFFICIENTS, term=widest)
+    return [Column(), *(Column(combination) for choice in choices for combination in product(*choice))]
+
+
+def variables_of(terms: Iterable[Term]) -> list[str]:
+    return list(dict.fromkeys(factor.variable for term in terms for factor in term))
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A column that cannot be estimated. Divided by `scale`, it equals `weights` times the standardised columns."""
+
+    column: Column
+    scale: float
+    weights: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Replays the design on any rows. Models are fitted on its centred and scaled columns."""
+
+    variables: dict[str, Variable]
+    columns: tuple[Column, ...]
+    centres: tuple[float, ...]
+    scales: tuple[float, ...]
+    aliases: tuple[Alias, ...] = field(default=())
+
+    @property
+    def terms(self) -> dict[Term, list[int]]:
+        """The positions of each term's columns."""
+        positions: dict[Term, list[int]] = {}
+        for index, column in enumerate(self.columns[1:], 1):
+            positions.setdefault(column.term, []).append(index)
+        return positions
+
+    def standardised(self, values: Values, rows: int) -> Floats:
+        design = matrix(self.columns, values, rows)
+        design -= np.array(self.centres)[:, None]
+        design /= np.array(self.scales)[:, None]
+        return design
+
+    def to_own_units(self) -> Floats:
+        """The matrix that turns standardised coefficients into those of the data's own units."""
+        transform = np.diag(1 / np.array(self.scales))
+        transform[0, 1:] = -np.array(self.centres[1:]) / self.scales[1:]
+        return transform
+
+    def alias_gaps(self, aliases: Sequence[Alias], values: Values, design: Floats) -> Floats:
+        """How far each row strays from each alias's relation, which held in every fitted row: (aliases, rows)."""
+        dropped = matrix([alias.column for alias in aliases], values, design.shape[1])
+        dropped /= np.array([alias.scale for alias in aliases])[:, None]
+        return dropped - np.array([alias.weights for alias in aliases]).reshape(-1, len(design)) @ design
+
+    def level_of(self, column: Column) -> str | None:
+        """What tells this column from the others of its term."""
+        names = [
+            self.variables[piece.factor.variable].levels[piece.index]
+            if piece.factor.transform == "level"
+            else str(piece.index + 1)
+            for piece in column.pieces
+            if piece.factor.transform in ("level", "spline")
+        ]
+        return ":".join(names) or None
+
+    def name_of(self, column: Column, labelled: bool = False) -> str:
+        """Such as `sex = male × log(dose)`. A spline's cubic columns carry primes, as in rms."""
+        names = []
+        for piece in column.pieces:
+            variable = self.variables[piece.factor.variable]
+            name = variable.label if labelled else variable.name
+            if piece.factor.transform == "level":
+                names.append(f"{name} = {variable.levels[piece.index]}")
+            else:
+                names.append(
+                    name + "′" * piece.index if piece.factor.transform == "spline" else piece.factor.text(name)
+                )
+        return " × ".join(names) or "(Intercept)"

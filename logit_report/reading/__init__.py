@@ -1,0 +1,1 @@
+"""Files and frames in, raw cells out. Nothing here decides what a cell means."""

@@ -1,0 +1,150 @@
+"""Inputs whose columns have types: Parquet files and data frames."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import DataError
+from ..text.numbers import exact
+from .sheet import Loaded, Sheet, Source, column_names, numbered
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PIECE_ROWS = 250_000
+_TYPICAL_CELL_BYTES = 12
+
+
+def plain_table(table: pa.Table, names: list[str]) -> pa.Table:
+    """Every column as numbers or as text, which is all that cleaning needs to know."""
+    return pa.table([_plain(column) for column in table.columns], names)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_integer(kind) or pa.types.is_float64(kind):
+        return column
+    if pa.types.is_float32(kind):
+        # By way of text, 0.1 stays 0.1 and does not become 0.10000000149.
+        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return column.cast(pa.float64(), safe=False)
+    if pa.types.is_boolean(kind):
+        return pc.if_else(column, "True", "False")
+    if pa.types.is_dictionary(kind) and not pa.types.is_string(kind.value_type):
+        return _plain(column.cast(kind.value_type)).cast(pa.string())
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_pylist()]], pa.string())
+
+
+def _level_text(level: Any) -> str:
+    return exact(level) if isinstance(level, float) else str(level)
+
+
+def declared_orders(frame: pd.DataFrame, names: list[str]) -> dict[str, list[str]]:
+    """Categories in an order that somebody chose: pandas sorts them when nobody does."""
+    return {
+        name: [_level_text(level) for level in kind.categories]
+        for name, kind in zip(names, frame.dtypes, strict=True)
+        if hasattr(kind, "categories")
+        and (kind.ordered or not kind.categories.is_monotonic_increasing or kind.categories.dtype.kind in "if")
+    }
+
+
+def frame_sheet(frame: pd.DataFrame, names: list[str], first_row: int = 1) -> Sheet:
+    columns = []
+    for _, series in frame.items():
+        if hasattr(series.dtype, "categories"):
+            texts = pa.array([_level_text(level) for level in series.cat.categories], pa.string())
+            codes = series.cat.codes.to_numpy()
+            columns.append(texts.take(pa.array(codes, mask=codes < 0)))
+            continue
+        try:
+            columns.append(pa.array(series, from_pandas=True))
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+            cells = zip(series, series.isna(), strict=True)
+            texts = [None if gap else _level_text(cell).encode(errors="replace").decode() for cell, gap in cells]
+            columns.append(pa.array(texts, pa.string()))
+    return Sheet(plain_table(pa.table(columns, names), names), numbered(first_row, len(frame)))
+
+
+def open_frame(frame: pd.DataFrame) -> Source:
+    names, unnamed = column_names(list(frame.columns))
+    if not names:
+        raise DataError("read.empty")
+    pieces = [Loaded(frame_sheet(frame, names))]
+    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=declared_orders(frame, names))
+
+
+def open_parquet(path: Path) -> Source:
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            schema, metadata = file.schema_arrow, file.metadata
+            names, unnamed = column_names(["" if name.startswith("__index_level_") else name for name in schema.names])
+            categories = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+            orders = {}
+            if categories and metadata.num_rows:
+                declared = [name for name in categories if schema.pandas_metadata or schema.field(name).type.ordered]
+                sample = next(file.iter_batches(1024, columns=declared)).to_pandas(ignore_metadata=True)
+                orders = declared_orders(sample, [name.strip() for name in sample.columns])
+    except (pa.ArrowException, OSError) as error:
+        raise DataError("read.damaged", path=path.name, format="Parquet") from error
+    sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
+    pieces = [_RowGroups(path, names, groups, row) for groups, row in _batches(sizes)]
+    with path.open("rb") as raw:
+        digest = hashlib.file_digest(raw, "sha256").hexdigest()
+    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=orders, digest=digest)
+
+
+def parquet_bytes(path: Path) -> int:
+    """About how much memory the file's cells take once unpacked."""
+    import pyarrow.parquet
+
+    try:
+        metadata = pyarrow.parquet.read_metadata(path)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError("read.damaged", path=path.name, format="Parquet") from error
+    stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
+    return int(max(stored, metadata.num_rows * metadata.num_columns * _TYPICAL_CELL_BYTES))
+
+
+def _batches(sizes: list[int]) -> Iterator[tuple[list[int], int]]:
+    """Runs of row groups of a handy size, each with the number of its first row."""
+    groups: list[int] = []
+    first, rows = 1, 0
+    for index, size in enumerate(sizes):
+        if groups and rows + size > _PIECE_ROWS:
+            yield groups, first
+            groups, first, rows = [], first + rows, 0
+        groups.append(index)
+        rows += size
+    yield groups, first
+
+
+@dataclass(frozen=True)
+class _RowGroups:
+    path: Path
+    names: list[str]
+    groups: list[int]
+    first_row: int
+
+    def __call__(self) -> Sheet:
+        import pyarrow.parquet
+
+        try:
+            with pyarrow.parquet.ParquetFile(self.path) as file:
+                table = file.read_row_groups(self.groups, use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise DataError("read.damaged", path=self.path.name, format="Parquet") from error
+        return Sheet(plain_table(table, self.names), numbered(self.first_row, len(table)))

@@ -1,0 +1,1 @@
+"""A saved model and new rows in, probabilities out."""

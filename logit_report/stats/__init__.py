@@ -1,0 +1,1 @@
+"""Cases in, results out. The only importer of statsmodels; it knows no formats or charts."""

@@ -1,0 +1,95 @@
+"""Number formats. Every number that a reader sees passes through one of these."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+
+MINUS = "−"
+
+
+def _signed(text: str) -> str:
+    if not text.strip("-0.,"):
+        return text.lstrip("-")
+    return text.replace("-", MINUS)
+
+
+def exact(value: float) -> str:
+    """As it would be typed: no separators, no needless digits, no exponent."""
+    return f"{Decimal(f'{value + 0.0:.15g}'):f}" if math.isfinite(value) else str(value)
+
+
+def count(value: float) -> str:
+    return f"{round(value):,}"
+
+
+def fixed(value: float, decimals: int) -> str:
+    return _signed(f"{value:,.{decimals}f}")
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """At least this many significant digits, and all those before the decimal point."""
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+    return fixed(value, max(0, digits - 1 - magnitude))
+
+
+def amount(value: float, digits: int = 4) -> str:
+    """A value of one of the user's columns, without trailing zeros. Years take no separator."""
+    text = significant(value, digits)
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+def coefficient(value: float) -> str:
+    """Four decimals, as statsmodels prints, and more where those would show under three digits."""
+    return fixed(value, 4) if abs(value) >= 0.01 or abs(value) < 1e-30 else significant(value)
+
+
+def ratio(value: float, extra: int = 0) -> str:
+    """An odds ratio. Beyond a million either way, the digits mean nothing."""
+    if value > 1e6:
+        return ">1,000,000"
+    if value < 1e-6:
+        return "<0.000001"
+    if value < 0.0995:
+        return significant(value, 2 + extra)
+    return fixed(value, 2 + extra) if value < 9.995 else significant(float(f"{value:.3g}"))
+
+
+def ratios(*values: float) -> list[str]:
+    """An odds ratio and its limits, with digits added until no limit rounds to 1 or to the other limit."""
+    limits = values[1:] or values
+    for extra in range(7):
+        shown = [ratio(limit, extra) for limit in limits]
+        blurred = any(text == ratio(1, extra) and limit != 1 for text, limit in zip(shown, limits, strict=True))
+        if not blurred and (len(set(shown)) == len(shown) or shown[0][0] in "<>"):
+            break
+    return [ratio(value, extra) for value in values]
+
+
+def p_value(p: float, alpha: float = 0.05) -> str:
+    if p < 0.001:
+        return "<0.001"
+    if p > 0.9995:
+        return ">0.999"
+    decimals = next((digits for digits in range(3, 7) if round(p, digits) != round(alpha, 6)), 3)
+    return f"{p:.{decimals}f}"
+
+
+def p_phrase(p: float, alpha: float = 0.05) -> str:
+    text = p_value(p, alpha)
+    return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A share as a percentage, which reads 0% or 100% only when it is."""
+    distance = min(abs(share), abs(1 - share)) * 100
+    if 0 < distance < 0.001:
+        return "<0.001%" if share < 0.5 else ">99.999%"
+    if distance == 0:
+        decimals = 0
+    elif distance < 9.5 and share < 1:
+        decimals = max(decimals, (1 if share < 0.5 else 0) - math.floor(math.log10(distance)))
+    return fixed(share * 100, decimals) + "%"

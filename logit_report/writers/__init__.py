@@ -1,0 +1,1 @@
+"""A document in, the bytes of a file out. Writers escape, and compute nothing."""
