@@ -1,1 +1,1 @@
-"""Results in, a format-free document out: sections, sentences and tables."""
+"""From results to a document: blocks of plain text, tables and chart data, in no particular format."""

@@ -27,12 +27,38 @@ def fixed(value: float, decimals: int) -> str:
     return _signed(f"{value:,.{decimals}f}")
 
 
+def _decimals(value: float, digits: int) -> int:
+    """How many decimals show this many significant digits."""
+    return max(0, digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))) if value else 0
+
+
 def significant(value: float, digits: int = 3) -> str:
     """At least this many significant digits, and all those before the decimal point."""
-    if value == 0:
-        return "0"
-    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
-    return fixed(value, max(0, digits - 1 - magnitude))
+    return fixed(value, _decimals(value, digits))
+
+
+def together(*values: float) -> list[str]:
+    """An estimate and its limits to the same decimals: enough to show their spread, and on which side of 0 each is."""
+    decimals = max(_decimals(max(map(abs, values)), 3), _decimals(max(values) - min(values), 2))
+    decimals = max(decimals, *(min(_decimals(value, 1), decimals + 6) for value in values))
+    return [fixed(value, decimals) for value in values]
+
+
+def mean_sd(mean: float, sd: float | None) -> str:
+    if not sd:
+        return amount(mean) + ("" if sd is None else " (0)")
+    decimals = max(_decimals(max(abs(mean), sd), 3), _decimals(sd, 2))
+    return f"{fixed(mean, decimals)} ({fixed(sd, decimals)})"
+
+
+def score(value: float) -> str:
+    """A measure between 0 and 1, such as an AUC, which reads 0 or 1 only when it is."""
+    return fixed(value, min(9, max(3, _decimals(value, 2), _decimals(1 - value, 1))))
+
+
+def mean_count(value: float) -> str:
+    """A count averaged over repeats, which need not be whole."""
+    return count(value) if abs(value - round(value)) < 1e-6 else fixed(value, 1)
 
 
 def amount(value: float, digits: int = 4) -> str:

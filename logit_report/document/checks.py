@@ -1,0 +1,51 @@
+"""The checks of the model's assumptions, and the warnings that the first screen had no room for."""
+
+from __future__ import annotations
+
+from ..text import numbers
+from .blocks import Block, Caption, Fold, Paragraph, Row, Section, Table
+from .opening import SHOWN
+from .voice import Voice
+
+
+def section(say: Voice) -> Section:
+    results = say.results
+    blocks: list[Block] = [
+        Paragraph(finding.message.text(say.lang), "warning", say("lead.warning"))
+        for finding in results.findings[SHOWN:]
+    ]
+    rows = tuple(
+        Row(
+            (
+                say(f"verdict.{check.name}"),
+                say(f"verdict.{check.verdict}"),
+                say.join([check.evidence, check.action or ""]),
+            ),
+            stressed=check.verdict == "failed",
+        )
+        for check in results.checks
+    )
+    headings = (say("verdict.check"), say("verdict.verdict"), say("verdict.evidence"))
+    blocks.append(Table(say.caption("table", say("verdict.table")), headings, rows, (say("verdict.note"),), 3))
+    if results.influential:
+        blocks.append(Fold(say("influence.title"), (_influential(say),)))
+    return Section("checks", say("verdict.title"), tuple(blocks))
+
+
+def _influential(say: Voice) -> Table:
+    rows = tuple(
+        Row(
+            (
+                row.place.text(say.lang) + " †" * row.flagged,
+                f"{numbers.count(row.events)}/{numbers.count(row.trials)}",
+                numbers.percent(row.fitted, 1),
+                numbers.score(row.cooks_distance),
+                numbers.fixed(row.shift, 2),
+            ),
+            stressed=row.flagged,
+        )
+        for row in say.results.influential
+    )
+    headings = tuple(say(f"influence.{key}") for key in ("place", "observed", "fitted", "cook", "shift"))
+    flagged = say("influence.flagged") if any(row.stressed for row in rows) else ""
+    return Table(Caption(""), headings, rows, (say.join([say("influence.note"), flagged]),))

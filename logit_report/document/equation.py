@@ -1,0 +1,90 @@
+"""The fitted equation in the data's own units, as text and as LaTeX."""
+
+from __future__ import annotations
+
+import math
+
+from ..model.terms import Encoding, Piece
+from ..text import numbers
+from ..text.strings import visible
+from .blocks import Block, Code, Paragraph
+from .voice import Voice
+
+_LEFT = {"logit": "log(p / (1 − p))", "probit": "Φ⁻¹(p)", "cloglog": "log(−log(1 − p))"}
+_LATEX_LEFT = {"logit": r"\log\frac{p}{1-p}", "probit": r"\Phi^{-1}(p)", "cloglog": r"\log(-\log(1-p))"}
+_LATEX_FUNCTIONS = {"log": r"\ln({})", "log2": r"\log_2({})", "log10": r"\log_{{10}}({})", "sqrt": r"\sqrt{{{}}}"}
+_LATEX_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+def blocks(say: Voice) -> list[Block]:
+    """The text, what its symbols mean, and last the LaTeX."""
+    model = say.results.model
+    encoding = model.encoding
+    intercept, *slopes = (
+        _digits(row.estimate.value, abs(centre) + scale)
+        for row, centre, scale in zip(say.results.coefficients, encoding.centres, encoding.scales, strict=True)
+    )
+    text = [f"{_LEFT[model.link]} = {intercept.replace('-', numbers.MINUS)}"]
+    latex = [f"{_LATEX_LEFT[model.link]} = {{}} & {intercept}"]
+    for slope, column in zip(slopes, encoding.columns[1:], strict=True):
+        signed = f"- {slope[1:]}" if slope[0] == "-" else f"+ {slope}"
+        factors = (_text(encoding, piece) for piece in column.pieces)
+        text.append("    " + " × ".join([signed.replace("-", numbers.MINUS), *factors]))
+        latex.append("  & " + r" \cdot ".join([signed, *(_latex(encoding, piece) for piece in column.pieces)]))
+    if model.offset:
+        text.append(f"    + {visible(model.offset.label)}")
+        latex.append(f"  & + {_words(model.offset.label)}")
+    pieces = dict.fromkeys(piece for column in encoding.columns for piece in column.pieces)
+    cubics = [_cubic(encoding, piece) for piece in pieces if piece.factor.transform == "spline" and piece.index]
+    transforms = {piece.factor.transform for piece in pieces}
+    notes = {"p": True, "indicator": "level" in transforms, "spline": bool(cubics), "normal": model.link == "probit"}
+    return [
+        Code(say("equation.title"), "\n".join([*text, *([""] if cubics else []), *cubics])),
+        Paragraph(say.join(say(f"equation.{key}") for key, wanted in notes.items() if wanted), "note"),
+        Code("", "\\begin{aligned}\n" + " \\\\\n".join(latex) + "\n\\end{aligned}", "latex"),
+    ]
+
+
+def _digits(value: float, size: float) -> str:
+    """A column of large values, such as a year, needs more decimals for the equation to give the right answer."""
+    decimals = max(4, math.ceil(math.log10(size)) + 2)
+    if abs(value) * size > 1e-9:
+        decimals = max(decimals, 2 - math.floor(math.log10(abs(value))))
+    return f"{value:.{decimals}f}"
+
+
+def _text(encoding: Encoding, piece: Piece) -> str:
+    variable = encoding.variables[piece.factor.variable]
+    if piece.factor.transform == "level":
+        return visible(f"[{variable.label} = {variable.levels[piece.index]}]")
+    if piece.factor.transform == "spline":
+        return visible(variable.label) + "′" * piece.index
+    return piece.factor.text(visible(variable.label))
+
+
+def _cubic(encoding: Encoding, piece: Piece) -> str:
+    name = visible(encoding.variables[piece.factor.variable].label)
+    terms = (
+        f"{'−' if weight < 0 else '+'} {numbers.exact(float(f'{abs(weight):.9g}'))} × "
+        f"({name} {'+' if knot < 0 else '−'} {numbers.exact(float(f'{abs(knot):.12g}'))})₊³"
+        for weight, knot in piece.cubes()
+    )
+    return f"{_text(encoding, piece)} = " + "\n    ".join(terms).removeprefix("+ ")
+
+
+def _words(text: str) -> str:
+    return rf"\text{{{visible(text).translate(_LATEX_ESCAPES)}}}"
+
+
+def _latex(encoding: Encoding, piece: Piece) -> str:
+    variable, transform = encoding.variables[piece.factor.variable], piece.factor.transform
+    name = _words(variable.label)
+    if transform == "level":
+        return f"[{name} = {_words(variable.levels[piece.index])}]"
+    if transform == "power":
+        return f"{name}^{{{numbers.exact(piece.factor.parameters[0])}}}"
+    return _LATEX_FUNCTIONS.get(transform, "{}").format(name) + "'" * piece.index

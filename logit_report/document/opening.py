@@ -1,0 +1,96 @@
+"""The first screen: what was modelled on which rows, the warnings, the main findings and how well it predicts."""
+
+from __future__ import annotations
+
+from ..results import Predictor
+from ..text import numbers
+from . import sentences
+from .blocks import Block, Bullets, Paragraph
+from .voice import Voice, each
+
+SHOWN = 3
+
+
+def blocks(say: Voice) -> list[Block]:
+    results = say.results
+    shown: list[Block] = [Paragraph(sample(say), "lead")]
+    shown += [Paragraph(text, "warning", say("lead.warning")) for text in warnings(say)]
+    if len(results.findings) > SHOWN:
+        shown.append(Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN), "note"))
+    if results.data.case_control:
+        shown.append(say.rate_caveat())
+    shown.append(Bullets(tuple(strongest(say))))
+    useless = results.validation.predicts_nothing
+    shown.append(Paragraph(discrimination(say), "warning" if useless else "body", say("lead.prediction")))
+    if results.choices:
+        shown.append(Paragraph(choices(say), "note", say("lead.chosen")))
+    return shown
+
+
+def subtitle(say: Voice) -> str:
+    fit = say.results.fit
+    parts = [say(f"lead.model_{fit.link}"), say(f"lead.method_{fit.method}")]
+    return " · ".join([*parts, *([say("phrase.list", items=files)] if (files := say.results.data.files) else [])])
+
+
+def sample(say: Voice) -> str:
+    data = say.results.data
+    counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
+    told = [say("lead.grouped" if data.grouped else "lead.weighted" if data.weights else "lead.events", **counts)]
+    if not data.grouped and data.event not in say.event:
+        told.append(say("lead.coded", outcome=data.outcome, value=data.event))
+    if len(data.other_levels) > 1:
+        told.append(say("lead.against", others=data.other_levels))
+    if data.rows_incomplete:
+        worst = sorted((item for item in data.missing.items() if item[1]), key=lambda item: -item[1])
+        gaps = [say("item.gap", name=say.label(name), count=count) for name, count in worst]
+        told.append(say("lead.incomplete", count=data.rows_incomplete, read=data.rows_read, gaps=gaps))
+    if data.rows_empty:
+        told.append(say("lead.empty", count=data.rows_empty))
+    if data.rows_test:
+        told.append(say("lead.held_out", count=data.rows_test))
+    if not (data.rows_incomplete or data.rows_empty or data.rows_test):
+        told.append(say("lead.complete"))
+    if data.imputed:
+        told.append(say("lead.imputed", names=filled(say)))
+    return say.join(told)
+
+
+def filled(say: Voice) -> list[str]:
+    return [variable.label for variable in say.results.model.inputs if variable.fill is not None]
+
+
+def warnings(say: Voice) -> list[str]:
+    return [finding.message.text(say.lang) for finding in say.results.findings[:SHOWN]]
+
+
+def by_strength(say: Voice) -> list[Predictor]:
+    return sorted(say.results.predictors, key=lambda predictor: -predictor.strength)
+
+
+def strongest(say: Voice) -> list[str]:
+    ranked, dose = by_strength(say), say.results.dose
+    medians = []
+    if dose:
+        ranked.sort(key=lambda predictor: predictor.variable.name != dose.variable.name)
+        if len(dose.curves) <= SHOWN:
+            medians = [sentences.median_dose(say, dose.variable.label, curve) for curve in dose.curves]
+    told = [
+        say.join([sentences.headline(say, predictor), "" if say.odds else sentences.probabilities(say, predictor)])
+        for predictor in ranked[:SHOWN]
+    ]
+    return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
+
+
+def discrimination(say: Voice) -> str:
+    validation = say.results.validation
+    lead = validation.validated or validation.apparent
+    value, limits = say.parts(lead.auc, each(numbers.score))
+    auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
+    kind = "test" if validation.test else "cross_validated" if validation.cross_validated else "apparent"
+    verdict = say("lead.predicts_nothing") if validation.predicts_nothing else ""
+    return say.join([say(f"lead.auc_{kind}", auc=auc), verdict])
+
+
+def choices(say: Voice) -> str:
+    return say("lead.choices", choices=say.series(choice.brief.text(say.lang) for choice in say.results.choices))

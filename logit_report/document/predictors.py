@@ -1,0 +1,82 @@
+"""Each predictor in turn: its sentence, its adjusted probabilities and a small plot."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..model.terms import LOG_BASES
+from ..results import Estimate, Predictor
+from ..text import numbers
+from . import curves, sentences
+from .axes import linear_axis, log_axis, share_axis
+from .blocks import Block, Caption, Fold, Panel, Paragraph, Row, Section, Table
+from .comparisons import MOST_LEVELS
+from .opening import by_strength
+from .plots import Chart, Plot, Strip, StripPlot
+from .voice import Voice, each, span_of
+
+_MOST_PLOTS = 24
+
+
+def section(say: Voice) -> Section:
+    ranked = by_strength(say)
+    told = [say("each.adjusted" if say.adjusted else "each.alone"), say("each.intervals") if say.has_intervals else ""]
+    blocks: list[Block] = [Paragraph(say.join(told), "note"), say.rate_caveat()]
+    blocks += [_panel(say, predictor, _chart(say, predictor)) for predictor in ranked[:_MOST_PLOTS]]
+    if rest := ranked[_MOST_PLOTS:]:
+        blocks.append(Fold(say("each.rest", count=len(rest)), tuple(_panel(say, one, None) for one in rest)))
+    blocks.append(Fold(say("each.margins"), (_margins(say),)))
+    return Section("predictors", say("each.title"), tuple(blocks))
+
+
+def _panel(say: Voice, predictor: Predictor, chart: Chart | None) -> Panel:
+    text = say.join([sentences.headline(say, predictor), sentences.probabilities(say, predictor)])
+    return Panel(say.label(predictor.variable.name), text, chart)
+
+
+def _chart(say: Voice, predictor: Predictor) -> Chart | None:
+    name, title = say.label(predictor.variable.name), say("each.probability")
+    alt = say.join([say("each.alt", name=name), sentences.probabilities(say, predictor)])
+    if predictor.curve:
+        drawn = [curves.series(predictor.curve, predictor.observed)]
+        logged = any(test.term[0].transform in LOG_BASES for test in predictor.tests)
+        values = curves.xs(drawn)
+        x = log_axis(say("table.log_scale", measure=name), values) if logged else linear_axis(name, values)
+        return Plot(alt, x, share_axis(title, curves.tops(drawn)), tuple(drawn))
+    if not predictor.adjusted or not 0 < len(predictor.variable.levels) <= MOST_LEVELS:
+        return None
+    shares = {rate.at: rate.events / rate.trials for rate in predictor.observed if rate.trials}
+    strips = [Strip(say.value(at.at), span_of(at.probability), shares.get(at.at)) for at in predictor.adjusted]
+    tops = [*shares.values(), *(at.probability.high or at.probability.value for at in predictor.adjusted)]
+    return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small")
+
+
+def _points(estimate: Estimate, step: float = 1) -> Estimate:
+    """In percentage points."""
+    low, high = (None if limit is None else limit * step * 100 for limit in (estimate.low, estimate.high))
+    return Estimate(estimate.value * step * 100, low=low, high=high)
+
+
+def _margins(say: Voice) -> Table:
+    variables = say.results.model.encoding.variables
+    contrasts = {
+        (piece.factor.variable, variables[piece.factor.variable].levels[piece.index]): row.ame
+        for row in say.results.coefficients
+        for piece in row.column.pieces
+        if len(row.column.pieces) == 1 and piece.factor.transform == "level"
+    }
+    rows = []
+    for predictor in say.results.predictors:
+        name, slope = predictor.variable.name, ""
+        if predictor.ame:
+            step = next((float(one.to) for one in predictor.comparisons if one.kind == "step"), 1)
+            slope = say("each.slope", value=say.interval(_points(predictor.ame, step)), step=step)
+        if predictor.adjusted or slope:
+            rows.append(Row((say.label(name), "", slope), "group"))
+        for point in predictor.adjusted:
+            contrast = contrasts.get((name, str(point.at)))
+            probability = say.interval(point.probability, each(partial(numbers.percent, decimals=1)))
+            cells = (say.value(point.at), probability, say.interval(_points(contrast)) if contrast else "")
+            rows.append(Row(cells, "member"))
+    headings = (say("table.variable"), say.with_level(say("each.predicted")), say.with_level(say("each.ame")))
+    return Table(Caption(""), headings, tuple(rows), (say("each.margins_note"),))

@@ -1,0 +1,25 @@
+"""The report's sections, in reading order."""
+
+from __future__ import annotations
+
+from ..results import Results
+from ..text.strings import visible
+from . import appendix, calculator, checks, coefficients, comparisons, dose, methods, opening, performance, predictors
+from .blocks import Document
+from .voice import Voice
+
+
+def build(results: Results, lang: str, title: str | None = None) -> Document:
+    say = Voice(results, lang)
+    sections = [dose.section(say, results.dose)] if results.dose and results.dose.curves else []
+    parts = (comparisons, coefficients, predictors, checks, performance, calculator, methods, appendix)
+    sections += [part.section(say) for part in parts]
+    question = say("page.dose_title", name=results.dose.variable.label) if results.dose else say("page.title")
+    return Document(
+        lang,
+        title=visible(title) if title else question,
+        subtitle=opening.subtitle(say),
+        contents=say("page.contents"),
+        opening=tuple(opening.blocks(say)),
+        sections=tuple(sections),
+    )

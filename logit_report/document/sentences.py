@@ -1,0 +1,159 @@
+"""What each predictor's numbers say, in words. The wording follows the interval, never the estimate alone."""
+
+from __future__ import annotations
+
+from ..results import Comparison, DoseCurve, Estimate, Predictor, TermTest
+from ..text import numbers
+from .voice import Voice, exp, is_clear
+
+_LONGEST_LIST = 4
+_MOST_CONDITIONAL = 6
+
+
+def headline(say: Voice, predictor: Predictor) -> str:
+    """The finding itself."""
+    comparisons = predictor.comparisons
+    if not any(comparison.adjusted for comparison in comparisons):
+        return say("sentence.not_estimable", name=predictor.variable.label)
+    if any(comparison.given for comparison in comparisons):
+        return _conditional(say, predictor)
+    first = comparisons[0]
+    if len(comparisons) == 1 and first.kind != "span" and first.adjusted:
+        return _single(say, predictor.variable.label, first, first.adjusted)
+    return _several(say, predictor)
+
+
+def probabilities(say: Voice, predictor: Predictor) -> str:
+    """The adjusted probabilities, which make an odds ratio tangible."""
+    points = predictor.adjusted
+    if len(points) < 2:
+        return ""
+    kind = "level" if predictor.variable.levels else "value"
+    if many := len(points) > _LONGEST_LIST:
+        ordered = sorted(points, key=lambda point: point.probability.value)
+        points = (ordered[0], ordered[-1])
+    items = [
+        say(f"item.probability_{kind}", at=say.value(point.at), value=numbers.percent(point.probability.value))
+        for point in points
+    ]
+    averaged = say("phrase.averaged") if say.adjusted else say("phrase.modelled")
+    if many:
+        return say("sentence.probability_range", averaged=averaged, lowest=items[0], highest=items[1])
+    return say(f"sentence.probability_{kind}s", averaged=averaged, name=predictor.variable.label, items=items)
+
+
+def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
+    middle = next((dose for dose in curve.doses if dose.probability == 0.5), None)
+    if middle is None or middle.dose is None:
+        return ""
+    value, limits = say.parts(Estimate(middle.dose, low=middle.low, high=middle.high))
+    details = [say("phrase.limits", limits=limits)] if limits else [say("dose.unbounded")] * say.has_intervals
+    details += [say("dose.extrapolated")] * middle.extrapolated
+    key = "dose.half_where" if curve.given else "dose.half"
+    return say(key, name=name, dose=value, details=say.series(["ED50", *details]), where=say.settings(curve.given))
+
+
+def _held(say: Voice) -> str:
+    return say("phrase.held") if say.adjusted else ""
+
+
+def _change(say: Voice, section: str, value: float) -> str:
+    """Such as "14% lower odds"."""
+    ratio = exp(value)
+    if ratio >= 1.995:
+        return say(f"{section}.times", ratio=numbers.ratio(ratio))
+    return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=numbers.percent(abs(ratio - 1)))
+
+
+def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -> str:
+    value, limits = say.parts(estimate, say.compared)
+    details = [say("phrase.limits", limits=limits)] if limits else []
+    details += [] if estimate.p is None else [say.p_phrase(estimate.p)]
+    measured = f"{say.measure('short')} {value}"
+    if say.has_intervals and not is_clear(estimate):
+        key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
+        details = [say(key, measured=measured, contrast=say.contrast(comparison)), *details]
+        first = say("sentence.uncertain", name=name, held=_held(say), details=say.series(details))
+        if not say.odds or estimate.low is None or estimate.high is None:
+            return say.join([first, say("sentence.either_way")])
+        low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
+        return say.join([first, say("sentence.compatible", low=low, high=high)])
+    kind: str = "doubling" if comparison.kind == "fold" and comparison.to == 2 else comparison.kind
+    if kind == "level" and say.odds and estimate.value > 0:
+        kind = "level_ratio"
+    else:
+        details = [measured, *details]
+    direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
+    return say(
+        f"sentence.{kind}",
+        name=name,
+        to=say.value(comparison.to),
+        start=say.value(comparison.start),
+        change=_change(say, "change", estimate.value) if say.odds else say(direction),
+        held=_held(say),
+        details=say.series(details or [measured]),
+        ratio=value,
+    )
+
+
+def _several(say: Voice, predictor: Predictor) -> str:
+    """A factor's levels against its reference, or points on a curve against one of them."""
+    name, tests = predictor.variable.label, predictor.tests
+    kind = "levels" if predictor.variable.levels else "curve"
+    p = tests[0].p if len(tests) == 1 else None
+    verdict = "untested" if p is None else "clear" if p < say.alpha else "unclear"
+    opening = say(f"sentence.{kind}_{verdict}", name=name, held=_held(say), p="" if p is None else say.p_phrase(p))
+    known = [(comparison, comparison.adjusted) for comparison in predictor.comparisons if comparison.adjusted]
+    if many := len(known) > _LONGEST_LIST:
+        known.sort(key=lambda pair: pair[1].value)
+        known = [known[0], known[-1]]
+    items = [
+        say(
+            f"item.{kind}",
+            to=say.value(comparison.to),
+            start=say.value(comparison.start),
+            value=say.interval(estimate, say.compared),
+        )
+        for comparison, estimate in known
+    ]
+    shared = {"measure": say.with_level(say.measure()), "start": say.value(known[0][0].start)}
+    if many:
+        return say.join([opening, say(f"sentence.{kind}_range", lowest=items[0], highest=items[1], **shared)])
+    return say.join([opening, say(f"sentence.{kind}_list", items=items, **shared)])
+
+
+def _conditional(say: Voice, predictor: Predictor) -> str:
+    """A variable in an interaction has no one odds ratio, so each is told with its conditions."""
+    name = predictor.variable.label
+    measure = say.with_level(say.measure())
+    if len(predictor.comparisons) > _MOST_CONDITIONAL:
+        others = dict.fromkeys(other for comparison in predictor.comparisons for other, _ in comparison.given)
+        told = [say("sentence.many_conditions", name=name, measure=say.measure(), others=[*map(say.label, others)])]
+    else:
+        items: dict[str, list[str]] = {}
+        for comparison in predictor.comparisons:
+            value = say.interval(comparison.adjusted, say.compared)
+            item = say("item.where", value=value, where=say.settings(comparison.given))
+            items.setdefault(say.contrast(comparison), []).append(item)
+        told = [
+            say("sentence.conditional", name=name, contrast=contrast, measure=measure, items=listed)
+            for contrast, listed in items.items()
+        ]
+    return say.join([*told, *(_interaction(say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST])])
+
+
+def is_contrast_of_contrasts(say: Voice, test: TermTest) -> bool:
+    """Without all its margins in the model, a product term's test is of more than the interaction."""
+    model = say.results.model.encoding
+    present = {frozenset(column.term) for column in (*model.columns, *(alias.column for alias in model.aliases))}
+    return all(frozenset(test.term) - {factor} in present for factor in test.term)
+
+
+def _interaction(say: Voice, predictor: Predictor, test: TermTest) -> str:
+    if test.p is None:
+        return ""
+    if len(predictor.interactions) > 1 or not is_contrast_of_contrasts(say, test):
+        return say("sentence.term_test", term=say.term(test.term), p=say.p_phrase(test.p))
+    others = [say.label(factor.variable) for factor in test.term if factor.variable != predictor.variable.name]
+    verdict = "clear" if test.p < say.alpha else "unclear"
+    return say(f"sentence.interaction_{verdict}", others=others, p=say.p_phrase(test.p))

@@ -1,0 +1,74 @@
+"""One self-contained web page, which makes no network request."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from functools import cache
+from importlib import resources
+
+from jinja2 import Template
+from markupsafe import Markup, escape
+
+from ..charts import export, fonts
+from ..document.blocks import Document
+from ..document.plots import Chart
+from .environment import environment
+
+_FONT_SLOT = "/* embedded font */"
+# An option, or a p-value with its sign, reads badly across two lines.
+_UNBROKEN = re.compile(r"(?<![\w-])--[a-z][a-z-]{1,20}|\bp (?:=|&lt;|&gt;) [\d.]{1,9}(?<!\.)", re.ASCII)
+
+
+def render(document: Document) -> str:
+    script = _asset("calculator.js")
+    page = _template().render(
+        document=document,
+        style=Markup(_FONT_SLOT + "\n" + _asset("report.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page.replace(_FONT_SLOT, _font_face(page), 1)
+
+
+def fragment(document: Document) -> str:
+    """For a notebook: the page in a sandboxed frame, so that no style or script crosses either way."""
+    # Inside such a frame a link to a section would load the notebook's own address.
+    page = render(document).replace("<head>", '<head>\n<base href="about:srcdoc">', 1)
+    return (
+        f'<iframe title="{escape(document.title)}" sandbox="allow-scripts" srcdoc="{escape(page)}"'
+        ' style="width: 100%; height: 800px; border: 1px solid #8884; resize: vertical"></iframe>'
+    )
+
+
+@cache
+def _template() -> Template:
+    templates = environment(autoescape=True)
+    templates.filters |= {"chart": _chart, "prose": _prose, "share": lambda share: f"{share * 100:.1f}%"}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return templates.get_template("report.html.j2")
+
+
+def _asset(name: str) -> str:
+    return resources.files("logit_report").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def _chart(chart: Chart) -> Markup:
+    """A wide chart is laid out again for phones, where shrinking it would make its text unreadable."""
+    if chart.shape != "wide":
+        return Markup(export.svg(chart))
+    wide, narrow = export.svg(chart), export.svg(chart, export.WIDTHS["small"])
+    return Markup(f'<div class="wide">{wide}</div><div class="narrow">{narrow}</div>')
+
+
+def _prose(text: str) -> Markup:
+    return Markup(_UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', escape(text)))
+
+
+def _font_face(page: str) -> str:
+    font = fonts.japanese_subset(page, "woff")
+    if font is None:
+        return ""
+    source = f"url(data:font/woff;base64,{base64.b64encode(font).decode()})"
+    return f'@font-face {{ font-family: "Embedded Japanese"; src: {source}; }}'

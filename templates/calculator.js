@@ -1,0 +1,103 @@
+"use strict";
+// Scores one case from the saved model, by the same steps as the predict command.
+(() => {
+  const form = document.querySelector(".calculator");
+  const model = JSON.parse(form.querySelector("script").textContent);
+  const controls = [...form.querySelectorAll("input, select")];
+  const output = form.querySelector("output");
+  const ALIAS_TOLERANCE = 1e-5;
+
+  const sum = (values) => values.reduce((total, value) => total + value, 0);
+  const dot = (left, right) => sum(left.map((value, i) => value * right[i]));
+
+  // A series near the centre and a continued fraction in the tails; each is good to about 14 digits there.
+  function normal(z) {
+    const x = Math.abs(z);
+    const density = Math.exp((-x * x) / 2) / Math.sqrt(2 * Math.PI);
+    let tail;
+    if (x < 2.5) {
+      let series = 0;
+      for (let k = 1, term = x; k < 200; k += 2, term *= (x * x) / k) series += term;
+      tail = 0.5 - density * series;
+    } else {
+      let fraction = x;
+      for (let k = 200; k > 0; k--) fraction = x + k / fraction;
+      tail = density / fraction;
+    }
+    return z < 0 ? tail : 1 - tail;
+  }
+
+  const probability = {
+    logit: (eta) => 1 / (1 + Math.exp(-eta)),
+    probit: normal,
+    cloglog: (eta) => -Math.expm1(-Math.exp(eta)),
+  }[model.link];
+
+  const transforms = {
+    identity: (x) => x,
+    level: (x, index) => Number(x === index),
+    log: Math.log,
+    log2: Math.log2,
+    log10: Math.log10,
+    sqrt: Math.sqrt,
+    power: Math.pow,
+    spline: (x, cubes) => sum(cubes.map(([weight, knot]) => weight * Math.max(x - knot, 0) ** 3)),
+  };
+
+  // The lower triangle, row by row.
+  const covariance =
+    model.covariance && new DataView(Uint8Array.from(atob(model.covariance), (c) => c.charCodeAt(0)).buffer);
+
+  function variance(row) {
+    let total = 0;
+    for (let i = 0, at = 0; i < row.length; i++) {
+      for (let j = 0; j <= i; j++, at += 8) total += (i === j ? 1 : 2) * row[i] * row[j] * covariance.getFloat64(at, true);
+    }
+    return Math.max(total, 0);
+  }
+
+  function predict(values) {
+    const empty = values.findIndex(Number.isNaN);
+    if (empty >= 0) return { note: model.inputs[empty].empty };
+
+    const evaluate = (piece) => transforms[piece.transform](values[piece.input], piece.argument);
+    const product = (column) => column.reduce((total, piece) => total * evaluate(piece), 1);
+    const broken = model.columns.flat().find((piece) => !Number.isFinite(evaluate(piece)));
+    if (broken) return { note: model.inputs[broken.input].undefined };
+
+    const row = model.columns.map((column, i) => (product(column) - model.centres[i]) / model.scales[i]);
+    const holds = (alias) => Math.abs(product(alias.column) / alias.scale - dot(alias.weights, row)) <= ALIAS_TOLERANCE;
+    if (!model.aliases.every(holds)) return { note: model.words.unseen };
+
+    const eta = dot(row, model.beta) + (model.offset === null ? 0 : values[model.offset]);
+    const margin = covariance ? model.critical * Math.sqrt(variance(row)) : 0;
+    if (!Number.isFinite(eta + margin)) return { note: model.words.tooLarge };
+
+    const outside = model.inputs.filter((input, i) => values[i] < input.low || values[i] > input.high);
+    const limits = covariance && { low: probability(eta - margin), high: probability(eta + margin) };
+    return { probability: probability(eta), ...limits, note: outside.map((input) => input.outside).join(" ") };
+  }
+
+  // A model's probability is never exactly 0% or 100%, so it is never shown as either.
+  function percent(share) {
+    const distance = Math.min(share, 1 - share) * 100;
+    if (distance < 0.001) return share < 0.5 ? "<0.001%" : ">99.999%";
+    return (share * 100).toFixed(Math.max(1, (share < 0.5 ? 1 : 0) - Math.floor(Math.log10(distance)))) + "%";
+  }
+
+  function update() {
+    const answer = predict(controls.map((control) => control.selectedIndex ?? control.valueAsNumber));
+    for (const key of ["probability", "low", "high"]) output.dataset[key] = answer[key] ?? "";
+    output.querySelector("strong").textContent = "probability" in answer ? percent(answer.probability) : "–";
+    output.querySelector(".limits").textContent =
+      "low" in answer ? model.words.interval.replace(/\{(low|high)\}/g, (_, key) => percent(answer[key])) : "";
+    output.querySelector(".remark").textContent = answer.note;
+  }
+
+  form.addEventListener("input", update);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  // A browser may restore what was typed after this script has run.
+  window.addEventListener("pageshow", update);
+  form.hidden = false;
+  update();
+})();
