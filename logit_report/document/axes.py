@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..text import numbers
 
@@ -73,7 +73,7 @@ def linear_axis(
 ) -> Axis:
     known = [value for value in (*values, origin) if value is not None and math.isfinite(value)]
     low, high = min(known), max(known)
-    margin = (high - low) * _PADDING if high - low > 1e-12 * abs(high) else abs(high) / 10 or 1
+    margin = (high - low) * _PADDING if high - low > 1e-9 * abs(high) else abs(high) / 10 or 1
     low, high = low - margin, high + margin
     step = _step(high - low)
     ticks = [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -99,13 +99,13 @@ def _spaced(candidates: Iterable[float], low: float, high: float) -> tuple[tuple
 
 def log_axis(title: str, values: Iterable[float]) -> Axis:
     known = [value for value in values if value > 0]
-    margin = max(max(known) / min(known), 1.001) ** _PADDING
+    if max(known) < 5 * min(known):
+        # So short a stretch holds too few of the usual ticks.
+        return replace(linear_axis(title, known), log=True)
+    margin = (max(known) / min(known)) ** _PADDING
     low, high = min(known) / margin, max(known) * margin
-    if high / low < 5:
-        ticks = tuple(tick for tick in linear_axis(title, known).ticks if low <= tick[0] <= high)
-    else:
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        ticks = _spaced((factor * 10.0**power for factor in (1, 2, 5, 3) for power in powers), low, high)
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    ticks = _spaced((factor * 10.0**power for factor in (1, 2, 5, 3) for power in powers), low, high)
     return Axis(title, low, high, ticks, log=True)
 
 

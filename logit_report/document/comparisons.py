@@ -72,6 +72,7 @@ def _table(say: Voice, caption: Caption, lines: Sequence[_Line], plotted: bool) 
 def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tuple[str, ...]:
     results = say.results
     predictors = results.predictors
+    cells = " ".join(line.adjusted + line.crude * crude for line in lines)
     notes = {
         "abbreviations": say.odds and say.has_intervals,
         "no_odds": not say.odds,
@@ -82,8 +83,8 @@ def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tupl
         "whole_term": any(line.p and line.role == "group" for line in lines),
         "conditional": any(predictor.interactions for predictor in predictors),
         "settings_cut": any(predictor.settings_cut for predictor in predictors),
-        "not_estimable": any(line.adjusted == say("phrase.not_estimable") for line in lines),
-        "no_limit": any(say("phrase.no_limit") in line.adjusted + line.crude for line in lines),
+        "not_estimable": say("phrase.not_estimable") in cells,
+        "no_limit": say("phrase.no_limit") in cells,
         "imputed": bool(results.data.imputed) and say.has_intervals,
     }
     return (say.join(say(f"footnote.{key}", link=say.link) for key, wanted in notes.items() if wanted),)

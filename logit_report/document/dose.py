@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..results import DoseResponse, EffectiveDose, Estimate
+from ..text import numbers
 from . import curves
 from .axes import linear_axis, log_axis, share_axis
 from .blocks import Figure, Row, Section, Table
@@ -33,7 +34,8 @@ def _figure(say: Voice, dose: DoseResponse) -> Figure:
 
 
 def _held(say: Voice, dose: DoseResponse) -> str:
-    return say("dose.held", settings=say.settings(dose.held)) if dose.held else ""
+    rounded = [(name, numbers.amount(float(value))) for name, value in dose.held]
+    return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
 def _table(say: Voice, dose: DoseResponse) -> Table:

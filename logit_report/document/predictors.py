@@ -70,7 +70,7 @@ def _margins(say: Voice) -> Table:
         name, slope = predictor.variable.name, ""
         if predictor.ame:
             step = next((float(one.to) for one in predictor.comparisons if one.kind == "step"), 1)
-            slope = say("each.slope", value=say.interval(_points(predictor.ame, step)), step=step)
+            slope = say("each.slope", value=say.interval(_points(predictor.ame, step)), step=say.value(step))
         if predictor.adjusted or slope:
             rows.append(Row((say.label(name), "", slope), "group"))
         for point in predictor.adjusted:

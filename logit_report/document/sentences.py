@@ -79,9 +79,9 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
         low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
         return say.join([first, say("sentence.compatible", low=low, high=high)])
     kind: str = "doubling" if comparison.kind == "fold" and comparison.to == 2 else comparison.kind
-    if kind == "level" and say.odds and estimate.value > 0:
-        kind = "level_ratio"
-    else:
+    if kind == "level" and say.odds:
+        kind = "level_ratio" if estimate.value > 0 else "level_lower"
+    if kind != "level_ratio":
         details = [measured, *details]
     direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
     return say(
@@ -93,6 +93,7 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
         held=_held(say),
         details=say.series(details or [measured]),
         ratio=value,
+        percent=numbers.percent(abs(exp(estimate.value) - 1)),
     )
 
 

@@ -88,7 +88,7 @@ class Voice:
 
     def value(self, value: str | float | None) -> str:
         """A level, or a value of a numeric variable."""
-        return numbers.amount(value) if isinstance(value, int | float) else visible(value or "")
+        return numbers.amount(value, 12) if isinstance(value, int | float) else visible(value or "")
 
     def settings(self, settings: Iterable[Setting]) -> str:
         return self("phrase.list", items=[f"{self.label(name)} = {self.value(value)}" for name, value in settings])

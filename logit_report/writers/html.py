@@ -63,7 +63,7 @@ def _chart(chart: Chart) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(_UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', escape(text)))
+    return Markup(_UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', str(escape(text))))
 
 
 def _font_face(page: str) -> str:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _STYLES = {"body": "Normal", "lead": "Lead", "note": "Note", "warning": "Warning", "quotation": "Normal"}
 _EMU_PER_PIXEL = 9525
-_TEXT_WIDTH, _TEXT_HEIGHT = 640, 860  # what a picture may fill of a page, in pixels
+_TEXT_WIDTH, _TEXT_HEIGHT = 630, 860  # what a picture may fill of a page, in pixels
 
 
 def render(document: Document) -> bytes:
@@ -83,8 +83,9 @@ def _table(file: File, table: Table) -> None:
 
 
 def _figure(file: File, charts: Sequence[Chart], caption: Caption) -> None:
-    for start in range(0, len(charts), 2):
-        _pictures(file, charts[start : start + 2])
+    across = 2 if len(charts) == 4 else 3
+    for start in range(0, len(charts), across):
+        _pictures(file, charts[start : start + across])
     _paragraph(file, "Caption", caption.text, caption.number)
 
 
@@ -94,7 +95,7 @@ def _pictures(file: File, charts: Sequence[Chart]) -> WordParagraph:
     paragraph = _paragraph(file, "Figure")
     for chart in charts:
         picture = export.png(chart)
-        scale = min(0.9, _TEXT_WIDTH / picture.width, _TEXT_HEIGHT / picture.height)
+        scale = min(0.9, _TEXT_WIDTH / len(charts) / picture.width, _TEXT_HEIGHT / picture.height)
         shape = paragraph.add_run().add_picture(
             io.BytesIO(picture.data), Emu(round(picture.width * scale * _EMU_PER_PIXEL))
         )
