@@ -43,3 +43,6 @@ class QuestionError(OptionError):
         super().__init__(Message("ask.refusal", question=message, answers=[list(answer) for answer in answers]))
         self.question = message
         self.answers = answers
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.question, self.answers)

@@ -106,6 +106,7 @@ class Options:
 
 
 DECLARED: dict[str, Declaration] = {option.name: option.metadata["declared"] for option in fields(Options)}
+PREDICT_OPTIONS = ("missing", "encoding", "sheet", "decimal", "lang")
 
 
 def flag(name: str) -> str:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .. import limits
 from ..errors import DataError
 from ..parts import Floats, Mask
+from ..tally import Span
 from ..text.numbers import exact
 
 # A variable's values: numbers (NaN when missing), or positions among its levels (negative when missing).
@@ -38,6 +39,11 @@ class Variable:
     decimal: str = "."
     match_case: bool = False
     missing_marks: tuple[str, ...] = ()
+
+    @property
+    def span(self) -> Span:
+        """The range of the training values; empty for a category."""
+        return Span() if self.low is None or self.high is None else Span(self.low, self.high)
 
 
 @dataclass(frozen=True)
@@ -200,6 +206,10 @@ class Encoding:
         design -= np.array(self.centres)[:, None]
         design /= np.array(self.scales)[:, None]
         return design
+
+    def difference(self, start: Values, end: Values, rows: int) -> Floats:
+        """How the standardised design changes from one set of rows to another: (columns, rows)."""
+        return (matrix(self.columns, end, rows) - matrix(self.columns, start, rows)) / np.array(self.scales)[:, None]
 
     def to_own_units(self) -> Floats:
         """The matrix that turns standardised coefficients into those of the data's own units."""

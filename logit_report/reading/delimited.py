@@ -29,6 +29,7 @@ PIECE_BYTES = 16_000_000
 _HEAD_BYTES = 2_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 _SEPARATORS = ",;\t|"
+_SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 
 
 @dataclass
@@ -62,7 +63,7 @@ def open_delimited(path: Path, encoding: str | None) -> Source:
     if not _is_gzip(path) and not codec.startswith(("utf-16", "utf-32")):
         pieces = [replace(whole, start=a, stop=b, line=n, last=False) for (a, n), (b, _) in pairwise(scan.cuts)]
         pieces.append(replace(whole, start=scan.cuts[-1][0], line=scan.cuts[-1][1]))
-    shown = {"\t": Message("cleaned.tab"), " ": Message("cleaned.space")}.get(separator, separator)
+    shown = Message(f"cleaned.{_SEPARATOR_NAMES[separator]}")
     notes = [Message("cleaned.format", encoding=codec, separator=shown), *title_notes(rows, at, line)]
     return Source(names, pieces, separator=separator, unnamed=unnamed, notes=notes, digest=scan.digest)
 
@@ -215,7 +216,7 @@ class _Piece:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(column_names=self.names, use_threads=False, block_size=2 * PIECE_BYTES),
-                pyarrow.csv.ParseOptions(self.separator, ignore_empty_lines=False, newlines_in_values=quoted),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False, newlines_in_values=quoted),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string()), check_utf8=False),
             )
         except pa.ArrowInvalid:

@@ -80,6 +80,9 @@ def tidied(table: pa.Table, lines: Integers, last: bool) -> Sheet:
             cells = column if len(blank) == len(table) else column.take(blank)
             empty = pc.equal(pc.utf8_trim_whitespace(cells), "") if _is_text(column) else cells.is_null()
             blank = blank[empty.fill_null(True).to_numpy()]
+    if table.num_columns == 1:
+        # With one column, a blank line above the last value is a missing value.
+        blank = blank[blank == len(table) - len(blank) + np.arange(len(blank))]
     inside = int((blank < len(table) - len(blank) + np.arange(len(blank))).sum())
     if len(blank):
         kept = np.delete(np.arange(len(table)), blank)

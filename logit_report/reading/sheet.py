@@ -13,10 +13,9 @@ import pyarrow as pa
 from .. import limits
 from ..errors import DataError
 from ..parts import Floats, Integers
+from ..places import Places
 from ..text.messages import Message
 
-# A row's place is one integer: its file's number, shifted by this much, plus its line.
-FILE_SHIFT = 40
 _PART_ROWS = 131_072
 
 
@@ -57,11 +56,9 @@ class Source:
     notes: Sequence[Message] = ()
     digest: str = ""
 
-    def place(self, line: int) -> Message:
-        """Where a row is, in words."""
-        file, number = divmod(int(line), 1 << FILE_SHIFT)
-        within = Message("place.line" if self.has_lines else "place.row", number=number)
-        return Message("place.in_file", place=within, file=self.files[file]) if len(self.files) > 1 else within
+    @property
+    def places(self) -> Places:
+        return Places(tuple(self.files), self.has_lines)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,9 @@ from .. import limits
 from ..errors import DataError, OptionError
 from ..options import Options, suggestion
 from ..parts import LocalParts, Parts
+from ..places import FILE_SHIFT
 from .delimited import open_delimited
-from .sheet import FILE_SHIFT, Sheet, Source
+from .sheet import Sheet, Source
 from .typed import open_frame, open_parquet, parquet_bytes
 
 _ZIP, _OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -53,6 +54,10 @@ def input_files(data: str | os.PathLike[str]) -> list[Path]:
     return files
 
 
+def is_dask_frame(data: Any) -> bool:
+    return type(data).__module__.startswith("dask") and hasattr(data, "columns")
+
+
 def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], Parts[Path]] = LocalParts) -> Source:
     """Describe the input without yet loading it. `spread` shares its files out among threads or workers."""
     if not isinstance(data, str | os.PathLike):
@@ -60,7 +65,7 @@ def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], 
 
         if not isinstance(data, pd.DataFrame):
             raise DataError("read.not_a_table", kind=type(data).__name__)
-        _refuse_unused(options, "DataFrame")
+        refuse_unused(options, "DataFrame")
         return open_frame(data)
     files = input_files(data)
     sources = spread([file.absolute() for file in files]).collect(_open_file, options)
@@ -119,7 +124,7 @@ def _format(path: Path) -> str:
 
 def _open_file(path: Path, options: Options) -> Source:
     format_name = _format(path)
-    _refuse_unused(options, format_name)
+    refuse_unused(options, format_name)
     if format_name == "text":
         return open_delimited(path, options.encoding)
     if format_name == "Parquet":
@@ -135,7 +140,7 @@ def _open_file(path: Path, options: Options) -> Source:
     return replace(source, digest=hashlib.sha256(path.read_bytes()).hexdigest())
 
 
-def _refuse_unused(options: Options, format_name: str) -> None:
+def refuse_unused(options: Options, format_name: str) -> None:
     if options.sheet is not None and format_name != "Excel":
         raise OptionError("read.sheet_needs_workbook")
     if options.encoding is not None and format_name in ("Excel", "Parquet", "DataFrame"):

@@ -39,7 +39,7 @@ class Message:
         self.values = values
 
     def text(self, lang: str = "en") -> str:
-        return _Formatter(lang).vformat(catalogue(lang)[self.key], (), self.values).strip()
+        return _Formatter(lang).vformat(catalogue(lang)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()

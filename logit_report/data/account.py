@@ -1,0 +1,110 @@
+"""The account of what became of each row and column."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..cases import Totals
+from ..model.terms import Variable
+from ..reading.sheet import Source
+from ..results import DataSummary, Fate, Finding
+from ..text.messages import Message
+from ..text.numbers import amount
+from . import vocabulary as known
+from .naming import Names
+from .notes import cleaning_notes
+from .outcome import choice
+from .roles import Roles
+from .selection import Losses
+from .table import Table
+from .variables import LEARNED
+
+_NOTABLE_LOSS = 0.05
+
+
+def account(
+    table: Table,
+    source: Source,
+    names: Names,
+    roles: Roles,
+    variables: Mapping[str, Variable],
+    outcome_label: str,
+    losses: Losses,
+    totals: Totals,
+    rows_test: int,
+) -> DataSummary:
+    """The summary. The findings and choices that it gives rise to are added to `roles`."""
+    outcome, name = roles.outcome, roles.outcome.column.name
+    others = () if outcome.grouped else tuple(level for level in outcome.column.levels if level != outcome.event)
+    missing = dict(sorted(losses.by_column.items(), key=lambda item: (-item[1], item[0])))
+    if losses.incomplete > _NOTABLE_LOSS * table.rows:
+        gaps = [Message("data.gaps", column=column, count=count) for column, count in missing.items()]
+        share = losses.incomplete / table.rows
+        message = Message("finding.missing", count=losses.incomplete, rows=table.rows, share=share, gaps=gaps)
+        roles.findings.append(Finding("missing", tuple(missing), message))
+    if roles.left_out:
+        reasons = [Message("data.because", column=column, reason=why) for column, why in roles.left_out.items()]
+        roles.choices.append(choice("left_out", "--predictors", columns=list(roles.left_out), reasons=reasons))
+    filled = [column for column in names.impute if table.columns[column].missing]
+    imputed = [
+        _imputed(variables[column], names.impute[column].lower(), table.columns[column].missing) for column in filled
+    ]
+    if filled:
+        roles.findings.append(Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled)))
+    parts = _parts(roles, variables)
+    unused = {column: Message("role.excluded") for column in names.exclude} | roles.left_out
+    fates = [
+        Fate(column, parts.get(column) or unused.get(column, Message("role.not_asked")), profile.missing)
+        for column, profile in table.columns.items()
+    ]
+    words = outcome.columns if outcome.grouped else outcome.column.levels
+    return DataSummary(
+        files=tuple(source.files),
+        digest=source.digest,
+        outcome=name,
+        outcome_label=outcome_label,
+        event=name if outcome.event is None else outcome.event,
+        other_levels=others,
+        case_control=all(word in known.CASE_CONTROL for word in words) or name in known.CASE_CONTROL,
+        grouped=outcome.grouped,
+        trials_column=outcome.trials,
+        failures_column=outcome.failures,
+        weights=roles.weights,
+        offset=roles.offset,
+        cluster=roles.cluster,
+        rows_read=table.rows,
+        rows_incomplete=losses.incomplete,
+        rows_empty=losses.empty,
+        rows_test=rows_test,
+        rows_used=totals.rows,
+        events=round(totals.events),
+        trials=round(totals.trials),
+        missing=missing,
+        imputed=tuple(imputed),
+        fates=tuple(fates),
+        cleaning=(*source.notes, *cleaning_notes(table, list(parts), names.marks)),
+    )
+
+
+def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message]:
+    """The part that each used column plays."""
+    outcome = roles.outcome
+    parts = {
+        outcome.column.name: Message("role.outcome"),
+        outcome.trials: Message("role.trials"),
+        outcome.failures: Message("role.failures"),
+        roles.weights: Message("role.weights"),
+        roles.offset: Message("role.offset"),
+        roles.cluster: Message("role.cluster"),
+    }
+    for name, variable in variables.items():
+        parts[name] = (
+            Message("role.category", count=len(variable.levels)) if variable.levels else Message("role.amount")
+        )
+    return {name: part for name, part in parts.items() if name is not None}
+
+
+def _imputed(variable: Variable, how: str, count: int) -> Message:
+    assert variable.fill is not None
+    value = variable.levels[int(variable.fill)] if variable.levels else amount(variable.fill, 6)
+    return Message(f"note.filled_{how if how in LEARNED else 'value'}", column=variable.name, count=count, value=value)

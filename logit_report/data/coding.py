@@ -1,0 +1,66 @@
+"""Whether each predictor is a category or an amount, and the terms that the model has."""
+
+from __future__ import annotations
+
+from ..errors import DataError, OptionError
+from ..model.terms import Factor, Term, variables_of
+from ..text.messages import Message
+from . import vocabulary as known
+from .naming import Names
+from .outcome import choice, require_numbers
+from .roles import Roles
+from .table import Profile, Table
+
+
+def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
+    """The terms, with each plain factor marked as a level where its variable is a category."""
+    terms: list[Term] = [(Factor(name),) for name in roles.predictors]
+    if names.formula:
+        terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: roles.predictors)
+    if not terms:
+        reasons = [Message("data.because", column=name, reason=reason) for name, reason in roles.left_out.items()]
+        raise DataError("data.no_predictors_left", reasons=reasons) if reasons else DataError("data.no_predictors")
+    categories = set()
+    for name in variables_of(terms):
+        uses = {factor.transform for term in terms for factor in term if factor.variable == name}
+        if _is_category(table.columns[name], uses, names, roles):
+            categories.add(name)
+    coded = [
+        tuple(dict.fromkeys(Factor(it.variable, "level") if it.variable in categories else it for it in term))
+        for term in terms
+    ]
+    for option, columns in (("--reference", names.reference), ("--unit", names.unit), ("--impute", names.impute)):
+        for name in columns:
+            if name not in roles.predictors:
+                raise OptionError("option.not_a_predictor", option=option, column=name)
+    return list(dict.fromkeys(coded))
+
+
+def _is_category(profile: Profile, uses: set[str], names: Names, roles: Roles) -> bool:
+    name = profile.name
+    if profile.missing == profile.rows:
+        raise DataError("data.all_missing", column=name)
+    amount = bool(uses - {"identity", "level"}) or name in (*names.numeric, *names.unit, names.dose)
+    asked = "level" in uses or name in (*names.categorical, *names.reference)
+    if amount and asked:
+        raise OptionError("option.amount_and_category", column=name)
+    if amount:
+        require_numbers(profile)
+        return False
+    if not asked:
+        profile.check_usable()
+        if profile.rule.kind == "date":
+            raise DataError("data.date", column=name)
+    if asked or not profile.numeric:
+        if not profile.levels:
+            raise DataError("data.too_many_levels", column=name)
+        return True
+    if names.formula:
+        return profile.levels == ["0", "1"]
+    codes = (
+        3 <= profile.distinct <= 6 and profile.whole and (profile.span.low, profile.span.high) == (1, profile.distinct)
+    )
+    if (codes and not known.AMOUNT.within(name)) or (known.names_identifier(name) and 2 < profile.distinct < 20):
+        roles.choices.append(choice("codes", "--numeric", column=name, levels=profile.levels))
+        return True
+    return profile.distinct == 2

@@ -1,0 +1,237 @@
+"""Which column is the outcome, which level is the event, and how grouped rows give their counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..errors import DataError, OptionError, QuestionError
+from ..options import suggestion, with_flag
+from ..parts import Floats, Mask
+from ..places import Places
+from ..results import Choice
+from ..text.messages import Message
+from ..text.numbers import exact
+from ..text.strings import fold
+from . import vocabulary as known
+from .naming import Names
+from .table import Frame, Profile, Table
+
+_MOST_ANSWERS = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    column: Profile
+    places: Places
+    event: str | None = None  # for a binary outcome
+    trials: str | None = None
+    failures: str | None = None
+    scale: Literal["count", "proportion", "percent"] = "count"
+    rounding: float = 0  # how far a share may lie from the true one
+
+    @property
+    def grouped(self) -> bool:
+        return self.event is None
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column.name, *filter(None, (self.trials, self.failures))]
+
+    def counts(self, frame: Frame) -> tuple[Floats, Floats]:
+        """Each row's events and trials, with NaN events where anything is missing."""
+        if self.event is not None:
+            codes = self.column.codes(frame)
+            return np.where(codes < 0, np.nan, codes == self.column.levels.index(self.event)), np.ones(len(codes))
+        name, given = self.column.name, frame.numbers(self.column.name)
+        size = whole_counts(frame, self.columns[1], self.places)
+        if self.scale == "count":
+            events = whole_counts(frame, name, self.places)
+            trials = events + size if self.failures else size
+            self._refuse("outcome.too_many", events > trials, frame, given, trials)
+            return events + 0 * trials, trials
+        top = 100 if self.scale == "percent" else 1
+        self._refuse("outcome.share_range", (given < 0) | (given > top), frame, given, size)
+        events = np.rint(given / top * size)
+        self._refuse("outcome.share_misfit", abs(events / size * top - given) > self.rounding, frame, given, size)
+        return events, size
+
+    def _refuse(self, key: str, wrong: Mask, frame: Frame, given: Floats, trials: Floats) -> None:
+        if wrong.any():
+            row, scale = int(wrong.argmax()), Message(f"outcome.{self.scale}")
+            place, size = self.places.of(frame.lines[row]), self.columns[1]
+            raise DataError(
+                key, column=self.column.name, value=given[row], place=place, size=size, trials=trials[row], scale=scale
+            )
+
+
+def whole_counts(frame: Frame, name: str, places: Places, key: str = "outcome.not_count") -> Floats:
+    counts = frame.numbers(name)
+    if (wrong := (counts < 0) | (counts > 1e15) | (abs(counts - np.rint(counts)) > 1e-9)).any():
+        row = int(wrong.argmax())
+        raise DataError(key, column=name, value=counts[row], place=places.of(frame.lines[row]))
+    return np.rint(counts)
+
+
+def require_numbers(profile: Profile) -> None:
+    profile.check_usable()
+    if profile.missing == profile.rows:
+        raise DataError("data.all_missing", column=profile.name)
+    if not profile.numeric:
+        raise DataError(profile.rule.not_numeric or Message("data.not_numbers", column=profile.name))
+
+
+def choose_outcome(table: Table, names: Names, event: str | None, choices: list[Choice]) -> Outcome:
+    taken = {*names.named, *names.exclude, names.weights, names.offset, names.cluster, names.dose}
+    free = [profile for name, profile in table.columns.items() if name not in taken and name not in table.unnamed]
+    name, trials, failures = names.outcome, names.trials, names.failures
+    could_be_grouped = name is None or table.columns[name].distinct > 2
+    if event is None and could_be_grouped and not (name and (trials or failures)):
+        pairs = _pairs(table, free, name, trials, failures)
+        if len(pairs) > 1:
+            answers = [[*with_flag("outcome", first), *with_flag(role, second)] for first, role, second in pairs]
+            raise QuestionError(Message("ask.pair"), answers[:_MOST_ANSWERS])
+        if pairs:
+            name, role, second = pairs[0]
+            trials, failures = (second, None) if role == "trials" else (None, second)
+            choices.append(choice(f"pair_{role}", f"--outcome, --{role}", column=name, second=second))
+    if name is None and (trials or failures):
+        counts = [it.name for it in free if it.numeric and it.span.low >= 0 and it.name not in (trials, failures)]
+        raise QuestionError(Message("ask.counts"), [with_flag("outcome", it) for it in counts[:_MOST_ANSWERS]])
+    if name is None:
+        name = _binary_column(free, event)
+        choices.append(choice("outcome", "--outcome", column=name))
+    profile = table.columns[name]
+    if not (trials or failures):
+        return Outcome(profile, table.places, _event(profile, event, choices))
+    require_numbers(profile)
+    require_numbers(table.columns[trials or failures or ""])
+    if failures:
+        return Outcome(profile, table.places, failures=failures)
+    scale = _scale(profile)
+    if scale == "count":
+        return Outcome(profile, table.places, trials=trials)
+    choices.append(choice("share", "--outcome", column=name, trials=trials, scale=Message(f"outcome.{scale}")))
+    decimals = max(table.frames.collect(_decimals, name))
+    return Outcome(profile, table.places, trials=trials, scale=scale, rounding=1.001 * 10.0**-decimals)
+
+
+def choice(name: str, option: str, **values: object) -> Choice:
+    return Choice(Message(f"choice.{name}", **values), Message(f"brief.{name}", **values), option)
+
+
+def _scale(profile: Profile) -> Literal["count", "proportion", "percent"]:
+    if profile.rule.percent or known.PERCENT.within(profile.name):
+        return "percent"
+    return "count" if profile.whole else "proportion" if profile.span.high <= 1 else "percent"
+
+
+def _decimals(frame: Frame, name: str) -> int:
+    """How many decimals the shares were rounded to, up to six."""
+    shares = frame.numbers(name)
+    return next((digits for digits in range(6) if not (abs(shares.round(digits) - shares) > 1e-9).any()), 6)
+
+
+def _pairs(
+    table: Table, free: list[Profile], outcome: str | None, trials: str | None, failures: str | None
+) -> list[tuple[str, str, str]]:
+    """The (events, role, other column) that both names and values show."""
+    counts = [it for it in free if it.whole and it.span.low >= 0 and it.span.high > 1 and _scale(it) == "count"]
+    events = [it.name for it in counts if it.name == outcome or (outcome is None and known.EVENTS.within(it.name))]
+    # Beside a two-valued column named like an outcome, counts are more likely to be its predictors.
+    if (
+        not outcome
+        and not (trials or failures)
+        and any(it.distinct == 2 and it.name in known.OUTCOME and it not in counts for it in free)
+    ):
+        return []
+    sizes = [trials] if trials else [] if failures else [it.name for it in counts if known.TRIALS.within(it.name)]
+    pairs = [
+        (first, "trials", size)
+        for first in events
+        for size in sizes
+        if first != size and table.columns[size].numeric and not table.frames.sum(_exceeds, first, size)
+    ]
+    if not pairs and not trials:
+        others = [failures] if failures else [it.name for it in counts if known.FAILURES.within(it.name)]
+        pairs = [(first, "failures", other) for first in events for other in others if first != other]
+    return pairs
+
+
+def _exceeds(frame: Frame, events: str, trials: str) -> int:
+    return int((frame.numbers(events) > frame.numbers(trials)).sum())
+
+
+def _binary_column(free: list[Profile], event: str | None) -> str:
+    candidates = [it for it in free if it.distinct == 2]
+    if event is not None:
+        candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
+    named = [it for it in candidates if known.OUTCOME.within(it.name)]
+    if len(named) == 1:
+        return named[0].name
+    # A column named like an outcome, but with a third value, is the likelier one: a slip must not pass it over.
+    spoilt = [it for it in free if it.name in known.OUTCOME and 2 < it.distinct <= 6 and it not in candidates]
+    if len(candidates) == 1 and not spoilt:
+        only = candidates[0]
+        if not (known.COVARIATE.within(only.name) or any(level in known.COVARIATE_LEVELS for level in only.levels)):
+            return only.name
+    ordered = list(dict.fromkeys(it.name for it in (*named, *spoilt, *candidates)))
+    if not ordered:
+        raise OptionError("outcome.none", columns=[it.name for it in free])
+    raise QuestionError(Message("ask.outcome"), [with_flag("outcome", name) for name in ordered[:_MOST_ANSWERS]])
+
+
+def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
+    name, levels = profile.name, profile.levels
+    if profile.distinct < 2:
+        raise (
+            DataError("outcome.constant", column=name, level=levels[0])
+            if levels
+            else DataError("data.all_missing", column=name)
+        )
+    if profile.numeric and profile.distinct > 2 and (wanted is None or not levels):
+        if (
+            not profile.whole
+            and profile.span.low >= 0
+            and profile.span.high <= (1 if _scale(profile) != "percent" else 100)
+        ):
+            raise OptionError("outcome.share_needs_trials", column=name, low=profile.span.low, high=profile.span.high)
+        if profile.distinct > 10:
+            raise OptionError("outcome.amount", column=name, low=profile.span.low, high=profile.span.high)
+    if not levels:
+        raise OptionError("outcome.free_text", column=name)
+    if wanted is not None:
+        if found := profile.find(wanted):
+            return found
+        raise OptionError(
+            "option.no_level",
+            option="--event",
+            column=name,
+            level=wanted,
+            levels=levels,
+            hint=suggestion(wanted, levels),
+        )
+    if len(levels) > 2:
+        counted = [Message("outcome.level", level=level, count=profile.count(level)) for level in levels]
+        question = Message("ask.event", column=name, count=len(levels), levels=counted)
+        raise QuestionError(question, [with_flag("event", level) for level in levels[:_MOST_ANSWERS]])
+    event, reason = _default_event(profile)
+    choices.append(choice(reason, "--event", column=name, event=event, other=levels[levels[0] == event]))
+    return event
+
+
+def _default_event(profile: Profile) -> tuple[str, str]:
+    levels = profile.levels
+    if profile.numeric or all(level.isdecimal() and level == exact(float(level)) for level in levels):
+        return max(levels, key=float), "event_one_two" if sorted(levels) == ["1", "2"] else "event_larger"
+
+    def affirms(level: str) -> int:
+        # A level that repeats the header, "survived" under "Survived", affirms it more than any other word does.
+        denies = level in known.ABSENCE or fold(level).endswith(("なし", "無し"))
+        return 2 * (fold(level) == fold(profile.name)) + (level in known.YES) - denies
+
+    if affirms(levels[0]) != affirms(levels[1]):
+        return max(levels, key=affirms), "event_word"
+    return min(reversed(levels), key=profile.count), "event_rarer"

@@ -1,0 +1,159 @@
+"""The role of each column besides the outcome: weights, cluster, predictor, or left out and why."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..errors import OptionError, QuestionError
+from ..options import with_flag
+from ..parts import Floats
+from ..results import Choice, Finding
+from ..text.messages import Message
+from . import vocabulary as known
+from .identifiers import distinct_hashes
+from .naming import Names
+from .outcome import Outcome, choice, require_numbers
+from .table import Frame, Profile, Table
+
+_IDENTIFIER_VALUES = 20
+_FREQUENCY_TABLE_ROWS = 100_000
+
+
+@dataclass
+class Roles:
+    """The decisions so far. Each step of the data stage adds to them."""
+
+    outcome: Outcome
+    choices: list[Choice]
+    findings: list[Finding] = field(default_factory=list)
+    weights: str | None = None
+    offset: str | None = None
+    cluster: str | None = None
+    predictors: list[str] = field(default_factory=list)
+    named: frozenset[str] = frozenset()
+    left_out: dict[str, Message] = field(default_factory=dict)
+
+    def leave_out(self, name: str, reason: Message) -> None:
+        self.predictors.remove(name)
+        self.left_out[name] = reason
+
+
+def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Choice]) -> Roles:
+    named = frozenset([*names.named, *filter(None, [names.dose])])
+    roles = Roles(outcome, choices, weights=names.weights, offset=names.offset, cluster=names.cluster, named=named)
+    taken = {*outcome.columns, *names.exclude, names.weights, names.offset, names.cluster}
+    free = [profile for name, profile in table.columns.items() if name not in taken and name not in named]
+    if roles.weights is None and not outcome.grouped and (weights := _frequencies(table, free)):
+        roles.weights = weights.name
+        free.remove(weights)
+        choices.append(choice("weights", "--weights, --exclude", column=weights.name))
+    for name in filter(None, (roles.weights, roles.offset)):
+        require_numbers(table.columns[name])
+
+    # Asking for a column's coding is asking for the column.
+    coded = {*names.categorical, *names.numeric, *names.reference, *names.unit, *names.impute}
+    identifiers = [
+        it
+        for it in free
+        if known.names_identifier(it.name) and it.distinct >= _IDENTIFIER_VALUES and it.name not in coded
+    ]
+    if roles.cluster is None:
+        _cluster_on_repeats(table, identifiers, roles)
+    rarer = _rarer_count(table, outcome, roles.weights)
+    reasons = {
+        it.name: Message("role.identifier")
+        if it in identifiers
+        else _unusable(it, table, rarer, len(free) + len(named) > 1)
+        for it in free
+        if it.name not in coded and it.name != roles.cluster
+    }
+    usable = [it.name for it in free if it.name != roles.cluster and not reasons.get(it.name)]
+    # A formula's dot stands for the columns that would be chosen, and for those that it names elsewhere.
+    if names.formula:
+        everything = [name for name in table.columns if name in usable or (name in named and name not in taken)]
+        terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: everything)
+        roles.predictors = list(dict.fromkeys(factor.variable for term in terms for factor in term))
+    else:
+        roles.predictors = list(names.predictors) or [name for name in table.columns if name in usable or name in named]
+    if not roles.named.issuperset(roles.predictors) or not named or not (names.formula or names.predictors):
+        roles.left_out = {name: reason for name, reason in reasons.items() if reason}
+    if names.dose and names.dose not in roles.predictors:
+        raise OptionError("option.not_a_predictor", option="--dose", column=names.dose)
+    return roles
+
+
+def _frequencies(table: Table, free: list[Profile]) -> Profile | None:
+    """A column named like a count, beside categories whose combinations are unique."""
+    counts = [it for it in free if it.name in known.FREQUENCY and it.whole and it.span.low >= 0 and it.span.high > 1]
+    if len(counts) != 1 or table.rows > _FREQUENCY_TABLE_ROWS:
+        return None
+    others = [it for name, it in table.columns.items() if it is not counts[0] and not _is_row_label(it, table)]
+    # Categories repeat: a column of measurements would make any rows unique.
+    if not all(it.distinct <= max(2, table.rows / 2) and it.distinct <= 200 for it in others):
+        return None
+    combinations = np.hstack(table.frames.collect(_codes, others))
+    return counts[0] if np.unique(combinations, axis=1).shape[1] == table.rows else None
+
+
+def _codes(frame: Frame, profiles: list[Profile]) -> Floats:
+    return np.array([profile.codes(frame) for profile in profiles])
+
+
+def _is_row_label(profile: Profile, table: Table) -> bool:
+    unnamed = profile.name in table.unnamed or profile.name.lower() in ("rownames", "row.names", "...1")
+    return unnamed or profile.name.startswith("Unnamed: ") or (table.rows >= 30 and profile.counts_rows)
+
+
+def _cluster_on_repeats(table: Table, identifiers: list[Profile], roles: Roles) -> None:
+    repeats = {}
+    for profile in identifiers:
+        if not profile.counts_rows:
+            values = profile.distinct if profile.levels else distinct_hashes(table, profile.name).count
+            if (average := (table.rows - profile.missing) / values) >= 2:
+                repeats[profile.name] = average
+    if len(repeats) > 1:
+        answers = [*(with_flag("cluster", name) for name in repeats), with_flag("exclude", *repeats)]
+        raise QuestionError(Message("ask.cluster", columns=list(repeats)), answers)
+    for name, average in repeats.items():
+        roles.cluster = name
+        roles.choices.append(choice("cluster", "--cluster, --exclude", column=name))
+        roles.findings.append(Finding("clustered", (name,), Message("finding.clustered", column=name, average=average)))
+
+
+def _rarer_count(table: Table, outcome: Outcome, weights: str | None) -> float:
+    if outcome.event is not None and weights is None:
+        events = outcome.column.count(outcome.event)
+        return min(events, table.rows - outcome.column.missing - events)
+    return min(table.frames.sum(_outcome_counts, outcome, weights))
+
+
+def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[float, float]:
+    events, trials = outcome.counts(frame)
+    copies = frame.numbers(weights) if weights else 1
+    return float(np.nansum(events * copies)), float(np.nansum((trials - events) * copies))
+
+
+def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -> Message | None:
+    """Why a column is no predictor, if it is not."""
+    known_rows = table.rows - profile.missing
+    if _is_row_label(profile, table):
+        return Message("role.row_number")
+    if profile.missing > table.rows / 2:
+        return Message("role.mostly_missing", share=profile.missing / table.rows)
+    if profile.distinct < 2:
+        return Message("role.constant")
+    compact_date = profile.whole and 19000101 <= profile.span.low <= profile.span.high <= 21001231
+    if profile.rule.kind == "date" or (
+        compact_date and (known.DATE.within(profile.name) or profile.name.endswith("日"))
+    ):
+        return Message("role.date")
+    # A spoilt column of numbers stays in, so that the user hears of it.
+    if profile.numeric or profile.rule.problem:
+        return None
+    if profile.distinct >= 0.9 * known_rows and (known_rows >= _IDENTIFIER_VALUES or (has_company and known_rows > 3)):
+        return Message("role.identifier")
+    if profile.distinct > max(20, rarer / 10):
+        return Message("role.many_levels", count=profile.distinct) if profile.levels else Message("role.free_text")
+    return None

@@ -1,0 +1,114 @@
+"""Predictors that give the outcome away, or repeat one another."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..parts import Floats
+from ..results import Finding
+from ..tally import Grid, Tally
+from ..text.messages import Message
+from .outcome import Outcome
+from .roles import Roles
+from .table import Frame, Profile, Table
+
+_SUSPECT_AUC, _LEAK_AUC, _TWIN_CORRELATION = 0.98, 0.999, 0.999
+_FEWEST_OF_EACH = 20
+
+
+def screen(table: Table, roles: Roles) -> None:
+    if roles.outcome.grouped:
+        _restatements(table, roles)
+    elif len(roles.predictors) > 1:
+        _leaks(table, roles)
+    _twins(table, roles)
+
+
+def _leaks(table: Table, roles: Roles) -> None:
+    profiles = [it for name in roles.predictors if (it := table.columns[name]).numeric or it.levels]
+    for name, tally in table.frames.sum(_tallies, profiles, roles.outcome, roles.weights).items():
+        if min(tally.events.sum(), tally.others.sum()) < _FEWEST_OF_EACH:
+            continue
+        if not table.columns[name].numeric:
+            tally = Tally.of(tally.events / tally.trials, tally.events, tally.trials)
+        auc = max(tally.auc(), 1 - tally.auc())
+        if auc >= _LEAK_AUC and name not in roles.named:
+            roles.leave_out(name, Message("role.leak"))
+            roles.findings.append(Finding("leak", (name,), Message("finding.leak_left_out", column=name, auc=auc)))
+        elif auc >= _SUSPECT_AUC:
+            roles.findings.append(Finding("leak", (name,), Message("finding.leak", column=name, auc=auc)))
+
+
+def _tallies(frame: Frame, profiles: list[Profile], outcome: Outcome, weights: str | None) -> dict[str, Tally]:
+    events, trials = outcome.counts(frame)
+    copies = np.nan_to_num(frame.numbers(weights) if weights else 1.0) * ~np.isnan(events)
+    events, trials = np.nan_to_num(events) * copies, trials * copies
+    return {
+        it.name: Tally.of(frame.numbers(it.name), events, trials, Grid.over(it.span, it.rows))
+        if it.numeric
+        else Tally.of(it.codes(frame), events, trials)
+        for it in profiles
+    }
+
+
+def _restatements(table: Table, roles: Roles) -> None:
+    """Beside grouped counts, a column of shares or of non-events is the outcome again."""
+    profiles = [it for name in roles.predictors if name not in roles.named and (it := table.columns[name]).numeric]
+    misfits = table.frames.sum(_misfits, [it.name for it in profiles], roles.outcome)
+    for name, counts in misfits.items():
+        if not counts.all() and table.columns[name].distinct > 2:
+            roles.leave_out(name, Message("role.restates"))
+
+
+def _misfits(frame: Frame, names: list[str], outcome: Outcome) -> dict[str, Floats]:
+    """For each column and each way of restating the outcome, the rows that it does not fit."""
+    events, trials = outcome.counts(frame)
+    forms = [(trials, 0.0)] if outcome.failures else []
+    for count in (events, trials - events):
+        forms += [(count, 0.0), (count / trials, 0.0051), (100 * count / trials, 0.51)]
+    return {
+        name: np.array([(abs(frame.numbers(name) - form) > slack).sum() for form, slack in forms]) for name in names
+    }
+
+
+class _Products(NamedTuple):
+    """Over the rows where both columns of a pair are known: (columns, columns)."""
+
+    rows: Floats
+    sums: Floats
+    squares: Floats
+    products: Floats
+
+
+def _twins(table: Table, roles: Roles) -> None:
+    profiles = [it for name in roles.predictors if (it := table.columns[name]).numeric]
+    if len(profiles) < 2 or roles.named.issuperset(it.name for it in profiles):
+        return
+    rows, sums, squares, products = table.frames.sum(_products, profiles)
+    spread = rows * squares - sums**2
+    correlation = (rows * products - sums * sums.T) / np.sqrt(spread * spread.T)
+    varies = spread > 1e-12 * rows * squares
+    alike = (abs(correlation) > _TWIN_CORRELATION) & (rows > 2) & varies & varies.T
+    for later, earlier in np.argwhere(np.tril(alike, -1)):
+        kept, twin = profiles[earlier].name, profiles[later].name
+        kept, twin = (twin, kept) if twin in roles.named else (kept, twin)
+        if twin not in roles.named and {kept, twin} <= set(roles.predictors):
+            roles.leave_out(twin, Message("role.twin", other=kept))
+            message = Message("finding.duplicate", column=twin, other=kept, r=float(correlation[later, earlier]))
+            roles.findings.append(Finding("duplicate", (twin, kept), message))
+
+
+def _products(frame: Frame, profiles: list[Profile]) -> _Products:
+    values = np.array([frame.numbers(it.name) for it in profiles])
+    values -= np.array([min(max(0, it.span.low), it.span.high) for it in profiles])[:, None]
+    # With nothing missing, one row of ones stands for every column's.
+    known = np.ones((1, values.shape[1]))
+    if any(it.missing for it in profiles):
+        known = 1.0 - np.isnan(values)
+        np.nan_to_num(values, copy=False)
+    products, everywhere = values @ values.T, np.ones((len(profiles), len(profiles)))
+    sums = values @ known.T
+    squares = np.square(values, out=values) @ known.T
+    return _Products(known @ known.T * everywhere, sums * everywhere, squares * everywhere, products)

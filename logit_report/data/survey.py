@@ -1,0 +1,190 @@
+"""One pass over the raw cells, and from it one rule for reading each column, the same in every part."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import limits
+from ..errors import DataError
+from ..parts import Mask
+from ..places import Places
+from ..reading.sheet import Sheet, Source
+from ..tally import Earliest
+from ..text.messages import Message
+from .cells import NUMBER_KINDS, Cells, Kind, plain_numbers
+
+_SAMPLES = 10
+
+
+class Evidence(NamedTuple):
+    """What one column's cells look like. Decorations are "percent", "bare" and "bracket"."""
+
+    counts: Counter[Kind | str]
+    first: dict[Kind | str, Earliest]
+    marks: Counter[tuple[Kind, str]]
+    numbers: set[str]  # a few distinct ones of each
+    words: set[str]
+    currencies: set[str]
+
+
+class Survey(NamedTuple):
+    rows: int
+    blank_rows: int
+    footer_lines: list[int]
+    columns: dict[str, Evidence]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How to read a column. A `problem` is raised only if the column is then used."""
+
+    kind: Literal["number", "text", "date"]
+    decimal: str = "."
+    percent: bool = False
+    problem: Message | None = None
+    not_numeric: Message | None = None  # why --numeric cannot apply
+
+
+def survey(sheet: Sheet, marks: Mapping[str, Sequence[str]], places: Places) -> Survey:
+    columns = {name: _evidence(sheet, name, marks[name], places) for name in sheet.table.column_names}
+    return Survey(len(sheet), sheet.blank_rows, list(sheet.footer_lines), columns)
+
+
+def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> Evidence:
+    column, evidence = sheet.table[name], Evidence(Counter(), {}, Counter(), set(), set(), set())
+
+    def note(kind: Kind | str, rows: Mask) -> None:
+        if count := int(np.count_nonzero(rows)):
+            row = int(rows.argmax())
+            evidence.counts[kind] += count
+            evidence.first[kind] = Earliest(int(sheet.lines[row]), str(column[row].as_py()).strip())
+
+    if plain := plain_numbers(column):
+        sheet.converted[name] = plain.numbers
+        finite = np.isfinite(plain.numbers)
+        note(plain.kind, finite)
+        note("bare", finite & (plain.numbers != 0))
+        note(Kind.INFINITE, np.isinf(plain.numbers))
+        if plain.kind != Kind.WHOLE:
+            row = max(0, pc.index(pc.match_substring(column.slice(0, 1000), "."), True).as_py())
+            evidence.first[plain.kind] = Earliest(int(sheet.lines[row]), column[row].as_py())
+        evidence.marks.update({(Kind.MISSING, mark.strip()): count for mark, count in plain.marks.items()})
+        seen = np.unique(plain.numbers[:1000][finite[:1000]])
+        evidence.numbers.update(f"{number:g}" for number in seen[:_SAMPLES])
+        return evidence
+
+    cells = Cells.of(column, marks)
+    if (long := pc.utf8_length(cells.texts).to_numpy() > limits.CELL_CHARACTERS).any():
+        place = places.of(sheet.lines[long[cells.codes].argmax()])
+        raise DataError("limit.cell", place=place, limit=limits.CELL_CHARACTERS)
+    for kind in map(Kind, np.unique(cells.kinds)):
+        note(kind, (cells.kinds == kind)[cells.codes])
+    numeric = np.isin(cells.kinds, NUMBER_KINDS)
+    if numeric.any():
+        percent = numeric & cells.has("%")
+        note("percent", percent[cells.codes])
+        note("bare", (numeric & ~percent & cells.has("[1-9]"))[cells.codes])
+        note("bracket", (numeric & cells.has(r"^\(\d+\)$"))[cells.codes])
+        evidence.currencies.update(cells.currencies(numeric))
+    frequency = np.bincount(cells.codes, minlength=len(cells.texts))
+    for code in np.flatnonzero(cells.kinds <= Kind.MISSING_AMONG_NUMBERS):
+        evidence.marks[Kind(cells.kinds[code]), cells.texts[code].as_py()] += int(frequency[code])
+    evidence.numbers.update(cells.bare.filter(pa.array(numeric))[:_SAMPLES].to_pylist())
+    evidence.words.update(cells.texts.filter(pa.array(cells.kinds >= Kind.DATE))[:_SAMPLES].to_pylist())
+    return evidence
+
+
+def proven_marks(columns: Collection[Evidence]) -> set[str]:
+    """The decimal marks that the columns of numbers prove."""
+    numeric = [evidence for evidence in columns if _numbers(evidence) > _words(evidence)]
+    proofs = {".": Kind.POINT, ",": Kind.COMMA}
+    return {mark for mark, kind in proofs.items() if any(evidence.counts[kind] for evidence in numeric)}
+
+
+def _numbers(evidence: Evidence) -> int:
+    return sum(evidence.counts[kind] for kind in (*NUMBER_KINDS, Kind.INFINITE))
+
+
+def _words(evidence: Evidence) -> int:
+    return evidence.counts[Kind.WORD] + evidence.counts[Kind.DATE]
+
+
+def decide(name: str, evidence: Evidence, source: Source, proven: set[str], decimal: str | None) -> Rule:
+    counts, numbers, words = evidence.counts, _numbers(evidence), _words(evidence)
+
+    def example(*kinds: Kind | str) -> dict[str, object]:
+        first = min((evidence.first[kind] for kind in kinds if counts[kind]), key=lambda found: found.line)
+        return {"value": first.value, "place": source.places.of(first.line)}
+
+    def pair(key: str, one: Sequence[Kind | str], other: Sequence[Kind | str]) -> Message:
+        return Message(
+            key, column=name, one=Message("data.at", **example(*one)), other=Message("data.at", **example(*other))
+        )
+
+    if words:
+        if counts[Kind.DATE] >= 0.8 * (words + numbers):
+            return Rule("date")
+        stray = Message("data.text_in_numbers", column=name, count=words, **example(Kind.WORD, Kind.DATE))
+        return Rule("text", problem=stray if _is_spoilt(evidence) else None, not_numeric=stray)
+    if not numbers or counts["bracket"] == numbers:
+        return Rule("text")
+
+    mark, problem = decimal_mark(evidence, source.separator, proven, decimal), None
+    points, commas = (Kind.POINT, Kind.POINT_OR_THOUSANDS), (Kind.COMMA, Kind.COMMA_OR_THOUSANDS)
+    contrary = {".": Kind.COMMA, ",": Kind.POINT}.get(mark or "")
+    if counts[Kind.INFINITE]:
+        problem = Message("data.infinite", column=name, **example(Kind.INFINITE))
+    elif decimal and contrary and counts[contrary]:
+        problem = Message("data.contrary_decimal", column=name, decimal=decimal, **example(contrary))
+    elif mark is None and any(counts[kind] for kind in points) and any(counts[kind] for kind in commas):
+        problem = pair("data.mixed_decimals", *([kinds[not counts[kinds[0]]]] for kinds in (points, commas)))
+    elif mark is None:
+        problem = Message("data.ambiguous_decimal", column=name, **example(*points, *commas))
+    elif counts["percent"] and counts["bare"]:
+        problem = pair("data.mixed_percent", ["percent"], ["bare"])
+    elif len(evidence.currencies) > 1:
+        problem = Message("data.mixed_currencies", column=name, signs=sorted(evidence.currencies))
+    if problem:
+        return Rule("text", problem=problem, not_numeric=problem)
+    return Rule("number", mark or ".", percent=bool(counts["percent"]))
+
+
+def _is_spoilt(evidence: Evidence) -> bool:
+    """Whether a column of numbers and words is an amount with stray text, and not a set of categories."""
+    share = _words(evidence) / (_words(evidence) + _numbers(evidence))
+    if len(evidence.numbers) >= 7:
+        return share <= 0.2 or (len(evidence.words) <= 5 and share < 0.9) or all(map(_is_censored, evidence.words))
+    open_ended = all(re.fullmatch(r"[>≥]=? ?\d+|\d+ ?(\+|以上|or more)", word) for word in evidence.words)
+    return share < 0.05 and not open_ended
+
+
+def _is_censored(word: str) -> bool:
+    return bool(re.fullmatch(r"[<>≤≥＜＞]=? ?[\d.,]+", word))
+
+
+def decimal_mark(evidence: Evidence, separator: str | None, proven: set[str], given: str | None) -> str | None:
+    """A column's decimal mark: by its own cells, by the other columns, or by the separator. None if in doubt."""
+    counts = evidence.counts
+    point, comma = counts[Kind.POINT_OR_THOUSANDS], counts[Kind.COMMA_OR_THOUSANDS]
+    if not (point or comma or counts[Kind.POINT] or counts[Kind.COMMA]):
+        return "."
+    if given:
+        return given
+    if counts[Kind.POINT] or counts[Kind.COMMA]:
+        return None if counts[Kind.POINT] and counts[Kind.COMMA] else "." if counts[Kind.POINT] else ","
+    if point and comma:
+        return None
+    if len(proven) == 1:
+        return next(iter(proven))
+    # Where commas separate cells, or prices are in dollars or yen, the decimal mark is a point.
+    if separator == "," or evidence.currencies & set("$¥£") or (point and separator != ";" and not proven):
+        return "."
+    return None

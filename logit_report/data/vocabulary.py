@@ -1,0 +1,89 @@
+"""What headers and levels usually mean, in English and Japanese. The lists are model-written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..text.strings import fold, words
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """English entries match whole words. Japanese has no spaces, so its entries match anywhere."""
+
+    english: str
+    japanese: str = ""
+
+    def __contains__(self, text: str) -> bool:
+        """Whether the whole text is an entry."""
+        return fold(text).replace("_", "").rstrip(".") in (*self.english.split(), *self.japanese.split())
+
+    def within(self, name: str) -> bool:
+        """Whether a word of the name is an entry. A single letter counts only as the whole name."""
+        found = {word for word in words(name) if len(word) > 1} & set(self.english.split())
+        return name in self or bool(found) or any(entry in fold(name) for entry in self.japanese.split())
+
+
+OUTCOME = Vocabulary(
+    "y target outcome label response survived survival died dead death deceased mortality churn churned default "
+    "defaulted event relapse recurrence readmitted readmission converted conversion clicked fraud success attrition "
+    "exited admit admitted purchased responded",
+    "死亡 再発 解約 転帰 生存 生死 発症 目的変数 アウトカム イベント 退会 離反 合否 結果",
+)
+COVARIATE = Vocabulary(
+    "sex gender male female treatment treat treated trt arm group grp site centre center region cohort batch "
+    "condition variant version drug therapy smoker smoking race side year wave period time",
+    "性別 治療 群 施設 地域 グループ 喫煙 介入",
+)
+COVARIATE_LEVELS = Vocabulary(
+    "a b m f male female man woman men women boy girl left right placebo", "男 女 男性 女性 雄 雌 左 右"
+)
+EVENTS = Vocabulary(
+    "killed dead died deaths death events successes success cases ncases positive positives responders responded "
+    "affected infected germinated survived survivors conversions converted clicks defects defective admitted "
+    "y r s k",
+    "死亡 死虫 発症 成功 陽性 イベント 発芽 反応 生存",
+)
+TRIALS = Vocabulary(
+    "exposed total trials tested attempts treated sown visitors impressions inspected denominator n m",
+    "総数 供試 合計 試行 全体 対象者数 例数 検査数 個体数",
+)
+FAILURES = Vocabulary(
+    "failures failure alive ncontrols controls negative negatives unaffected rejected", "失敗 陰性 生存"
+)
+FREQUENCY = Vocabulary("freq frequency count counts n", "度数 人数 件数 頻度")
+PERCENT = Vocabulary("percent percentage pct perc", "% パーセント 百分率")
+AMOUNT = Vocabulary(
+    "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
+    "duration score size amount visits children kids weight height length conc concentration tenure income price",
+    "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度",
+)
+DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
+DATE = Vocabulary("date dob birthday", "日付 年月日 生年 日時")
+YES = Vocabulary(
+    "true t yes y case cases positive pos + present dead died death deceased event churned success ja oui sí si",
+    "あり 有 有り はい 陽性 死亡 症例 再発 解約 発症 該当 ○ 〇 成功 合格",
+)
+ABSENCE = Vocabulary(
+    "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
+    "vehicle sham wt wildtype nonsmoker non-smoker healthy nein non",
+    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 非喫煙",
+)
+CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
+_UNITS = Vocabulary(
+    "subject subj patient participant person individual respondent animal mouse rat", "患者 被験者 個体"
+)
+_NUMBERED = Vocabulary(
+    "subject subj patient participant person respondent animal customer case record serial account sample user member"
+)
+
+
+def names_identifier(name: str) -> bool:
+    """`id`, `patient`, `store_id` and `case no` do; `patient_age` and `paid` do not."""
+    parts = words(name)
+    if not parts:
+        return False
+    labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and parts[0] in _NUMBERED
+    joined = fold(name).endswith("id") and fold(name)[:-2] in _NUMBERED
+    coded = bool({parts[0], parts[-1]} & {"id", "uuid", "uid", "pid"})
+    return coded or labels or joined or name in _UNITS or fold(name).endswith(("番号", "氏名"))

@@ -1,0 +1,59 @@
+"""Where the stages meet: input, to study, to results."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from .data.prepare import prepare
+from .errors import DataError
+from .options import Options
+from .parts import numerics
+from .reading.source import check_fits_in_memory, is_dask_frame, load_locally, open_source
+from .stats.analysis import Analysed, analyse
+from .version import __version__
+
+# These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
+_NOT_REPRODUCED = ("output", "quiet", "config", "scheduler")
+
+
+def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Analysed:
+    progress("reading")
+    with ExitStack() as stack:
+        stack.enter_context(numerics())
+        try:
+            if options.scheduler or is_dask_frame(data):
+                from .cluster import connect, open_on_cluster
+
+                source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
+            else:
+                check_fits_in_memory(data)
+                source = open_source(data, options)
+                sheets = load_locally(source)
+            study = prepare(sheets, source, options)
+            del source, sheets
+            return analyse(study, options, _command(data, options), _versions(), progress)
+        except MemoryError as error:
+            raise DataError("limit.out_of_memory") from error
+
+
+def _command(data: Any, options: Options) -> tuple[str, ...]:
+    """A report is sent on, so it names neither the sender's folders nor their cluster."""
+    if not isinstance(data, str | os.PathLike):
+        return ()
+    path = Path(data).expanduser()
+    if path.is_absolute():
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
+    name = f"./{path.as_posix()}" if str(path).startswith("-") or str(path) == "predict" else path.as_posix()
+    scale = ["--scheduler", "local"] if options.scheduler else []
+    return ("python", "-m", "logit_report", name, *options.arguments(without=_NOT_REPRODUCED), *scale)
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("statsmodels", "numpy", "scipy")}
+    return {"logit_report": __version__, "Python": platform.python_version(), **libraries}

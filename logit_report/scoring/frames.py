@@ -1,0 +1,27 @@
+"""Scoring for Python callers: a data frame or a file in, a data frame out."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ..model.saved import SavedModel
+from ..options import Options
+from ..parts import numerics
+from ..reading.source import load_locally, open_source
+from .score import Scorer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def score_frame(data: Any, model: SavedModel, options: Options) -> pd.DataFrame:
+    source = open_source(data, options)
+    scorer, sheets = Scorer.of(model, source, options), load_locally(source)
+    with numerics():
+        added = pa.concat_tables(sheets.map(scorer.score).items).to_pandas()
+    if isinstance(data, str | os.PathLike):
+        data = pa.concat_tables([sheet.table for sheet in sheets.items], promote_options="permissive").to_pandas()
+    return data.assign(**{name: column.array for name, column in added.items()})

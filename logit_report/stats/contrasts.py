@@ -1,0 +1,135 @@
+"""The comparisons that tell each predictor's story, as contrasts of the coefficients."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise, product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cases import Study
+from ..errors import OptionError
+from ..model.terms import LOG_BASES, Column, Encoding, Factor, Variable
+from ..parts import Floats
+from ..results import Comparison, Setting
+from ..tally import Tally
+
+_MOST_SETTINGS = 36
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A comparison that awaits its estimates. Its contrast is None where it cannot be estimated."""
+
+    comparison: Comparison
+    contrast: Floats | None
+
+
+def forms_of(study: Study, name: str) -> list[Factor]:
+    return list(dict.fromkeys(factor for term in study.terms for factor in term if factor.variable == name))
+
+
+def sole_form(study: Study, name: str) -> str | None:
+    """The one transform through which the variable enters, if there is only one."""
+    forms = forms_of(study, name)
+    return forms[0].transform if len(forms) == 1 else None
+
+
+def step_of(study: Study, name: str) -> float:
+    """The user's unit, a doubling, or the largest power of ten within the interquartile range."""
+    form = sole_form(study, name)
+    if name in study.units:
+        if form != "identity" and not (form in LOG_BASES and study.units[name] != 1):
+            raise OptionError("option.unit_of_curve", column=name)
+        return study.units[name]
+    if form in LOG_BASES:
+        return 2.0
+    tally = study.tallies[name]
+    spreads = (tally.quantile(1 - tail) - tally.quantile(tail) for tail in (0.25, 0.05, 0))
+    step = 10.0 ** math.floor(math.log10(next(filter(None, spreads), 1)) + 1e-9)
+    return max(step, 1.0) if name in study.whole else step
+
+
+def unit_of(study: Study, column: Column) -> float:
+    """The same step, on the scale of a design column."""
+    unit = 1.0
+    for piece in column.pieces:
+        name, transform = piece.factor.variable, piece.factor.transform
+        if transform == sole_form(study, name) and (transform == "identity" or transform in LOG_BASES):
+            step = step_of(study, name)
+            unit *= math.log(step, LOG_BASES[transform]) if transform in LOG_BASES else step
+    return unit
+
+
+def quartiles(tally: Tally) -> list[float]:
+    """The quartiles, or wider landmarks where they tie, rounded so that a reader can see what was computed."""
+    for tail in (0.25, 0.05, 0):
+        points = sorted({tally.quantile(share) for share in (tail, 0.5, 1 - tail)})
+        if len(points) > 1:
+            break
+    gap = min((above - below for below, above in pairwise(points)), default=1)
+    decimals = 1 - math.floor(math.log10(gap))
+    return [
+        round(point, max(decimals, 2 - math.floor(math.log10(abs(point))), 0)) if point else 0.0 for point in points
+    ]
+
+
+def values_at(encoding: Encoding, settings: Sequence[Mapping[str, str | float]]) -> dict[str, NDArray[Any]]:
+    """One row for each setting. A variable that it omits is at its reference level or its median."""
+
+    def value(variable: Variable, setting: Mapping[str, str | float]) -> float:
+        if variable.levels:
+            return variable.levels.index(str(setting[variable.name])) if variable.name in setting else 0
+        return float(setting.get(variable.name, variable.typical or 0.0))
+
+    return {name: np.array([value(it, setting) for setting in settings]) for name, it in encoding.variables.items()}
+
+
+def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[Planned], bool]:
+    """The variable's comparisons, and whether its modifiers had too many settings to list."""
+    if not any(name in column.variables for column in encoding.columns):
+        return [], False
+    variable, form = study.variables[name], sole_form(study, name)
+    moves: list[tuple[Comparison, str | float, str | float]]
+    if variable.levels:
+        first = variable.levels[0]
+        moves = [(Comparison("level", first, level, (), None, None), first, level) for level in variable.levels[1:]]
+    elif form == "identity":
+        moves = [(Comparison("step", None, step := step_of(study, name), (), None, None), 0.0, step)]
+    elif form in LOG_BASES:
+        moves = [(Comparison("fold", None, step := step_of(study, name), (), None, None), 1.0, step)]
+    else:
+        step_of(study, name)  # refuses a unit, which a curve cannot have
+        moves = [(Comparison("span", a, b, (), None, None), a, b) for a, b in pairwise(quartiles(study.tallies[name]))]
+
+    settings, cut = _modifier_settings(study, name)
+    cells = [(given, *move) for given in settings for move in moves]
+    ends = [values_at(encoding, [{**dict(cell[0]), name: cell[side]} for cell in cells]) for side in (2, 3)]
+    contrasts = encoding.difference(*ends, len(cells))
+    estimable = np.isfinite(contrasts).all(axis=0)
+    # Where a main effect is aliased, the column that was kept is reported as glm reports it, with a finding.
+    for alias in encoding.aliases:
+        before, after = (encoding.alias_gaps([alias], end, contrasts * side)[0] for side, end in enumerate(ends))
+        strict = len(alias.column.variables) > 1
+        change = after - before + (0 if strict else np.array(alias.weights) @ contrasts)
+        estimable &= abs(change) <= 1e-6 * abs(contrasts).max(axis=0)
+    planned = [
+        Planned(
+            Comparison(it.kind, it.start, it.to, given, None, None), contrast if usable and contrast.any() else None
+        )
+        for (given, it, _, _), contrast, usable in zip(cells, contrasts.T, estimable, strict=True)
+    ]
+    return planned, cut
+
+
+def _modifier_settings(study: Study, name: str) -> tuple[list[tuple[Setting, ...]], bool]:
+    shared = (term for term in study.terms if any(factor.variable == name for factor in term))
+    others = dict.fromkeys(factor.variable for term in shared for factor in term if factor.variable != name)
+    choices: list[list[Setting]] = [
+        [(other, at) for at in study.variables[other].levels or quartiles(study.tallies[other])] for other in others
+    ]
+    return list(islice(product(*choices), _MOST_SETTINGS)), math.prod(map(len, choices)) > _MOST_SETTINGS

@@ -1,0 +1,148 @@
+"""Standard errors: from the model, scaled for overdispersion, or by the sandwich."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cases import Study
+from ..errors import FitError, OptionError
+from ..model.links import Link
+from ..options import Options
+from ..parts import Floats
+from ..tally import Keyed, Tally
+from .design import Block, Design
+from .estimators import Estimation
+from .fitted import CovarianceKind, Errors, Fitted, chi_square_p
+from .solver import Likelihood, Maximum
+
+SIZEABLE_GROUP = 5
+# Firth's profile needs a Hessian at every step of every limit. Past this many rows × coefficients³, that is hours.
+_FIRTH_PROFILE_WORK = 5e11
+
+
+class _Residuals(NamedTuple):
+    pearson: float
+    meat: Floats | None
+    by_cluster: Keyed | None
+
+
+@dataclass(frozen=True)
+class Dispersion:
+    """Pearson's test, for grouped data."""
+
+    pearson: float
+    df: int
+    median_trials: float
+
+    @property
+    def ratio(self) -> float:
+        return self.pearson / self.df
+
+    @property
+    def p(self) -> float:
+        return chi_square_p(self.pearson, self.df)
+
+    @property
+    def testable(self) -> bool:
+        return self.df > 0 and self.median_trials >= SIZEABLE_GROUP
+
+    @property
+    def excessive(self) -> bool:
+        return self.testable and self.p < 0.05
+
+
+def measure_dispersion(design: Design, best: Maximum) -> Dispersion:
+    ((pearson, _, _),) = design.blocks.sum(_residuals, design.link, [(None, best.beta)], "quasi")
+    return Dispersion(pearson, design.df_resid, design.blocks.sum(_group_sizes).quantile(0.5))
+
+
+def _group_sizes(block: Block) -> Tally:
+    copies = np.ones(len(block.cases)) if block.cases.copies is None else block.cases.copies
+    return Tally.of(np.minimum(block.cases.trials / copies, 10_000).astype(np.int64), copies, copies)
+
+
+def choose_errors(
+    study: Study, design: Design, estimation: Estimation, dispersion: Dispersion | None, options: Options
+) -> Errors:
+    method, cluster = estimation.method, study.summary.cluster
+    if options.dispersion == "quasi" and not (dispersion and design.totals.trials > design.totals.copies):
+        raise OptionError("fit.quasi_needs_groups")
+    if cluster and (method not in ("ml", "gradient") or options.ci == "profile" or options.dispersion == "quasi"):
+        asked = "--ci profile" if options.ci == "profile" else f"--method {method}"
+        raise OptionError(
+            "fit.repeats_unserved",
+            column=cluster,
+            option="--dispersion quasi" if options.dispersion == "quasi" else asked,
+        )
+    kind: CovarianceKind = "cluster" if cluster else "robust" if options.robust else "model"
+    overdispersed = kind == "model" and options.dispersion == "auto" and dispersion is not None and dispersion.excessive
+    if overdispersed and dispersion and estimation.separation and options.method == "auto":
+        raise FitError("fit.separated_overdispersed", evidence=estimation.separation.evidence, ratio=dispersion.ratio)
+    if options.dispersion == "quasi" or (overdispersed and method in ("ml", "gradient")):
+        if dispersion and options.ci == "profile":
+            raise OptionError("fit.profile_overdispersed", ratio=dispersion.ratio)
+        kind = "quasi"
+    if kind != "model" and design.df_resid <= 0:
+        raise FitError("fit.no_residual_df", option="--dispersion quasi" if kind == "quasi" else f"--{kind}")
+    if study.clusters is not None and study.clusters < 2:
+        raise FitError("fit.one_cluster", column=cluster)
+    if method == "ridge":
+        return Errors("none", options.level, profiled=False, likelihood_tests=False)
+    affordable = method != "firth" or design.totals.rows * design.size**3 < _FIRTH_PROFILE_WORK
+    by_likelihood = kind == "model" and method != "wls" and (affordable or options.ci == "profile")
+    return Errors(kind, options.level, by_likelihood and options.ci != "wald", by_likelihood)
+
+
+def with_errors(
+    design: Design,
+    models: Sequence[tuple[Likelihood, Maximum]],
+    errors: Errors,
+) -> list[Fitted]:
+    kind = errors.kind
+    if kind in ("model", "none"):
+        return [Fitted(it, best, best.inverse if kind == "model" else None, errors) for it, best in models]
+    sums = design.blocks.sum(_residuals, design.link, [(it.rows.columns, best.beta) for it, best in models], kind)
+    fitted, count = [], design.totals.copies
+    for (likelihood, best), (pearson, meat, by_cluster) in zip(models, sums, strict=True):
+        df, bread = count - len(best.beta), best.inverse
+        if by_cluster is not None:
+            groups, scores = len(by_cluster.keys), bread @ by_cluster.sums
+            covariance = scores @ scores.T * (groups / (groups - 1) * (count - 1) / df)
+            fitted.append(Fitted(likelihood, best, covariance, errors, t_df=groups - 1))
+        elif meat is not None:
+            fitted.append(Fitted(likelihood, best, bread @ meat @ bread, errors))
+        else:
+            fitted.append(Fitted(likelihood, best, bread * pearson / df, errors, dispersion=pearson / df, t_df=df))
+    return fitted
+
+
+def _residuals(
+    block: Block, link: Link, models: list[tuple[tuple[int, ...] | None, Floats]], kind: CovarianceKind
+) -> tuple[_Residuals, ...]:
+    cases, sums = block.cases, []
+    for columns, beta in models:
+        x = block.x if columns is None else block.x[list(columns)]
+        eta = block.eta(beta, x)
+        if kind == "quasi":
+            log_p, log_q, _ = link.logs(eta)
+            p, q = np.exp(log_p), np.exp(log_q)
+            gap = cases.events * q - (cases.trials - cases.events) * p
+            sums.append(_Residuals(float(np.nansum(gap * gap / (cases.trials * p * q))), None, None))
+            continue
+        scores = x * link.pieces(eta, cases.events, cases.trials, weighted=False).residual
+        if kind == "cluster" and cases.cluster is not None:
+            sums.append(_Residuals(0, None, Keyed.of(cases.cluster, scores)))
+        else:
+            sums.append(_Residuals(0, (scores if cases.copies is None else scores / cases.copies) @ scores.T, None))
+    return tuple(sums)
+
+
+def design_effect(fitted: Fitted) -> float:
+    """How much more the estimates vary than the binomial model allows, on average. It scales the checks' tests."""
+    if fitted.covariance is None or fitted.errors.kind == "model":
+        return 1.0
+    return max(1.0, float(np.trace(np.linalg.solve(fitted.best.inverse, fitted.covariance))) / len(fitted.covariance))

@@ -1,0 +1,138 @@
+"""Fitting the model by the method that was asked for, or that the data need."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, cast
+
+import numpy as np
+from scipy.special import gammaln, xlogy
+
+from ..cases import Study
+from ..errors import FitError, OptionError
+from ..options import Options
+from ..parts import Floats
+from ..results import Climb
+from .design import Block, Design
+from .glm import fit_glm
+from .gradient import ascend
+from .kernel import Rows, Task, solve, together
+from .separation import Separation, joint_separation, plain_separation
+from .solver import Likelihood, Maximum, maximise
+from .wls import least_squares
+
+Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
+_ROUGH, _TIGHT = 1e-9, 1e-16
+
+
+class Constants(NamedTuple):
+    """The parts of the log-likelihood and the deviance that no coefficient changes."""
+
+    binomial: float
+    saturated: float
+
+
+@dataclass(frozen=True)
+class Estimation:
+    method: Method
+    likelihood: Likelihood
+    best: Maximum
+    constants: Constants
+    separation: Separation | None
+    by_statsmodels: bool = False
+    ml: Maximum | None = None  # beside least squares
+    climb: Climb | None = None
+
+
+def null_start(design: Design, size: int, study: Study) -> Floats:
+    start, offset = np.zeros(size), (study.offset.typical if study.offset else None) or 0.0
+    start[0] = design.link.of(np.array(design.totals.events / design.totals.trials)) - offset
+    return start
+
+
+def estimate(study: Study, design: Design, options: Options) -> Estimation:
+    if options.method == "wls" and not study.summary.grouped:
+        raise OptionError("fit.wls_needs_groups")
+    likelihood = Likelihood(Rows(design.blocks, design.link), design.totals.trials)
+    start = null_start(design, design.size, study)
+    constants = design.blocks.sum(_constants) if study.summary.grouped else Constants(0, 0)
+    ml = plain_separation(study) or _maximum_likelihood(design, likelihood, start)
+    separation = ml if isinstance(ml, Separation) else None
+    method = cast(Method, options.method if options.method != "auto" else "firth" if separation else "ml")
+    if separation:
+        _refuse_if_unserved(separation, study, options)
+
+    if method in ("firth", "ridge"):
+        ridge = (options.penalty or 1.0) * np.append(0, np.ones(design.size - 1))
+        likelihood = replace(likelihood, firth=True) if method == "firth" else replace(likelihood, ridge=ridge)
+        best = _checked(solve(maximise(likelihood, ml.beta if isinstance(ml, Maximum) else start, _TIGHT)))
+        return Estimation(method, likelihood, best, constants, separation)
+    confirmed = fit_glm(design, ml, constants.binomial) if isinstance(ml, Maximum) and design.blocks.local else None
+    reference = confirmed or (ml if isinstance(ml, Maximum) else None)
+    if method == "wls":
+        return Estimation(
+            method, likelihood, least_squares(design, [likelihood])[0], constants, separation, ml=reference
+        )
+    assert reference is not None
+    if method == "gradient":
+        best, climb = ascend(likelihood, start, reference, options.learning_rate, constants.binomial)
+        return Estimation(method, likelihood, best, constants, None, climb=climb)
+    return Estimation(method, likelihood, reference, constants, None, by_statsmodels=confirmed is not None)
+
+
+def _maximum_likelihood(design: Design, likelihood: Likelihood, start: Floats) -> Maximum | Separation:
+    rough = solve(maximise(likelihood, start, _ROUGH))
+    # A Newton step that moves no row's log odds by as much as 1 proves that the maximum exists: it yields positive
+    # weights under which the signed rows sum to zero, which is the dual of the programme. Otherwise, solve that.
+    proven = rough.converged and abs(rough.step) @ design.reach < 0.01
+    if not proven and (separation := joint_separation(design)):
+        return separation
+    return _checked(solve(maximise(likelihood, rough.beta, _TIGHT)))
+
+
+def _checked(fit: Maximum) -> Maximum:
+    if not fit.converged:
+        raise FitError("fit.not_converged")
+    return fit
+
+
+def _refuse_if_unserved(separation: Separation, study: Study, options: Options) -> None:
+    if options.method in ("ml", "gradient"):
+        raise FitError("fit.separated", evidence=separation.evidence, method=options.method)
+    if options.method != "auto":
+        return
+    if study.summary.cluster and not options.cluster:
+        raise FitError("fit.separated_repeats", evidence=separation.evidence, column=study.summary.cluster)
+    obstacles = {
+        "--cluster": options.cluster,
+        "--robust": options.robust,
+        "--dispersion quasi": options.dispersion == "quasi",
+        f"--link {options.link}": options.link != "logit",
+    }
+    if asked := [option for option, given in obstacles.items() if given]:
+        raise FitError("fit.separated_unserved", evidence=separation.evidence, options=asked)
+
+
+def refit(
+    design: Design,
+    method: Method,
+    likelihoods: Sequence[Likelihood],
+    starts: Sequence[Floats],
+    tolerance: float,
+    inverse: Floats | None = None,
+) -> list[Maximum]:
+    """Other models by the same method, all in the same passes."""
+    if method == "wls":
+        return least_squares(design, likelihoods)
+    pairs = zip(likelihoods, starts, strict=True)
+    tasks: list[Task[Maximum]] = [maximise(likelihood, start, tolerance, inverse) for likelihood, start in pairs]
+    return solve(together(tasks))
+
+
+def _constants(block: Block) -> Constants:
+    events, trials = block.cases.events, block.cases.trials
+    others, copies = trials - events, 1 if block.cases.copies is None else block.cases.copies
+    ways = gammaln(trials / copies + 1) - gammaln(events / copies + 1) - gammaln(others / copies + 1)
+    saturated = xlogy(events, events / trials) + xlogy(others, others / trials)
+    return Constants(float((copies * ways).sum()), float(saturated.sum()))

@@ -1,0 +1,73 @@
+"""A fitted model, with the covariance and the kind of interval that go with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..parts import Floats
+from ..results import Estimate
+from .solver import Likelihood, Maximum
+
+CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
+
+
+class Errors(NamedTuple):
+    """How uncertainty is measured."""
+
+    kind: CovarianceKind
+    level: float
+    profiled: bool  # intervals and their p come from the profile likelihood
+    likelihood_tests: bool  # so do the tests of whole terms
+
+
+@dataclass(frozen=True)
+class Fitted:
+    likelihood: Likelihood
+    best: Maximum
+    covariance: Floats | None
+    errors: Errors
+    dispersion: float = 1.0
+    t_df: float | None = None
+
+    @property
+    def critical(self) -> float:
+        return critical_value(self.errors.level, self.t_df)
+
+    def wald(self, value: float, gradient: Floats) -> Estimate:
+        """A function of the coefficients, by the delta method."""
+        if self.covariance is None:
+            return Estimate(value)
+        se = float(np.sqrt(max(0.0, gradient @ self.covariance @ gradient)))
+        if not se > 0:
+            return Estimate(value)
+        return Estimate(
+            value, se, value - self.critical * se, value + self.critical * se, two_sided(value / se, self.t_df)
+        )
+
+    def contrast(self, contrast: Floats) -> Estimate:
+        return self.wald(float(contrast @ self.best.beta), contrast)
+
+
+def critical_value(level: float, df: float | None = None) -> float:
+    tail = (1 - level) / 2
+    return -float(special.ndtri(tail) if df is None else special.stdtrit(df, tail))
+
+
+def two_sided(statistic: float, df: float | None = None) -> float:
+    # The lower tail keeps the digits that 1 − cdf would round away.
+    return 2 * float(special.ndtr(-abs(statistic)) if df is None else special.stdtr(df, -abs(statistic)))
+
+
+def chi_square_p(statistic: float, df: float) -> float:
+    return float(special.chdtrc(df, max(statistic, 0)))
+
+
+def scaled(estimate: Estimate, factor: float) -> Estimate:
+    low, high = (None if bound is None else bound * factor for bound in (estimate.low, estimate.high))
+    low, high = (low, high) if factor > 0 else (high, low)
+    se = None if estimate.se is None else estimate.se * abs(factor)
+    return Estimate(estimate.value * factor, se, low, high, estimate.p)

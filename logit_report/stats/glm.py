@@ -1,0 +1,92 @@
+"""statsmodels' binomial GLM, which gives the reported maximum-likelihood fit."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..model.terms import matrix
+from ..parts import Floats, LocalParts
+from .design import Block, Design
+from .fitted import Fitted
+from .solver import Maximum
+
+_AGREEMENT = 1e-7
+
+
+def _model(design: Design, blocks: list[Block], exog: Any) -> Any:
+    from statsmodels.genmod import families
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    class FullRankGLM(GLM):  # type: ignore[misc]
+        """The rank is known, so this skips the SVD that would find it, and misjudge it for unscaled columns."""
+
+        def initialize(self) -> None:
+            self.df_model, self.df_resid, self.wnobs = design.size - 1, design.df_resid, design.totals.copies
+
+    def joined(name: str) -> Floats | None:
+        arrays = [getattr(block.cases, name) for block in blocks]
+        return None if arrays[0] is None else np.concatenate(arrays)
+
+    events, trials, copies = (joined(name) for name in ("events", "trials", "copies"))
+    assert events is not None and trials is not None
+    if copies is not None:
+        events, trials = events / copies, trials / copies
+    endog = events if (trials == 1).all() else np.column_stack([events, trials - events])
+    link = {"logit": families.links.Logit, "probit": families.links.Probit, "cloglog": families.links.CLogLog}
+    # A family remembers the trials of its last fit, so each model gets its own.
+    family = families.Binomial(link[design.link.name]())
+    return FullRankGLM(endog, exog, family, offset=joined("offset"), freq_weights=copies, hasconst=True)
+
+
+def _blocks(design: Design) -> list[Block]:
+    assert isinstance(design.blocks, LocalParts)
+    return list(design.blocks.items)
+
+
+def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
+    """statsmodels' fit from the kernel's start, or None where its clipping of probabilities spoils it.
+
+    `constant` is the part of statsmodels' log-likelihood that the binomial coefficients make.
+    """
+    blocks = _blocks(design)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        model = _model(design, blocks, np.hstack([block.x for block in blocks]).T)
+        fit = model.fit(start.beta, method="bfgs", gtol=1e-8, maxiter=20, skip_hessian=True, cov_type="eim")
+        beta, inverse, loglik = fit.params, fit.normalized_cov_params, -fit.mle_retvals["fopt"] * design.totals.rows
+    se = np.sqrt(np.diag(start.inverse))
+    agrees = (
+        inverse is not None
+        and fit.mle_retvals["converged"]
+        and (abs(beta - start.beta) <= _AGREEMENT * se).all()
+        and (abs(inverse - start.inverse) <= 100 * _AGREEMENT * np.outer(se, se)).all()
+        and abs(loglik - constant - start.value) <= _AGREEMENT + 1e-12 * abs(start.value)
+    )
+    if not agrees:
+        return None
+    return replace(
+        start, beta=beta, inverse=(inverse + inverse.T) / 2, point=start.point._replace(loglik=loglik - constant)
+    )
+
+
+def as_results(design: Design, fitted: Fitted) -> Any:
+    """GLMResults in the data's own units and names, with the covariance that the report used."""
+    import pandas as pd
+    from statsmodels.genmod.generalized_linear_model import GLMResults, GLMResultsWrapper
+
+    blocks, encoding = _blocks(design), design.encoding
+    exog = np.hstack([matrix(encoding.columns, block.cases.values, len(block.cases)) for block in blocks]).T
+    names = ["Intercept", *map(encoding.name_of, encoding.columns[1:])]
+    model = _model(design, blocks, pd.DataFrame(exog, columns=names))
+    own = encoding.to_own_units()
+    assert fitted.covariance is not None
+    covariance = own @ fitted.covariance @ own.T / fitted.dispersion
+    results = GLMResults(model, own @ fitted.best.beta, covariance, fitted.dispersion, use_t=fitted.t_df is not None)
+    results.method, results.fit_history, results.converged = "newton", {"iteration": 0}, True
+    results.cov_type = {"robust": "HC0", "cluster": "cluster"}.get(fitted.errors.kind, "nonrobust")
+    results.df_resid_inference = fitted.t_df or design.df_resid
+    return GLMResultsWrapper(results)

@@ -1,0 +1,86 @@
+"""Whether each amount follows the shape that the model gives it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cases import Study
+from ..model.links import Link
+from ..parts import Floats
+from .design import Block, Design
+from .fitted import chi_square_p
+
+_ENOUGH_FOR_STEPS = 50
+
+
+class Departure(NamedTuple):
+    name: str
+    p: float
+    size: float  # the root mean square gap, on the scale of the linear predictor
+
+
+class _Sums(NamedTuple):
+    """Of the added columns Z: Zᵀr, ZᵀWZ and ZᵀWX."""
+
+    score: Floats
+    own: Floats
+    shared: Floats
+
+
+def departures(study: Study, design: Design, beta: Floats, inflation: float) -> list[Departure]:
+    """Score tests for a bend, and a step, at each quartile of each amount, with the other columns allowed for."""
+    knots = {}
+    for name, variable in study.variables.items():
+        tally = study.tallies[name]
+        if (
+            not variable.levels
+            and len(tally.values) > 2
+            and any(name in it.variables for it in design.encoding.columns)
+        ):
+            inner = np.clip([tally.quantile(share) for share in (0.25, 0.5, 0.75)], tally.values[0], tally.values[-2])
+            knots[name] = np.unique(np.append(inner, tally.values[1]) if len(set(inner)) == 1 else inner)
+    if not knots:
+        return []
+    sums, (score, information) = design.blocks.sum(
+        _sums, design.link, beta, knots, study.totals.rarer >= _ENOUGH_FOR_STEPS
+    )
+    inverse, found = np.linalg.pinv(information, hermitian=True), []
+    for name, (added, own, shared) in sums.items():
+        scale = np.sqrt(np.maximum(np.diag(own), 1e-300))
+        explained = shared @ inverse
+        # Neyman's form, which also holds where the coefficients are not the maximum-likelihood ones.
+        efficient = (added - explained @ score) / scale
+        values, vectors = np.linalg.eigh((own - explained @ shared.T) / np.outer(scale, scale))
+        if df := int((new := values > 1e-7).sum()):
+            statistic = float(((efficient @ vectors[:, new]) ** 2 / values[new]).sum())
+            size = math.sqrt(max(0.0, statistic - df) / information[0, 0])
+            found.append(Departure(name, chi_square_p(statistic / inflation, df), size))
+    return found
+
+
+def _sums(
+    block: Block, link: Link, beta: Floats, knots: dict[str, Floats], steps: bool
+) -> tuple[dict[str, _Sums], tuple[Floats, Floats]]:
+    cases, size = block.cases, len(beta)
+    _, residual, weight = link.pieces(block.eta(beta, block.x), cases.events, cases.trials, weighted=True)
+    assert weight is not None
+    widths = {name: len(at) * (1 + steps) for name, at in knots.items()}
+    sums = {name: _Sums(np.zeros(k), np.zeros((k, k)), np.zeros((k, size))) for name, k in widths.items()}
+    information = np.zeros((size, size))
+    for rows in block.chunks(8):
+        root = np.sqrt(weight[rows])
+        x, scaled_residual = block.x[:, rows] * root, np.where(root > 0, residual[rows] / root, 0)
+        information += x @ x.T
+        for name, at in knots.items():
+            added = np.empty((widths[name], len(root)))
+            bends = np.subtract(cases.values[name][rows], at[:, None], out=added[: len(at)])
+            if steps:
+                np.greater(bends, 0, out=added[len(at) :])
+            np.maximum(bends, 0, out=bends)
+            added *= root
+            for total, part in zip(sums[name], (added @ scaled_residual, added @ added.T, added @ x.T), strict=True):
+                total += part
+    return sums, (block.x @ residual, information)

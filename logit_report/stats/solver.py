@@ -1,0 +1,144 @@
+"""The one optimiser: damped Newton steps that reuse an old Hessian, corrected by L-BFGS, until it stalls."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..parts import Floats
+from .kernel import Probe, Rows, Task
+
+_MOST_STEPS = 300
+_MOST_HALVINGS = 60
+_MEMORY = 12
+
+
+class Point(NamedTuple):
+    beta: Floats
+    value: float  # with any penalty
+    loglik: float
+    gradient: Floats
+    inverse: Floats | None  # of the information, where it was computed
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """What is maximised: the log-likelihood, less ½·Σ ridge·β², plus Firth's ½·log det of the information."""
+
+    rows: Rows
+    individuals: float
+    ridge: Floats | float = 0.0
+    firth: bool = False
+
+    @property
+    def is_newton(self) -> bool:
+        """Whether the information is the exact Hessian."""
+        return self.rows.link.name == "logit" and not self.firth
+
+    def at(self, beta: Floats, curvature: bool) -> Task[Point]:
+        ((loglik, gradient, information),) = yield [Probe(self.rows, beta, curvature or self.firth)]
+        value, inverse = loglik - float(self.ridge * beta @ beta) / 2, None
+        if information is not None and np.isfinite(information).all():
+            inverse, log_determinant = invert(information + self.ridge * np.eye(len(beta)))
+            if self.firth:
+                ((_, gradient, _),) = yield [Probe(self.rows, beta, inverse=inverse)]
+                value += log_determinant / 2
+        elif information is not None:
+            value = -math.inf
+        return Point(beta, value, loglik, gradient - self.ridge * beta, inverse)
+
+
+def invert(information: Floats) -> tuple[Floats, float]:
+    """The inverse and the log-determinant. A direction without information gets a vast variance."""
+    try:
+        root = np.linalg.cholesky(information)
+        half = np.linalg.inv(root)
+        return half.T @ half, 2 * float(np.log(np.diag(root)).sum())
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(information)
+        values = np.maximum(values, max(1e-15 * values[-1], 1e-100))
+        return (vectors / values) @ vectors.T, float(np.log(values).sum())
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """`beta` and `value` include a last, unevaluated `step` from `point`."""
+
+    beta: Floats
+    value: float
+    inverse: Floats
+    point: Point
+    step: Floats
+    converged: bool
+
+
+def maximise(
+    likelihood: Likelihood,
+    start: Floats,
+    tolerance: float,
+    inverse: Floats | None = None,
+    held: Floats | None = None,
+) -> Task[Maximum]:
+    """Climb until a step would gain less than `tolerance` in chi-square, keeping `held @ beta` as it starts.
+
+    Given an `inverse` information from nearby, Hessians are computed only when progress stalls.
+    """
+    always, patience = inverse is None, max(2, len(start) // 4)
+    point = yield from likelihood.at(start, always)
+    inverse = np.eye(len(start)) if inverse is None else inverse
+    history: list[tuple[Floats, Floats]] = []
+    last_gain, age, step = math.inf, 0, np.zeros_like(start)
+    for _ in range(_MOST_STEPS):
+        if point.inverse is not None:
+            inverse, age = point.inverse, 0
+            history = [] if likelihood.is_newton or last_gain > 10 else history
+        step = _direction(point.gradient, history, inverse, held)
+        gain = float(step @ point.gradient)
+        if not math.isfinite(gain + point.value):
+            break
+        if abs(gain) < tolerance:
+            return Maximum(point.beta + step, point.value + gain / 2, inverse, point, step, converged=True)
+        age += 1
+        refresh = always or (age > patience and gain > last_gain / 10)
+        rounding = 1e-14 * likelihood.individuals * (1 + np.abs(point.beta).sum())
+        length = min(1.0, 20 * (1 + np.abs(point.beta).max()) / np.abs(step).max())
+        for _ in range(_MOST_HALVINGS):
+            trial = yield from likelihood.at(point.beta + length * step, refresh)
+            if trial.value >= point.value + 0.01 * length * gain - rounding:
+                break
+            # The top of the parabola through both points, within bounds.
+            top = gain * length / (2 * (gain * length + point.value - trial.value))
+            length *= min(0.5, top) if top > 0.1 else 0.1
+        else:
+            break
+        moved, turned = trial.beta - point.beta, point.gradient - trial.gradient
+        if moved @ turned > 0:
+            history = [*history[1 - _MEMORY :], (moved, turned)]
+        point, last_gain = trial, gain
+    return Maximum(point.beta, point.value, inverse, point, step, converged=False)
+
+
+def _direction(gradient: Floats, history: list[tuple[Floats, Floats]], inverse: Floats, held: Floats | None) -> Floats:
+    """The two loops of L-BFGS, around a Newton step that leaves the held contrasts alone."""
+    weights = []
+    for moved, turned in reversed(history):
+        weights.append(moved @ gradient / (moved @ turned))
+        gradient = gradient - weights[-1] * turned
+    step = inverse @ gradient
+    if held is not None:
+        # Twice, because the first leaves rounding error in proportion to the gradient along the constraint.
+        for _ in range(2):
+            step = step + shift(inverse, held, -held @ step)
+    for (moved, turned), weight in zip(history, reversed(weights), strict=True):
+        step = step + (weight - turned @ step / (moved @ turned)) * moved
+    return step
+
+
+def shift(inverse: Floats, held: Floats, change: Floats) -> Floats:
+    """The move that changes `held @ beta` by this much at the least cost in a quadratic likelihood."""
+    along = held @ inverse
+    spread = along @ held.T
+    return (change / spread[0] if len(held) == 1 else np.linalg.lstsq(spread, change, rcond=1e-15)[0]) @ along
