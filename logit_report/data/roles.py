@@ -79,6 +79,7 @@ def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Cho
         roles.predictors = list(names.predictors) or [name for name in table.columns if name in usable or name in named]
     if not roles.named.issuperset(roles.predictors) or not named or not (names.formula or names.predictors):
         roles.left_out = {name: reason for name, reason in reasons.items() if reason}
+    roles.named |= coded
     if names.dose and names.dose not in roles.predictors:
         raise OptionError("option.not_a_predictor", option="--dose", column=names.dose)
     return roles

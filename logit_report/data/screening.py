@@ -19,6 +19,8 @@ _FEWEST_OF_EACH = 20
 
 
 def screen(table: Table, roles: Roles) -> None:
+    for name in roles.predictors:
+        table.columns[name].check_usable()
     if roles.outcome.grouped:
         _restatements(table, roles)
     elif len(roles.predictors) > 1:

@@ -25,7 +25,7 @@ def open_workbook(path: Path, wanted: str | None) -> Source:
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
-        with CalamineWorkbook.from_path(str(path), load_merged_cells=True) as workbook:
+        with CalamineWorkbook.from_path(str(path)) as workbook:
             name, sheet = _choose_sheet(workbook, wanted)
             rows = sheet.to_python(skip_empty_area=False)
             merged = sheet.merged_cell_ranges or []
@@ -73,11 +73,11 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[str, 
     if wanted is not None:
         for name in sorted(workbook.sheet_names, key=lambda name: name != wanted):
             if fold(name) == fold(wanted):
-                return name, workbook.get_sheet_by_name(name)
+                return name, workbook.get_sheet_by_name(name, load_merged_cells=True)
         known = workbook.sheet_names
         raise OptionError("read.unknown_sheet", name=wanted, hint=suggestion(wanted, known), known=known)
     sheets = {
-        about.name: workbook.get_sheet_by_name(about.name)
+        about.name: workbook.get_sheet_by_name(about.name, load_merged_cells=True)
         for about in workbook.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     }
