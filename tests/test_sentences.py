@@ -1,0 +1,227 @@
+"""What the report says: the rules of its sentences, under every method and in both languages."""
+
+import math
+import re
+import string
+import tomllib
+from dataclasses import replace
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import logit_report as lr
+from logit_report.document.blocks import Code, Fold, Panel, Table
+from logit_report.document.report import build
+from logit_report.document.sentences import headline
+from logit_report.document.summary import summary
+from logit_report.document.voice import Voice
+from logit_report.results import Estimate
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race", "ui"], "folds": 2}
+RUNS = {
+    "plain": ("birthwt", BIRTHS),
+    "labelled": ("birthwt", BIRTHS | {"label": {"low": "low birth weight", "lwt": "weight"}}),
+    "single": ("birthwt", BIRTHS | {"predictors": ["smoke"], "folds": 0, "level": 0.9}),
+    "firth": ("birthwt", BIRTHS | {"method": "firth"}),
+    "ridge": ("birthwt", BIRTHS | {"method": "ridge"}),
+    "gradient": ("birthwt", BIRTHS | {"method": "gradient"}),
+    "probit": ("birthwt", BIRTHS | {"link": "probit", "robust": True}),
+    "cluster": ("birthwt", BIRTHS | {"cluster": "age", "test_size": 0.3, "folds": None}),
+    "formula": ("birthwt", {"formula": "low ~ smoke * ui + spline(lwt, 3) + log(age)", "folds": 2}),
+    "imputed": ("titanic", {"predictors": ["age", "sex"], "impute": {"age": "median"}, "folds": 2}),
+    "wls": ("beetles", {"method": "wls"}),
+    "quasi": ("beetles", {"dispersion": "quasi", "link": "cloglog"}),
+    "dose": ("budworm", {}),
+}
+
+
+@cache
+def analysis(run):
+    data, options = RUNS[run]
+    return lr.analyze(EXAMPLES / f"{data}.csv", **options)
+
+
+def words(results, lang="en", section=None):
+    """All the prose and table cells of the report, or of one section."""
+    document = build(results, lang, None)
+    if section:
+        document = replace(document, opening=(), sections=[one for one in document.sections if one.key == section])
+    found = [document.title]
+    for block in document.blocks():
+        if isinstance(block, Table):
+            found += [*block.headings, *block.notes, *(cell for row in block.rows for cell in row.cells)]
+        found += [getattr(block, "text", ""), *getattr(block, "items", ())]
+        found += [block.caption.text] if hasattr(block, "caption") else []
+    return "\n".join(found)
+
+
+def told(run, name, estimate=None, lang="en"):
+    results = analysis(run).results
+    predictor = next(one for one in results.predictors if one.variable.name == name)
+    if estimate:
+        predictor = replace(predictor, comparisons=(replace(predictor.comparisons[0], adjusted=estimate),))
+    return headline(Voice(results, lang), predictor)
+
+
+def ratio(value, low, high, p):
+    return Estimate(math.log(value), 1, low and math.log(low), high and math.log(high), p)
+
+
+def test_the_catalogues_have_the_same_keys_and_placeholders():
+    def fields(lang):
+        text = resources.files("logit_report.text").joinpath(lang, "report.toml").read_text(encoding="utf-8")
+        return {
+            (section, key): {name for _, name, _, _ in string.Formatter().parse(sentence) if name}
+            for section, entries in tomllib.loads(text).items()
+            for key, sentence in entries.items()
+        }
+
+    assert fields("en") == fields("ja")
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize("run", RUNS)
+def test_no_run_prints_a_placeholder_or_a_machines_number(run, lang):
+    results = analysis(run).results
+    text = "\n".join([words(results, lang), *summary(results, lang)])
+    text = re.sub(r"(?s)\\begin.*?\\end\{aligned\}|[0-9a-f]{64}", "", text)
+    assert not re.findall(r"\b(?:nan|inf|None)\b|\de[-+]\d|[{}]|\(\)|（）", text, re.ASCII)
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_findings_claim_no_cause_and_no_absence(run):
+    panels = [block.text for block in build(analysis(run).results, "en", None).blocks() if isinstance(block, Panel)]
+    assert panels
+    assert not re.findall("effect|cause|risk|as likely|no association|significan|intercept|confound", " ".join(panels))
+
+
+def test_a_number_is_told_per_its_unit():
+    estimate = ratio(0.86, 0.74, 0.98, 0.025)
+    assert told("labelled", "lwt", estimate) == (
+        "Each increase of 10 in weight was associated with 14% lower odds of low birth weight, "
+        "with the other variables held constant (OR 0.86; 95% CI 0.74 to 0.98; p = 0.025)."
+    )
+    assert told("labelled", "lwt", estimate, "ja").endswith("（オッズ比 0.86、95%信頼区間 0.74～0.98、p = 0.025）。")
+
+
+def test_a_level_is_told_against_its_reference():
+    sentence = told("plain", "smoke", ratio(2.33, 1.06, 5.29, 0.036))
+    assert re.match(
+        "The odds of “low = 1” were 2.33 times as high for smoke = (1|yes) as for smoke = (0|no),", sentence
+    )
+
+
+def test_an_interval_that_spans_one_is_uncertain():
+    sentence = told("plain", "ui", ratio(2.04, 0.81, 5.06, 0.13))
+    assert "is uncertain" in sentence
+    assert sentence.endswith("anything from 19% lower odds to 5.06 times the odds.")
+
+
+def test_a_missing_limit_is_named_and_the_other_decides():
+    assert "3.00 to no limit" in told("plain", "ui", ratio(20, 3, None, 0.001))
+    assert "uncertain" not in told("plain", "ui", ratio(20, 3, None, 0.001))
+    assert "uncertain" in told("plain", "ui", ratio(20, 0.5, None, 0.2))
+
+
+def test_a_factor_is_told_with_its_whole_term_test():
+    test = next(test for test in analysis("plain").results.terms if test.df == 2)
+    assert f"whole-term p = {test.p:.3f}" in told("plain", "race")
+
+
+def test_an_interaction_is_told_only_with_its_conditions():
+    sentence = told("formula", "smoke")
+    assert sentence.count("where ui = ") == 2
+    assert "(interaction p = " in sentence
+    assert "held constant" not in sentence
+
+
+def test_curves_and_logarithms():
+    assert "as a curve" in told("formula", "lwt")
+    assert "doubling" in told("formula", "age")
+
+
+def test_one_predictor_is_not_adjusted_and_any_level_is_named():
+    text = words(analysis("single").results)
+    assert not re.findall("held constant|Crude|Adjusted|95%", text)
+    assert "90% CI" in text
+    assert "It was not validated" in text
+
+
+def test_other_links_give_no_odds_ratios_and_say_so():
+    results = analysis("probit").results
+    assert "The probit link gives no odds ratios" in words(results, section="ratios")
+    assert not re.findall(r"odds|\bOR\b", words(results, section="predictors"))
+
+
+def test_firth_shows_no_wald_test_and_ridge_no_inference():
+    assert "Wald" not in words(analysis("firth").results, section="coefficients")
+    for section in ("ratios", "coefficients", "predictors"):
+        assert not re.findall("% CI|p [=<]|uncertain", words(analysis("ridge").results, section=section))
+
+
+@pytest.mark.parametrize(
+    ("run", "phrase"),
+    [
+        ("plain", "profile-likelihood confidence intervals"),
+        ("firth", "Firth’s penalised likelihood"),
+        ("ridge", "ridge penalty of 1"),
+        ("gradient", "gradient ascent"),
+        ("probit", "robust (HC0)"),
+        ("cluster", "clustering by age"),
+        ("cluster", "30% of the clusters"),
+        ("formula", "restricted cubic spline was used for lwt"),
+        ("imputed", "single imputation"),
+        ("wls", "weighted least squares"),
+        ("quasi", "quasi-binomial"),
+        ("dose", "Fieller"),
+    ],
+)
+def test_the_methods_say_what_ran(run, phrase):
+    assert phrase in words(analysis(run).results, section="methods")
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_japanese_methods_are_in_the_plain_style(run):
+    paragraph = words(analysis(run).results, "ja", "methods").splitlines()[-1]
+    assert paragraph.endswith("た。")
+    assert not re.findall("です|ます|ました|でした", paragraph)
+
+
+def test_a_model_no_better_than_chance_says_so():
+    results = analysis("plain").results
+    chance = replace(results.validation.cross_validated, auc=Estimate(0.52, 0.04, 0.44, 0.6))
+    results = replace(results, validation=replace(results.validation, cross_validated=chance))
+    assert "predicts nothing beyond chance" in " ".join(summary(results, "en"))
+
+
+def test_case_control_data_get_the_louder_caveat():
+    results = analysis("plain").results
+    results = replace(results, data=replace(results.data, case_control=True))
+    for section in ("predictors", "performance", "calculator"):
+        assert "case-control" in words(results, section=section)
+
+
+def test_rare_events_and_many_levels():
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame({"site": random.choice(list("abcdefghijkl"), 3000), "y": random.random(3000) < 0.06})
+    results = lr.analyze(frame, outcome="y", predictors=["site"], folds=2).results
+    table, fold = build(results, "en", None).sections[0].blocks
+    assert isinstance(fold, Fold)
+    assert (len(table.rows), len(fold.blocks[0].rows)) == (2, 13)
+    assert "precision-recall" in words(results, section="performance")
+
+
+def test_the_printed_equation_gives_the_models_probability():
+    fitted = lr.analyze(EXAMPLES / "birthwt.csv", formula="low ~ spline(lwt, 4) + age + I(age**2)", folds=0)
+    text = next(block.text for block in build(fitted.results, "en", None).blocks() if isinstance(block, Code))
+    text = re.sub(r"\(([^()]*)\)₊³", r"max(\1, 0)**3", text.replace("\n    ", " ").replace("log(p / (1 − p))", "eta"))
+    text = text.translate(str.maketrans({"−": "-", "×": "*", "′": "_", "^": "**"}))
+    values = {"lwt": 160, "age": 31}
+    exec("\n".join(reversed(text.splitlines())), {}, values)
+    expected = fitted.predict(pd.DataFrame({"lwt": [160], "age": [31]}))["probability"].iloc[0]
+    assert 1 / (1 + math.exp(-values["eta"])) == pytest.approx(expected, abs=0.003)
