@@ -92,5 +92,7 @@ def numerics() -> Iterator[None]:
     """One BLAS thread, since the parts have their own; and no warnings, since results are checked where used."""
     from threadpoolctl import threadpool_limits
 
+    # Once glibc has seen a block this large freed, it reuses smaller ones in place of mapping fresh pages for each.
+    np.empty(30_000_000, np.uint8)
     with threadpool_limits(1, user_api="blas"), np.errstate(all="ignore"):
         yield

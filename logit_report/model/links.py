@@ -63,29 +63,31 @@ class Logit(Link):
         return 1 - 2 * self.probability(eta)
 
     def curve(self, eta: Floats) -> tuple[Floats, Floats]:
-        odds_against = np.exp(np.minimum(-eta, 300))
-        p = 1 / (1 + odds_against)
-        return p, p * p * odds_against
+        odds = np.exp(np.minimum(eta, 300))
+        q = 1 / (odds + 1)
+        odds *= q
+        q *= odds
+        return odds, q
 
     def pieces(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Pieces:
-        """The hot loop of every refit: one exponential for each row and model, with its arrays reused."""
-        work = np.abs(eta)
-        loglik = np.vecdot(eta, events - trials / 2) - np.vecdot(work, trials) / 2
-        np.exp(np.negative(work, out=work), out=work)
+        """The hot loop of every refit: one exponential for each row and model, in one reused array."""
+        # Beyond 37, log(1 + exp(η)) is η to the last digit.
+        work, others = np.minimum(eta, 37), trials - events
+        loglik = np.vecdot(work, trials) - np.vecdot(eta, others)
+        np.exp(work, out=work)
         work += 1
-        single = trials.ndim == 1 and bool((trials == 1).all())
+        single = trials.ndim == 1 and len(trials) % 16 == 0 and bool((trials == 1).all())
         if single:
-            # A thousand factors of at most 2 cannot overflow, so one logarithm serves them all.
-            loglik -= np.log(np.multiply.reduceat(work, np.arange(0, len(trials), 1000), axis=-1)).sum(axis=-1)
+            # Sixteen such factors cannot overflow, so one logarithm serves them all.
+            loglik -= np.log(work.reshape(*eta.shape[:-1], 16, -1).prod(axis=-2)).sum(axis=-1)
         else:
             loglik -= np.vecdot(np.log(work), trials)
-        likelier = np.reciprocal(work, out=work)
-        weight = trials * likelier * (1 - likelier) if weighted else None
-        work -= 0.5
-        np.copysign(work, eta, out=work)
+        q = np.reciprocal(work, out=work)
+        weight = trials * q * (1 - q) if weighted else None
         if not single:
             work *= trials
-        return Pieces(loglik, np.subtract(events - trials / 2, work, out=work), weight)
+        work -= others
+        return Pieces(loglik, work, weight)
 
 
 class Probit(Link):

@@ -128,20 +128,24 @@ class Column:
         own = tuple(piece for piece in self.pieces if piece.factor.variable == variable)
         return Column(own), Column(tuple(piece for piece in self.pieces if piece not in own))
 
+    def value(self, values: Values) -> Floats | float:
+        factors = [piece.value(values[piece.factor.variable]) for piece in self.pieces]
+        return math.prod(factors[1:], start=factors[0]) if factors else 1.0
+
     def slope(self, x: Floats) -> Floats:
         """The derivative of a column whose pieces are all functions of `x`."""
-        total = np.zeros_like(x)
-        for piece in self.pieces:
-            total += math.prod((other.value(x) for other in self.pieces if other is not piece), start=piece.slope(x))
-        return total
+        first, *rest = self.pieces
+        if not rest:
+            return first.slope(x)
+        others = Column(tuple(rest))
+        return first.slope(x) * math.prod(piece.value(x) for piece in rest) + first.value(x) * others.slope(x)
 
 
 def matrix(columns: Sequence[Column], values: Values, rows: int) -> Floats:
     """The design in the data's own units, with one row of the array for each column: (columns, rows)."""
     design = np.empty((len(columns), rows))
     for line, column in zip(design, columns, strict=True):
-        factors = [piece.value(values[piece.factor.variable]) for piece in column.pieces]
-        line[:] = math.prod(factors[1:], start=factors[0]) if factors else 1
+        line[:] = column.value(values)
     return design
 
 
@@ -202,9 +206,10 @@ class Encoding:
         return positions
 
     def standardised(self, values: Values, rows: int) -> Floats:
-        design = matrix(self.columns, values, rows)
-        design -= np.array(self.centres)[:, None]
-        design /= np.array(self.scales)[:, None]
+        design = np.empty((len(self.columns), rows))
+        for line, column, centre, scale in zip(design, self.columns, self.centres, self.scales, strict=True):
+            np.subtract(column.value(values), centre, out=line)
+            line *= 1 / scale
         return design
 
     def difference(self, start: Values, end: Values, rows: int) -> Floats:

@@ -54,7 +54,7 @@ class Block:
 
     def chunks(self, width: int) -> Iterator[slice]:
         """Runs of rows for which `width` numbers a row fit in the cache."""
-        step = max(256, _CHUNK_CELLS // width)
+        step = max(256, _CHUNK_CELLS // width // 16 * 16)
         return (slice(start, start + step) for start in range(0, len(self.cases), step))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.links import LINKS, Link
-from ..model.terms import Column, Encoding, matrix
-from ..parts import Floats, Integers
+from ..model.terms import Column, matrix
+from ..parts import Floats
 from ..results import Estimate
 from .design import Block, Design
 from .fitted import Fitted
@@ -28,62 +28,90 @@ class Averages(NamedTuple):
 
 @dataclass(frozen=True)
 class _Plan:
-    """A variable's design columns, each split into its own part and a partner that does not depend on it."""
+    """Setting a variable to a value changes only its own columns, each into a constant times a partner column.
 
-    name: str
-    positions: list[int]
-    own: list[Column] | None  # None for a category, which has no slope
-    partners: list[Column]
-    partner_of: Integers
-    basis: Floats  # the own parts at each value: (values, positions)
+    So each setting is one more model, of the design with the partners appended, and one product serves them all.
+    """
+
+    partners: list[Column]  # besides the intercept's, which is a main effect's partner
+    models: Floats  # (settings, columns + partners)
+    slopes: list[tuple[str, Column, int]]  # an amount's own part of a column, and its partner's position
+    steepness: Floats  # the coefficients of those parts' derivatives, by amount: (amounts, slopes)
 
 
 def averages(design: Design, beta: Floats, points: Mapping[str, NDArray[Any]]) -> dict[str, Averages]:
-    encoding, plans = design.encoding, []
+    encoding, size = design.encoding, design.size
+    centres, scales = np.array(encoding.centres), np.array(encoding.scales)
+    splits = {
+        name: {index: it.split(name) for index, it in enumerate(encoding.columns) if name in it.variables}
+        for name in points
+    }
+    partners = list(dict.fromkeys(rest for split in splits.values() for _, rest in split.values() if rest.pieces))
+    position = {Column(): 0} | {partner: size + index for index, partner in enumerate(partners)}
+    amounts = [name for name in points if not encoding.variables[name].levels]
+    models, changes, slopes, owners = [], {}, [], []
     for name, values in points.items():
-        positions = [index for index, column in enumerate(encoding.columns) if name in column.variables]
-        own, partners = zip(*(encoding.columns[index].split(name) for index in positions), strict=True)
-        distinct = list(dict.fromkeys(partners))
-        slopes = None if encoding.variables[name].levels else list(own)
-        partner_of = np.array([distinct.index(partner) for partner in partners])
-        plans.append(_Plan(name, positions, slopes, distinct, partner_of, matrix(own, {name: values}, len(values)).T))
-    sums = design.blocks.sum(_sums, encoding, design.link, beta, plans)
-    return {name: Averages(*(total / design.totals.trials for total in it)) for name, it in sums.items()}  # type: ignore[arg-type]
+        at, (own, rest) = list(splits[name]), zip(*splits[name].values(), strict=True)
+        basis = matrix(own, {name: values}, len(values)).T / scales[at]
+        changes[name] = at, [position[it] for it in rest], basis
+        model = np.tile(np.append(beta, np.zeros(len(partners))), (len(values), 1))
+        model[:, at] = 0
+        model[:, 0] -= beta[at] @ (centres / scales)[at]
+        np.add.at(model.T, changes[name][1], (basis * beta[at]).T)
+        models.append(model)
+        if name in amounts:
+            slopes += [(name, part, position[other]) for part, other in zip(own, rest, strict=True)]
+            owners += [(amounts.index(name), index) for index in at]
+    if not models:
+        return {}
+    steepness = np.zeros((len(amounts), len(slopes)))
+    for slope, (amount, index) in enumerate(owners):
+        steepness[amount, slope] = beta[index] / scales[index]
+    plan = _Plan(partners, np.vstack(models), slopes, steepness)
+    sums = design.blocks.sum(_sums, design.link, beta, plan)
+    probabilities, gradients, derivatives, slope_gradients = (total / design.totals.trials for total in sums)
+
+    for slope, (amount, index) in enumerate(owners):
+        slope_gradients[amount, index] += derivatives[slope] / scales[index]
+    found, start = {}, 0
+    for name, (at, partner_at, basis) in changes.items():
+        settings = slice(start, start := start + len(basis))
+        extended = gradients[settings]
+        gradient = extended[:, :size].copy()
+        gradient[:, at] = extended[:, partner_at] * basis - extended[:, :1] * (centres / scales)[at]
+        mean_slope, slope_gradient = 0.0, np.zeros(size)
+        if name in amounts:
+            own_slopes = [slope for slope, (owner, _, _) in enumerate(slopes) if owner == name]
+            amount = amounts.index(name)
+            mean_slope = float(steepness[amount, own_slopes] @ derivatives[own_slopes])
+            slope_gradient = slope_gradients[amount]
+        found[name] = Averages(probabilities[settings], gradient, mean_slope, slope_gradient)
+    return found
 
 
-def _sums(block: Block, encoding: Encoding, link: Link, beta: Floats, plans: Sequence[_Plan]) -> dict[str, Averages]:
-    cases, sums = block.cases, {}
+def _sums(block: Block, link: Link, beta: Floats, plan: _Plan) -> tuple[Floats, Floats, Floats, Floats]:
+    """Over individuals: each setting's probability and its gradient; each derivative, and the amounts' curvature."""
+    cases = block.cases
+    probabilities, gradients = np.zeros(len(plan.models)), np.zeros(plan.models.shape)
+    extended = block.x
+    if plan.partners:
+        extended = np.vstack([extended, matrix(plan.partners, cases.values, len(cases))])
+    for rows in block.chunks(len(plan.models)):
+        x, trials = extended[:, rows], cases.trials[rows]
+        p, slope = link.curve(block.eta(plan.models, x, rows))
+        probabilities += p @ trials
+        gradients += slope @ (x * trials).T
     eta = block.eta(beta, block.x)
     density = cases.trials * link.curve(eta)[1]
     bent = density * link.bend(eta)
-    for plan in plans:
-        at, count = plan.positions, len(plan.basis)
-        centres, scales = np.take(encoding.centres, at), np.take(encoding.scales, at)
-        own_beta = beta[at] / scales
-        partners = matrix(plan.partners, cases.values, len(cases))
-        rest = eta - beta[at] @ block.x[at] - own_beta @ centres
-        shifts = (plan.basis * own_beta) @ (plan.partner_of[:, None] == np.arange(len(partners)))
-        probabilities, gradients = np.zeros(count), np.zeros((count, len(beta)))
-        by_partner = np.zeros((count, len(partners)))
-        others = np.delete(np.arange(len(beta)), at) if len(at) > len(beta) / 2 else slice(None)
-        for rows in block.chunks(2 * count):
-            moved = shifts if plan.partners == [Column()] else shifts @ partners[:, rows]
-            p, slope = link.curve(moved + rest[rows])
-            slope *= cases.trials[rows]
-            probabilities += p @ cases.trials[rows]
-            gradients[:, others] += slope @ block.x[others, rows].T
-            by_partner += slope @ partners[:, rows].T
-        # The first column is the intercept's, so its gradient is the sum of the slopes.
-        gradients[:, at] = (by_partner[:, plan.partner_of] * plan.basis - gradients[:, :1] * centres) / scales
-        mean_slope, slope_gradient = 0.0, np.zeros(len(beta))
-        if plan.own is not None:
-            derivative = np.array([column.slope(cases.values[plan.name]) for column in plan.own])
-            derivative *= partners[plan.partner_of]
-            steepness = own_beta @ derivative
-            mean_slope, slope_gradient = float(density @ steepness), block.x @ (bent * steepness)
-            slope_gradient[at] += derivative @ density / scales
-        sums[plan.name] = Averages(probabilities, gradients, mean_slope, slope_gradient)
-    return sums
+    derivatives, curvature = np.zeros(len(plan.slopes)), np.zeros((len(plan.steepness), len(beta)))
+    for rows in block.chunks(len(plan.slopes)) if plan.slopes else ():
+        slopes = np.array([own.slope(cases.values[name][rows]) * extended[at, rows] for name, own, at in plan.slopes])
+        derivatives += slopes @ density[rows]
+        # The slope of a square root is infinite at zero, which must spoil no other variable's.
+        slopes[~np.isfinite(derivatives)] = 0
+        curvature += (plan.steepness @ slopes * bent[rows]) @ block.x[:, rows].T
+    return probabilities, gradients, derivatives, curvature
 
 
 def on_logit_scale(found: Averages) -> tuple[Floats, Floats]:
