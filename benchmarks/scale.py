@@ -1,0 +1,98 @@
+"""The report on two Dask workers of 2 GB each. Usage: python benchmarks/scale.py [MILLIONS_OF_ROWS...]
+
+Prints the time, the passes over the rows and the bytes that each part exchanges in a pass. At the smallest size,
+it also times dask-glm's fit alone on the same cluster, if dask-glm is installed.
+"""
+
+import importlib.util
+import logging
+import pickle
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import distributed
+import numpy as np
+import tables
+
+import logit_report as lr
+from logit_report.cluster import ClusterParts
+
+FILE_ROWS = 250_000
+
+
+def parquet_files(millions):
+    """A pattern for so many rows. The sizes share their files, through links."""
+    store, folder = tables.FOLDER / "parquet", tables.FOLDER / f"parquet_{millions}m"
+    for path in (store, folder):
+        path.mkdir(parents=True, exist_ok=True)
+    for index in range(millions * 1_000_000 // FILE_ROWS):
+        name = f"part-{index:04}.parquet"
+        if not (store / name).exists():
+            tables.table(FILE_ROWS, seed=index).to_parquet(store / name)
+        if not (folder / name).exists():
+            (folder / name).hardlink_to(store / name)
+    return folder
+
+
+def counted(passes):
+    """Record each pass as the bytes sent to a part, and the bytes of the total that comes back."""
+    plain = ClusterParts.sum
+
+    def counting(self, function, *arguments):
+        total = plain(self, function, *arguments)
+        passes.append((len(pickle.dumps((self.steps, arguments))), len(pickle.dumps(total))))
+        return total
+
+    ClusterParts.sum = counting
+
+
+def dask_glm_fit(folder, solver):
+    import dask.dataframe as dd
+    from dask_glm.estimators import LogisticRegression
+
+    frame = dd.read_parquet(folder)
+    y = frame.pop("y").to_dask_array(lengths=True)
+    frame = dd.get_dummies(frame.categorize(), drop_first=True, dtype=float)
+    x = frame.astype(float).to_dask_array(lengths=True).persist()
+    model = LogisticRegression(solver=solver, regularizer="l2", lamduh=0).fit(x, y.persist())
+    return model.coef_[0]
+
+
+def main(sizes):
+    passes = []
+    counted(passes)
+    folders = [parquet_files(millions) for millions in sizes]
+    workers = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "2GB", "silence_logs": logging.CRITICAL}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", dashboard_address="127.0.0.1:0", **workers) as cluster,
+        distributed.Client(cluster) as client,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        for millions, folder in zip(sizes, folders, strict=True):
+            passes.clear()
+            started = time.perf_counter()
+            analysis = lr.analyze(folder, scheduler=client.scheduler.address, output=Path(scratch, "report.html"))
+            seconds, (sent, returned) = time.perf_counter() - started, np.array(passes).T / 1e3
+            print(
+                f"{millions}M rows: {seconds:.0f} s, {seconds / millions:.1f} s per million; {len(passes)} passes; kB to "
+                f"a part: median {np.median(sent):.0f}, most {sent.max():.0f}; kB back: median "
+                f"{np.median(returned):.0f}, most {returned.max():.0f}",
+                flush=True,
+            )
+            first = analysis.coefficients.iloc[1]
+            del analysis
+            for solver in (
+                ("admm", "lbfgs", "newton") if folder == folders[0] and importlib.util.find_spec("dask_glm") else ()
+            ):
+                started = time.perf_counter()
+                gap = abs(dask_glm_fit(folder, solver) - first.estimate) / first.se
+                print(
+                    f"  dask-glm, {solver}: {time.perf_counter() - started:.0f} s; x1 is {gap:.3f} SE from the maximum",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [2, 10, 30])

@@ -1,0 +1,20 @@
+"""Rebuilds the gallery in reports/. Usage: python examples/gallery.py"""
+
+import os
+import shlex
+from pathlib import Path
+
+from logit_report.cli.main import main
+
+GALLERY = (
+    "examples/titanic.csv -o reports/titanic.html -o reports/titanic.md",
+    "examples/titanic.csv --config examples/titanic_ja.toml -o reports/titanic_ja.html -o reports/titanic_ja.docx",
+    "examples/birthwt.csv --config examples/birthwt.toml -o reports/birthwt.html -o reports/birthwt.docx",
+    "examples/beetles.csv -o reports/beetles.html -o reports/beetles.md",
+    "examples/budworm.csv --formula 'dead ~ sex * ldose' --trials total --label 'ldose=log2 dose' -o reports/budworm.html",
+    "examples/churn.csv -o reports/churn.html",
+)
+
+if __name__ == "__main__":
+    os.chdir(Path(__file__).parents[1])
+    raise SystemExit(max(main([*shlex.split(command), "--quiet"]) for command in GALLERY))

@@ -1,0 +1,94 @@
+"""Imports run one way, and the catalogues match the code and each other."""
+
+import ast
+import string
+from pathlib import Path
+
+import pytest
+
+import logit_report
+from logit_report.text.messages import LANGUAGES, catalogue
+
+PACKAGE = Path(logit_report.__file__).parent
+TREES = {path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}
+# Each may import only those before it.
+SHARED = "version text errors limits options parts places tally model results cases".split()  # noqa: SIM905
+# Each may import what is shared, and these.
+STAGES = {
+    "reading": [],
+    "data": ["reading"],
+    "stats": [],
+    "document": [],
+    "charts": ["document"],
+    "writers": ["document", "charts"],
+    "scoring": ["reading", "data"],
+    "cluster": ["reading"],
+    "pipeline": ["reading", "data", "stats", "cluster"],
+    "api": ["reading", "stats", "document", "writers", "scoring", "pipeline"],
+    "cli": ["reading", "document", "writers", "scoring", "cluster", "pipeline"],
+    "__init__": ["api"],
+    "__main__": ["cli"],
+}
+OWNERS = {
+    "statsmodels": "stats",
+    "matplotlib": "charts",
+    "jinja2": "writers",
+    "docx": "writers",
+    "distributed": "cluster",
+}
+
+
+def imports(path):
+    """Each import, as the parts of its full name."""
+    for node in ast.walk(TREES[path]):
+        if isinstance(node, ast.Import):
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = ("logit_report", *path.parts)[: -node.level] if node.level else ()
+            yield from ((*base, *filter(None, (node.module or "").split(".")), alias.name) for alias in node.names)
+
+
+@pytest.mark.parametrize("path", sorted(TREES), ids=str)
+def test_imports_run_one_way(path):
+    own = path.parts[0].removesuffix(".py")
+    allowed = SHARED[: SHARED.index(own)] if own in SHARED else SHARED + STAGES[own]
+    for name in imports(path):
+        assert name[1] in (own, *allowed) if name[0] == "logit_report" else OWNERS.get(name[0], own) == own, name
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    import graphlib
+
+    modules = {("logit_report", *path.with_suffix("").parts): path for path in TREES}
+    graph = {
+        module: {found for name in imports(path) for found in (name, name[:-1]) if found in modules}
+        for module, path in modules.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(modules)
+
+
+def fields(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("lang", LANGUAGES[1:])
+def test_catalogues_have_the_same_entries_and_fields(lang):
+    assert {key: fields(text) for key, text in catalogue(lang).items()} == {
+        key: fields(text) for key, text in catalogue("en").items()
+    }
+
+
+def test_every_message_in_the_code_has_its_sentence_and_its_values():
+    calls = [
+        node
+        for tree in TREES.values()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") in {"Message", *logit_report.__all__}
+        and node.args
+        and isinstance(node.args[0], ast.Constant)
+    ]
+    assert len(calls) > 100
+    for call in calls:
+        given = {keyword.arg for keyword in call.keywords}
+        assert fields(catalogue("en")[call.args[0].value]) <= given or None in given, call.args[0].value
