@@ -123,7 +123,7 @@ def _uncrowded(labels: list[tuple[float, str]], pivot: int) -> list[tuple[float,
     return []
 
 
-def wrap(text: str, width: float, bold: bool = False, most: int = 4) -> list[str]:
+def wrap(text: str, width: float, bold: bool = False, most: int = 9) -> list[str]:
     """Breaks at spaces, or anywhere in Japanese and in an overlong word. Very long texts lose their middle."""
     if measure(text, bold) <= width:
         return [text] if text else []

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from ..text import numbers
 
 _PADDING = 0.04
-_TICK_GAP = 0.16  # of a logarithmic axis's length
+# As shares of the shortest logarithmic axis: the gap between labels, and the width of one character.
+_TICK_GAP, _CHARACTER = 0.06, 0.04
 _RATIO_REACH = 1000.0
-_RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 1000, 0.001, 2, 0.5, 5, 0.2, 1.5, 0.7, 1.2, 0.8, 1.1, 0.9)
+_RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 1000, 0.001, 2, 0.5, 5, 0.2, 3, 0.3, 1.5, 0.7, 1.2, 0.8, 1.1, 0.9)
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,16 @@ def share_axis(title: str, values: Iterable[float] = (1,)) -> Axis:
 
 def _spaced(candidates: Iterable[float], low: float, high: float) -> tuple[tuple[float, str], ...]:
     """Those of the candidates, the roundest first, for which a logarithmic axis has room."""
-    chosen: list[float] = []
+    chosen: dict[float, str] = {}
     for tick in candidates:
-        if low <= tick <= high and all(abs(math.log(tick / t)) >= _TICK_GAP * math.log(high / low) for t in chosen):
-            chosen.append(tick)
-    return tuple((tick, numbers.amount(tick)) for tick in sorted(chosen))
+        text = numbers.amount(tick)
+        gaps = (
+            abs(math.log(tick / other, high / low)) - _CHARACTER * (len(text) + len(label)) / 2
+            for other, label in chosen.items()
+        )
+        if low <= tick <= high and all(gap >= _TICK_GAP for gap in gaps):
+            chosen[tick] = text
+    return tuple(sorted(chosen.items()))
 
 
 def log_axis(title: str, values: Iterable[float]) -> Axis:

@@ -24,7 +24,9 @@ def section(say: Voice) -> Section:
 def _field(say: Voice, variable: Variable) -> Field:
     label = visible(variable.label)
     if variable.low is None or variable.high is None or variable.levels:
-        return Field(label, tuple(map(visible, variable.levels)), str(int(variable.typical or 0)), "")
+        rates = next(one.observed for one in say.results.predictors if one.variable.name == variable.name)
+        commonest = str(max(rates, key=lambda rate: rate.trials).at)
+        return Field(label, tuple(map(visible, variable.levels)), str(variable.levels.index(commonest)), "")
     typical = variable.low if variable.typical is None else variable.typical
     rounded = float(f"{typical:.4g}")
     start = rounded if variable.low <= rounded <= variable.high else typical

@@ -23,15 +23,15 @@ def section(say: Voice) -> Section:
     results = say.results
     count = len(results.coefficients)
     table = _table(say)
-    written = equation.blocks(say)
     if count > _LONGEST_OPEN_TABLE:
         blocks: list[Block] = [
             Fold(say("coefficient.all", count=count), (table,)),
             _bars(say),
-            Fold(say("equation.title"), tuple(written)),
+            Fold(say("equation.title"), tuple(equation.blocks(say, ""))),
         ]
     else:
-        blocks = [table, _bars(say), *written[:-1], Fold(say("equation.latex"), (written[-1],))]
+        *written, latex = equation.blocks(say, say("equation.title"))
+        blocks = [table, _bars(say), *written, Fold(say("equation.latex"), (latex,))]
     if results.climb:
         blocks.append(_climb(say, results.climb))
     return Section("coefficients", say("coefficient.title"), tuple(blocks))
@@ -85,9 +85,12 @@ def _bars(say: Voice) -> Figure:
     ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
     axis = linear_axis(say("coefficient.standardised"), ends, origin=0)
     strips = tuple(Strip(_name(say, row), span) for row, span in zip(largest, spans, strict=True))
+    kinds = {piece.factor.transform for row in largest for piece in row.column.pieces}
+    entangled = kinds & {"spline", "power"} or any(len(row.column.pieces) > 1 for row in largest)
     told = [
         say("coefficient.bars"),
         say("coefficient.whiskers") if say.has_intervals else "",
+        say("coefficient.entangled") if entangled else "",
         say("coefficient.largest", shown=len(largest), count=len(slopes)) if len(largest) < len(slopes) else "",
     ]
     alt = say("coefficient.bars_alt", highest=strips[0].label, lowest=strips[-1].label)

@@ -84,6 +84,7 @@ def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tupl
         "conditional": any(predictor.interactions for predictor in predictors),
         "settings_cut": any(predictor.settings_cut for predictor in predictors),
         "not_estimable": say("phrase.not_estimable") in cells,
+        "no_crude": say("phrase.no_crude") in cells,
         "no_limit": say("phrase.no_limit") in cells,
         "imputed": bool(results.data.imputed) and say.has_intervals,
     }
@@ -116,7 +117,8 @@ def _lines(say: Voice, predictor: Predictor) -> list[_Line]:
     if predictor.variable.levels:
         lines += _levels(say, predictor, conditional)
     if conditional or not predictor.variable.levels:
-        for comparison in comparisons:
+        order = list(dict.fromkeys(comparison.to for comparison in comparisons))
+        for comparison in sorted(comparisons, key=lambda comparison: order.index(comparison.to)):
             label = say.contrast(comparison)
             if comparison.given:
                 label = say("table.where", contrast=label, where=say.settings(comparison.given))
@@ -158,7 +160,8 @@ def _compared(
     say: Voice, label: str, role: Literal["plain", "member"], comparison: Comparison, observed: str = ""
 ) -> _Line:
     estimate = comparison.adjusted
-    crude = "" if comparison.given else say.interval(comparison.crude, say.compared)
+    crude = say.interval(comparison.crude, say.compared) if comparison.crude else say("phrase.no_crude")
+    crude = "" if comparison.given else crude
     span, p = (span_of(estimate, exp if say.odds else float), estimate.p) if estimate else (None, None)
     return _Line(label, role, observed, crude, say.interval(estimate, say.compared), say.p(p), span)
 
@@ -173,6 +176,5 @@ def _means(say: Voice, predictor: Predictor) -> str:
     first, second = predictor.with_event, predictor.without_event
     if first is None or second is None:
         return ""
-    return say(
-        "table.versus", first=numbers.mean_sd(first.mean, first.sd), second=numbers.mean_sd(second.mean, second.sd)
-    )
+    shown = numbers.means((first.mean, first.sd), (second.mean, second.sd))
+    return say("table.versus", first=shown[0], second=shown[1])

@@ -20,7 +20,7 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def blocks(say: Voice) -> list[Block]:
+def blocks(say: Voice, label: str) -> list[Block]:
     """The text, what its symbols mean, and last the LaTeX."""
     model = say.results.model
     encoding = model.encoding
@@ -43,7 +43,7 @@ def blocks(say: Voice) -> list[Block]:
     transforms = {piece.factor.transform for piece in pieces}
     notes = {"p": True, "indicator": "level" in transforms, "spline": bool(cubics), "normal": model.link == "probit"}
     return [
-        Code(say("equation.title"), "\n".join([*text, *([""] if cubics else []), *cubics])),
+        Code(label, "\n".join([*text, *([""] if cubics else []), *cubics])),
         Paragraph(say.join(say(f"equation.{key}") for key, wanted in notes.items() if wanted), "note"),
         Code("", "\\begin{aligned}\n" + " \\\\\n".join(latex) + "\n\\end{aligned}", "latex"),
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..results import Predictor
 from ..text import numbers
+from ..text.strings import visible
 from . import sentences
 from .blocks import Block, Bullets, Paragraph
 from .voice import Voice, each
@@ -36,15 +37,24 @@ def subtitle(say: Voice) -> str:
 def sample(say: Voice) -> str:
     data = say.results.data
     counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
-    told = [say("lead.grouped" if data.grouped else "lead.weighted" if data.weights else "lead.events", **counts)]
-    if not data.grouped and data.event not in say.event:
-        told.append(say("lead.coded", outcome=data.outcome, value=data.event))
+    kind = "grouped" if data.grouped else "labelled" if say.event == visible(data.outcome_label) else "events"
+    told = [say(f"lead.{kind}", outcome=data.outcome, value=data.event, **counts)]
+    if data.weights and not data.grouped:
+        told.append(say("lead.weighted", **counts))
     if len(data.other_levels) > 1:
         told.append(say("lead.against", others=data.other_levels))
     if data.rows_incomplete:
         worst = sorted((item for item in data.missing.items() if item[1]), key=lambda item: -item[1])
         gaps = [say("item.gap", name=say.label(name), count=count) for name, count in worst]
-        told.append(say("lead.incomplete", count=data.rows_incomplete, read=data.rows_read, gaps=gaps))
+        warned = any(finding.code == "missing" for finding in say.results.findings[:SHOWN])
+        told.append(
+            say(
+                "lead.incomplete" if warned else "lead.incomplete_by",
+                count=data.rows_incomplete,
+                read=data.rows_read,
+                gaps=gaps,
+            )
+        )
     if data.rows_empty:
         told.append(say("lead.empty", count=data.rows_empty))
     if data.rows_test:
@@ -93,4 +103,11 @@ def discrimination(say: Voice) -> str:
 
 
 def choices(say: Voice) -> str:
-    return say("lead.choices", choices=say.series(choice.brief.text(say.lang) for choice in say.results.choices))
+    """On one line. The main table shows the reference levels, so many of them are not listed again."""
+    made = say.results.choices
+    others = [choice for choice in made if choice.option != "--reference"]
+    if len(made) - len(others) > 2:
+        briefs = [*(choice.brief.text(say.lang) for choice in others), say("lead.references")]
+    else:
+        briefs = [choice.brief.text(say.lang) for choice in made]
+    return say("lead.choices", choices=say.series(briefs))

@@ -74,7 +74,8 @@ def _measures(say: Voice, measured: dict[str, Performance]) -> Table:
     )
     notes = [say("performance.note")]
     if validation.cross_validated:
-        notes.append(say("performance.folds", folds=validation.folds, repeats=validation.repeats))
+        key = "performance.repeated" if validation.repeats > 1 else "performance.folds"
+        notes.append(say(key, folds=validation.folds, repeats=validation.repeats))
     if bound := max(one.auc_bound for one in measured.values()):
         notes.append(say("performance.binned", bound=numbers.significant(max(bound, 1e-6) * 1.05, 2)))
     headings = (say("performance.measure"), *(say(f"performance.{kind}") for kind in measured))

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+from ..model.terms import Variable
 from ..results import Comparison, DoseCurve, Estimate, Predictor, TermTest
 from ..text import numbers
 from .voice import Voice, exp, is_clear
 
 _LONGEST_LIST = 4
 _MOST_CONDITIONAL = 6
+_TOLD_AS_TIMES = 1.995
 
 
 def headline(say: Voice, predictor: Predictor) -> str:
     """The finding itself."""
     comparisons = predictor.comparisons
-    if not any(comparison.adjusted for comparison in comparisons):
+    known = [(comparison, comparison.adjusted) for comparison in comparisons if comparison.adjusted]
+    if not known:
         return say("sentence.not_estimable", name=predictor.variable.label)
     if any(comparison.given for comparison in comparisons):
         return _conditional(say, predictor)
-    first = comparisons[0]
-    if len(comparisons) == 1 and first.kind != "span" and first.adjusted:
-        return _single(say, predictor.variable.label, first, first.adjusted)
-    return _several(say, predictor)
+    if len(known) == 1 and comparisons[0].kind != "span":
+        return _single(say, predictor.variable.label, *known[0])
+    return _several(say, predictor, known)
 
 
 def probabilities(say: Voice, predictor: Predictor) -> str:
@@ -33,13 +35,17 @@ def probabilities(say: Voice, predictor: Predictor) -> str:
         ordered = sorted(points, key=lambda point: point.probability.value)
         points = (ordered[0], ordered[-1])
     items = [
-        say(f"item.probability_{kind}", at=say.value(point.at), value=numbers.percent(point.probability.value))
+        say(
+            f"item.probability_{kind}",
+            at=_place(say, predictor.variable, point.at, first=point is points[0]),
+            value=numbers.percent(point.probability.value),
+        )
         for point in points
     ]
     averaged = say("phrase.averaged") if say.adjusted else say("phrase.modelled")
     if many:
         return say("sentence.probability_range", averaged=averaged, lowest=items[0], highest=items[1])
-    return say(f"sentence.probability_{kind}s", averaged=averaged, name=predictor.variable.label, items=items)
+    return say("sentence.probabilities", averaged=averaged, items=items)
 
 
 def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
@@ -53,6 +59,13 @@ def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
     return say(key, name=name, dose=value, details=say.series(["ED50", *details]), where=say.settings(curve.given))
 
 
+def _place(say: Voice, variable: Variable, at: str | float | None, first: bool = False) -> str:
+    """A level or value in a list. A bare "2" or "Q" would be lost among the numbers, so it gets its variable's name."""
+    coded = any(len(level) < 2 or not any(map(str.isalpha, level)) for level in variable.levels)
+    named = coded or (first and not variable.levels)
+    return f"{say.label(variable.name)} = {say.value(at)}" if named else say.value(at)
+
+
 def _held(say: Voice) -> str:
     return say("phrase.held") if say.adjusted else ""
 
@@ -60,7 +73,7 @@ def _held(say: Voice) -> str:
 def _change(say: Voice, section: str, value: float) -> str:
     """Such as "14% lower odds"."""
     ratio = exp(value)
-    if ratio >= 1.995:
+    if ratio >= _TOLD_AS_TIMES:
         return say(f"{section}.times", ratio=numbers.ratio(ratio))
     return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=numbers.percent(abs(ratio - 1)))
 
@@ -81,7 +94,8 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
     kind: str = "doubling" if comparison.kind == "fold" and comparison.to == 2 else comparison.kind
     if kind == "level" and say.odds:
         kind = "level_ratio" if estimate.value > 0 else "level_lower"
-    if kind != "level_ratio":
+    gives_ratio = say.odds and (kind == "level_ratio" or exp(estimate.value) >= _TOLD_AS_TIMES)
+    if not gives_ratio:
         details = [measured, *details]
     direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
     return say(
@@ -97,27 +111,26 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
     )
 
 
-def _several(say: Voice, predictor: Predictor) -> str:
+def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Estimate]]) -> str:
     """A factor's levels against its reference, or points on a curve against one of them."""
     name, tests = predictor.variable.label, predictor.tests
     kind = "levels" if predictor.variable.levels else "curve"
     p = tests[0].p if len(tests) == 1 else None
     verdict = "untested" if p is None else "clear" if p < say.alpha else "unclear"
-    opening = say(f"sentence.{kind}_{verdict}", name=name, held=_held(say), p="" if p is None else say.p_phrase(p))
-    known = [(comparison, comparison.adjusted) for comparison in predictor.comparisons if comparison.adjusted]
+    tested = "" if p is None else say.p_phrase(p)
+    opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=say.measure("quantity"), held=_held(say), p=tested)
     if many := len(known) > _LONGEST_LIST:
-        known.sort(key=lambda pair: pair[1].value)
-        known = [known[0], known[-1]]
+        known = [extreme(known, key=lambda pair: pair[1].value) for extreme in (min, max)]
     items = [
         say(
             f"item.{kind}",
-            to=say.value(comparison.to),
+            to=_place(say, predictor.variable, comparison.to, first=comparison is known[0][0]),
             start=say.value(comparison.start),
             value=say.interval(estimate, say.compared),
         )
         for comparison, estimate in known
     ]
-    shared = {"measure": say.with_level(say.measure()), "start": say.value(known[0][0].start)}
+    shared = {"measure": say.with_level(say.measure()), "start": _place(say, predictor.variable, known[0][0].start)}
     if many:
         return say.join([opening, say(f"sentence.{kind}_range", lowest=items[0], highest=items[1], **shared)])
     return say.join([opening, say(f"sentence.{kind}_list", items=items, **shared)])

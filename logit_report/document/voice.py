@@ -125,8 +125,8 @@ class Voice:
         """The format of a comparison: an odds ratio, or under another link a difference on its scale."""
         return numbers.ratios(*map(exp, values)) if self.odds else numbers.together(*values)
 
-    def measure(self, form: Literal["name", "short", "title"] = "name") -> str:
-        """What a comparison is called."""
+    def measure(self, form: Literal["name", "short", "title", "quantity"] = "name") -> str:
+        """What a comparison is called, or the quantity that it compares."""
         return self(f"measure.{'odds' if self.odds else 'link'}_{form}", link=self.link)
 
     @property

@@ -44,11 +44,12 @@ def together(*values: float) -> list[str]:
     return [fixed(value, decimals) for value in values]
 
 
-def mean_sd(mean: float, sd: float | None) -> str:
-    if not sd:
-        return amount(mean) + ("" if sd is None else " (0)")
-    decimals = max(_decimals(max(abs(mean), sd), 3), _decimals(sd, 2))
-    return f"{fixed(mean, decimals)} ({fixed(sd, decimals)})"
+def means(*groups: tuple[float, float | None]) -> list[str]:
+    """Each group as "mean (SD)", all to the same decimals."""
+    largest = max(abs(value or 0) for group in groups for value in group)
+    widest = max(sd or 0 for _, sd in groups)
+    decimals = max(min(2, _decimals(largest, 3)), _decimals(largest, 2), _decimals(widest, 2))
+    return [fixed(mean, decimals) + ("" if sd is None else f" ({fixed(sd, decimals)})") for mean, sd in groups]
 
 
 def score(value: float) -> str:

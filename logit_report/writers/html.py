@@ -17,8 +17,14 @@ from ..document.plots import Chart
 from .environment import environment
 
 _FONT_SLOT = "/* embedded font */"
-# An option, or a p-value with its sign, reads badly across two lines.
-_UNBROKEN = re.compile(r"(?<![\w-])--[a-z][a-z-]{1,20}|\bp (?:=|&lt;|&gt;) [\d.]{1,9}(?<!\.)", re.ASCII)
+# What reads badly across two lines, as it is once escaped.
+_UNBROKEN = re.compile(
+    r"""(?<![\w-])--[a-z][a-z-]{1,20}                                  # an option
+    | \b(?:p\ &[lg]t;|\w{1,14}\ =)\ \w(?:[\w.]{0,10}\w)?                # p < 0.001, or sex = male
+    | [(（][\d.,%−]{1,9}(?:\ to\ |～)[\d.,%−]{1,9}[)）]                  # an interval
+    | [(（][\d.]{2,6}%(?:\ CI|信頼区間)[)）]""",
+    re.ASCII | re.VERBOSE,
+)
 
 
 def render(document: Document) -> str:

@@ -100,4 +100,6 @@ def _pictures(file: File, charts: Sequence[Chart]) -> WordParagraph:
             io.BytesIO(picture.data), Emu(round(picture.width * scale * _EMU_PER_PIXEL))
         )
         shape._inline.docPr.set("descr", chart.alt)
+        # LibreOffice would otherwise add margins, and push the last picture onto another line.
+        shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
     return paragraph

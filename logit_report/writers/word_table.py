@@ -17,14 +17,18 @@ TEXT_WIDTH = 9638
 _LETTER = 150  # the table's type size, less the margin by which the measuring font is the wider
 _CELL_MARGINS = 190
 _INDENT = 170
-_LONGEST_KEPT_WHOLE = 30
+_LONGEST_KEPT_WHOLE = 20
 
 
 def element(table: Table) -> Any:
     widths = _widths(table)
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    rows = [_row(table, Row(table.headings), widths, heading=True)]
-    rows += [_row(table, row, widths) for row in table.rows]
+    rows = [_row(table, Row(table.headings), widths, keep=True, heading=True)]
+    # A short table stays on one page, and a long one breaks between variables.
+    short, grouped = len(table.rows) <= _LONGEST_KEPT_WHOLE, table.forest is not None
+    for row, after in zip(table.rows, (*table.rows[1:], None), strict=True):
+        keep = short or after is None or row.role == "group" or (grouped and after.role == "member")
+        rows.append(_row(table, row, widths, keep))
     return parse_xml(
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblStyle w:val="ThreeRules"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         '<w:tblLayout w:type="fixed"/><w:tblLook w:val="0020" w:firstRow="1"/></w:tblPr>'
@@ -41,6 +45,7 @@ def _widths(table: Table) -> list[int]:
     ]
     needs[0] += 2 * _INDENT
     texts = table.text_columns
+    needs[texts:] = [min(need, TEXT_WIDTH / 4) for need in needs[texts:]]
     room = max(TEXT_WIDTH - sum(needs[texts:]), TEXT_WIDTH / 5)
     for done, index in enumerate(sorted(range(texts), key=needs.__getitem__)):
         needs[index] = min(needs[index], room / (texts - done))
@@ -49,8 +54,7 @@ def _widths(table: Table) -> list[int]:
     return [int(need * total / sum(needs)) for need in needs]
 
 
-def _row(table: Table, row: Row, widths: Sequence[int], heading: bool = False) -> str:
-    keep = heading or row.role == "group" or len(table.rows) <= _LONGEST_KEPT_WHOLE
+def _row(table: Table, row: Row, widths: Sequence[int], keep: bool, heading: bool = False) -> str:
     rule = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:tcBorders><w:vAlign w:val="bottom"/>'
     cells = []
     for index, (text, width) in enumerate(zip(row.cells, widths, strict=True)):
