@@ -122,6 +122,11 @@ def test_an_interval_that_spans_one_is_uncertain():
     assert sentence.endswith("anything from 19% lower odds to 5.06 times the odds.")
 
 
+def test_a_finding_that_adjustment_reversed_says_so():
+    assert "runs the other way (crude OR 2.02)" in told("plain", "smoke", ratio(0.5, 0.3, 0.8, 0.01))
+    assert "other way" not in told("plain", "smoke")
+
+
 def test_a_missing_limit_is_named_and_the_other_decides():
     assert "3.00 to no limit" in told("plain", "ui", ratio(20, 3, None, 0.001))
     assert "uncertain" not in told("plain", "ui", ratio(20, 3, None, 0.001))

@@ -21,7 +21,7 @@ def headline(say: Voice, predictor: Predictor) -> str:
     if any(comparison.given for comparison in comparisons):
         return _conditional(say, predictor)
     if len(known) == 1 and comparisons[0].kind != "span":
-        return _single(say, predictor.variable.label, *known[0])
+        return say.join([_single(say, predictor.variable.label, *known[0]), _reversal(say, *known[0])])
     return _several(say, predictor, known)
 
 
@@ -109,6 +109,14 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
         ratio=value,
         percent=numbers.percent(abs(exp(estimate.value) - 1)),
     )
+
+
+def _reversal(say: Voice, comparison: Comparison, adjusted: Estimate) -> str:
+    """Quoted alone, an adjusted finding that contradicts the raw data would mislead."""
+    crude = comparison.crude
+    if crude is None or not (is_clear(crude) and is_clear(adjusted)) or crude.value * adjusted.value > 0:
+        return ""
+    return say("sentence.reversed", measure=say.measure("short"), value=say.parts(crude, say.compared)[0])
 
 
 def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Estimate]]) -> str:
