@@ -10,7 +10,7 @@ from .errors import DataError
 COLUMNS = 5_000
 COEFFICIENTS = 1_000
 CELL_CHARACTERS = 100_000
-UNPACKED_BYTES = 2_000_000_000
+UNPACKED_BYTES = 1_000_000_000
 WORKBOOK_BYTES = 600_000_000
 WORKBOOK_CELLS = 25_000_000
 FORMULA_CHARACTERS = 20_000
@@ -18,6 +18,11 @@ MODEL_FILE_BYTES = 100_000_000
 # These two bound what a cluster's workers send to the client.
 CLUSTER_DISTINCT_VALUES = 200_000
 SPLIT_INDIVIDUALS = 200_000_000
+
+
+def check_columns(count: int) -> None:
+    if count > COLUMNS:
+        raise DataError("limit.columns", count=count, limit=COLUMNS)
 
 
 def check_memory(needed: float) -> None:

@@ -140,11 +140,10 @@ def _convert(name: str, value: Any) -> Any:
     declared = DECLARED[name]
     if declared.kind == "list":
         if isinstance(value, Mapping):
-            return tuple(f"{column}={setting}" for column, setting in value.items())
-        single = isinstance(value, str) or not isinstance(value, Iterable)
-        return tuple(map(str, [value] if single else value))
+            return tuple(f"{column}={item}" for column, setting in value.items() for item in _items(setting))
+        return tuple(_items(value))
     if declared.kind == "flag":
-        if value not in (True, False):
+        if isinstance(value, Iterable) or value not in (True, False):
             raise OptionError("option.not_flag", option=flag(name), value=str(value))
         return bool(value)
     if declared.kind == "text":
@@ -160,6 +159,13 @@ def _convert(name: str, value: Any) -> Any:
     return int(number) if declared.kind == "whole" else number
 
 
+def _items(value: Any) -> list[str]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [str(value)]
+    # A set's order changes from run to run, and equal input must give an equal report.
+    return sorted(map(str, value)) if isinstance(value, set | frozenset) else list(map(str, value))
+
+
 def as_number(name: str, value: Any) -> float:
     try:
         number = float(value)
@@ -173,7 +179,7 @@ def as_number(name: str, value: Any) -> float:
 def _read_config(path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise OptionError("option.config", path=path, reason=str(error)) from error
 
 

@@ -82,7 +82,7 @@ def account(
         missing=missing,
         imputed=tuple(imputed),
         fates=tuple(fates),
-        cleaning=(*source.notes, *cleaning_notes(table, list(parts), names.marks)),
+        cleaning=(*source.notes, *cleaning_notes(table, list(parts))),
     )
 
 

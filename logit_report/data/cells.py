@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..parts import Floats, Integers, Mask
+from ..reading.sheet import Sheet
 
 
 class Kind(IntEnum):
@@ -31,7 +32,7 @@ class Kind(IntEnum):
 
 NUMBER_KINDS = (Kind.WHOLE, Kind.POINT, Kind.COMMA, Kind.POINT_OR_THOUSANDS, Kind.COMMA_OR_THOUSANDS)
 
-_MISSING = ("", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n", "欠損", "欠測", "欠損値")
+_MISSING = ("", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n", "欠損", "欠測", "欠損値", "欠測値")
 _EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#n/a n/a")
 # Among words these are levels: a negative test, or sodium.
 _MISSING_AMONG_NUMBERS = ("-", "--", "---", "−", "–", "—", "―", "‐", "ー", "..", "...", "Na")
@@ -104,11 +105,16 @@ def plain_numbers(column: pa.ChunkedArray) -> Plain | None:
     try:
         # A failing cast is slow, so try it on a few cells first.
         head = column.slice(0, 200)
-        head.filter(pc.invert(pc.is_in(head, usual))).cast(pa.float64())
-        marked = pc.is_in(column, usual)
-        marks = Counter({row["values"]: row["counts"] for row in column.filter(marked).value_counts().to_pylist()})
-        column = pc.if_else(marked, None, column) if marks else column
-        numbers = _floats(column)
+        unmarked = head.filter(pc.invert(pc.is_in(head, usual))).cast(pa.float64())
+        numbers, marks = None, Counter[str]()
+        if len(unmarked) == len(head):
+            with suppress(pa.ArrowInvalid):
+                numbers = _floats(column)
+        if numbers is None:
+            marked = pc.is_in(column, usual)
+            marks.update({row["values"]: row["counts"] for row in column.filter(marked).value_counts().to_pylist()})
+            column = pc.if_else(marked, None, column)
+            numbers = _floats(column)
     except pa.ArrowInvalid:
         return None
     for cells in (head, column):
@@ -149,12 +155,20 @@ class Cells:
             kinds[undecided[found]], undecided = kind, undecided[~found]
         # Narrowing would turn 10² into 102.
         kinds[_flags(pc.match_substring_regex(texts, "[²³¹⁰-₉]"))] = Kind.WORD
-        given = pc.utf8_lower(_narrow(pa.array(marks, pa.string()))).to_pylist()
+        typed = pa.array([mark.encode(errors="replace").decode() for mark in marks], pa.string())
+        given = pc.utf8_lower(_narrow(typed)).to_pylist()
         lower = pc.utf8_lower(narrow)
         kinds[_one_of(lower, [*_MISSING, *_EXCEL_ERRORS])] = Kind.MISSING
         kinds[_one_of(narrow, _MISSING_AMONG_NUMBERS)] = Kind.MISSING_AMONG_NUMBERS
         kinds[_one_of(lower, given)] = Kind.MISSING
         return cls(encoded.indices.to_numpy(), texts, bare, kinds)
+
+    @classmethod
+    def in_sheet(cls, sheet: Sheet, name: str, marks: Sequence[str]) -> Cells:
+        key = (name, *marks)
+        cells: Cells = sheet.sorted_cells.get(key) or cls.of(sheet.table[name], marks)
+        sheet.sorted_cells[key] = cells
+        return cells
 
     def has(self, pattern: str) -> Mask:
         return _flags(pc.match_substring_regex(_narrow(self.texts), pattern))

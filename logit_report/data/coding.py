@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..errors import DataError, OptionError
 from ..model.terms import Factor, Term, variables_of
 from ..text.messages import Message
@@ -29,7 +31,16 @@ def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
         tuple(dict.fromkeys(Factor(it.variable, "level") if it.variable in categories else it for it in term))
         for term in terms
     ]
-    for option, columns in (("--reference", names.reference), ("--unit", names.unit), ("--impute", names.impute)):
+    # A column in another role can still be told how to be read.
+    others = {*roles.outcome.columns, roles.weights, roles.offset, roles.cluster}
+    asked: dict[str, Iterable[str]] = {
+        "--reference": names.reference,
+        "--unit": names.unit,
+        "--impute": names.impute,
+        "--categorical": [name for name in names.categorical if name not in others],
+        "--numeric": [name for name in names.numeric if name not in others],
+    }
+    for option, columns in asked.items():
         for name in columns:
             if name not in roles.predictors:
                 raise OptionError("option.not_a_predictor", option=option, column=name)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..errors import OptionError
 from ..model.formula import Formula
 from ..options import DECLARED, Options, as_number, flag, suggestion
 from ..text.strings import fold
+from .cells import marked_numbers
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
@@ -21,8 +22,9 @@ def find_column(name: str, columns: Sequence[str]) -> str | None:
 class Names:
     """The options that name columns, with each name as the table spells it."""
 
-    def __init__(self, options: Options, columns: Sequence[str]) -> None:
+    def __init__(self, options: Options, columns: Sequence[str], codes: Mapping[str, Mapping[str, float]]) -> None:
         self.columns = columns
+        self.mentioned: set[str] = set()
         self.formula = Formula(options.formula) if options.formula is not None else None
         self.outcome = self._one(options.outcome, "outcome")
         if self.formula and self.formula.outcome is not None:
@@ -44,11 +46,20 @@ class Names:
         self.label = self._pairs(options.label, "label")
         self.impute = self._pairs(options.impute, "impute")
         self.unit = {name: as_number("unit", text) for name, text in self._pairs(options.unit, "unit").items()}
-        split = [self._split(mark) or (None, mark) for mark in options.missing]
-        self.marks = {name: [mark for column, mark in split if column in (None, name)] for name in columns}
+        # Each mark as it was given, with the column that it is confined to, if any.
+        self.missing = {given: self._split(given) or (None, given) for given in options.missing}
+        self.marks = {
+            name: [mark for column, mark in self.missing.values() if column in (None, name)] for name in columns
+        }
+        for name, labels in codes.items():
+            self.marks[name] += [label for label, code in labels.items() if code in marked_numbers(self.marks[name])]
         # The predictors that the user spelt out, which no rule may overrule.
         written = self.formula.terms(lambda name: self.column(name, "formula"), list) if self.formula else []
         self.named = list(dict.fromkeys([*self.predictors, *(factor.variable for term in written for factor in term)]))
+        curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
+        counts = (self.trials, self.failures, self.weights, self.offset, self.dose)
+        grouped = self.outcome if self.trials or self.failures else None
+        self.amounts = {*self.numeric, *self.unit, *curved, *filter(None, (*counts, grouped))}
         self._check()
 
     def column(self, name: str, option: str) -> str:
@@ -56,6 +67,7 @@ class Names:
         if found is None:
             hint = suggestion(name, self.columns)
             raise OptionError("option.no_column", option=flag(option), name=name, hint=hint, columns=list(self.columns))
+        self.mentioned.add(found)
         return found
 
     def _one(self, name: str | None, option: str) -> str | None:
@@ -84,7 +96,7 @@ class Names:
             column, value = self._split(pair) or ("", "")
             if not value.strip():
                 raise OptionError("option.not_pair", option=flag(option), value=pair, form=DECLARED[option].metavar)
-            settings[column] = value.strip()
+            settings[self.column(column, option)] = value.strip()
         return settings
 
     def _check(self) -> None:

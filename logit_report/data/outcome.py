@@ -13,13 +13,12 @@ from ..parts import Floats, Mask
 from ..places import Places
 from ..results import Choice
 from ..text.messages import Message
-from ..text.numbers import exact
 from ..text.strings import fold
 from . import vocabulary as known
+from .candidates import MOST_ANSWERS, binary_column, count_pairs
+from .cells import marked_numbers
 from .naming import Names
 from .table import Frame, Profile, Table
-
-_MOST_ANSWERS = 20
 
 
 @dataclass(frozen=True)
@@ -89,19 +88,19 @@ def choose_outcome(table: Table, names: Names, event: str | None, choices: list[
     name, trials, failures = names.outcome, names.trials, names.failures
     could_be_grouped = name is None or table.columns[name].distinct > 2
     if event is None and could_be_grouped and not (name and (trials or failures)):
-        pairs = _pairs(table, free, name, trials, failures)
+        pairs = count_pairs(table, free, name, trials, failures)
         if len(pairs) > 1:
             answers = [[*with_flag("outcome", first), *with_flag(role, second)] for first, role, second in pairs]
-            raise QuestionError(Message("ask.pair"), answers[:_MOST_ANSWERS])
+            raise QuestionError(Message("ask.pair"), answers[:MOST_ANSWERS])
         if pairs:
             name, role, second = pairs[0]
             trials, failures = (second, None) if role == "trials" else (None, second)
             choices.append(choice(f"pair_{role}", f"--outcome, --{role}", column=name, second=second))
     if name is None and (trials or failures):
         counts = [it.name for it in free if it.numeric and it.span.low >= 0 and it.name not in (trials, failures)]
-        raise QuestionError(Message("ask.counts"), [with_flag("outcome", it) for it in counts[:_MOST_ANSWERS]])
+        raise QuestionError(Message("ask.counts"), [with_flag("outcome", it) for it in counts[:MOST_ANSWERS]])
     if name is None:
-        name = _binary_column(free, event)
+        name = binary_column(free, event)
         choices.append(choice("outcome", "--outcome", column=name))
     profile = table.columns[name]
     if not (trials or failures):
@@ -134,55 +133,6 @@ def _decimals(frame: Frame, name: str) -> int:
     return next((digits for digits in range(6) if not (abs(shares.round(digits) - shares) > 1e-9).any()), 6)
 
 
-def _pairs(
-    table: Table, free: list[Profile], outcome: str | None, trials: str | None, failures: str | None
-) -> list[tuple[str, str, str]]:
-    """The (events, role, other column) that both names and values show."""
-    counts = [it for it in free if it.whole and it.span.low >= 0 and it.span.high > 1 and _scale(it) == "count"]
-    events = [it.name for it in counts if it.name == outcome or (outcome is None and known.EVENTS.within(it.name))]
-    # Beside a two-valued column named like an outcome, counts are more likely to be its predictors.
-    if (
-        not outcome
-        and not (trials or failures)
-        and any(it.distinct == 2 and it.name in known.OUTCOME and it not in counts for it in free)
-    ):
-        return []
-    sizes = [trials] if trials else [] if failures else [it.name for it in counts if known.TRIALS.within(it.name)]
-    pairs = [
-        (first, "trials", size)
-        for first in events
-        for size in sizes
-        if first != size and table.columns[size].numeric and not table.frames.sum(_exceeds, first, size)
-    ]
-    if not pairs and not trials:
-        others = [failures] if failures else [it.name for it in counts if known.FAILURES.within(it.name)]
-        pairs = [(first, "failures", other) for first in events for other in others if first != other]
-    return pairs
-
-
-def _exceeds(frame: Frame, events: str, trials: str) -> int:
-    return int((frame.numbers(events) > frame.numbers(trials)).sum())
-
-
-def _binary_column(free: list[Profile], event: str | None) -> str:
-    candidates = [it for it in free if it.distinct == 2]
-    if event is not None:
-        candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
-    named = [it for it in candidates if known.OUTCOME.within(it.name)]
-    if len(named) == 1:
-        return named[0].name
-    # A column named like an outcome, but with a third value, is the likelier one: a slip must not pass it over.
-    spoilt = [it for it in free if it.name in known.OUTCOME and 2 < it.distinct <= 6 and it not in candidates]
-    if len(candidates) == 1 and not spoilt:
-        only = candidates[0]
-        if not (known.COVARIATE.within(only.name) or any(level in known.COVARIATE_LEVELS for level in only.levels)):
-            return only.name
-    ordered = list(dict.fromkeys(it.name for it in (*named, *spoilt, *candidates)))
-    if not ordered:
-        raise OptionError("outcome.none", columns=[it.name for it in free])
-    raise QuestionError(Message("ask.outcome"), [with_flag("outcome", name) for name in ordered[:_MOST_ANSWERS]])
-
-
 def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
     name, levels = profile.name, profile.levels
     if profile.distinct < 2:
@@ -201,7 +151,11 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
         if profile.distinct > 10:
             raise OptionError("outcome.amount", column=name, low=profile.span.low, high=profile.span.high)
     if not levels:
+        profile.check_usable()
         raise OptionError("outcome.free_text", column=name)
+    # Stray text among numbers would be counted as a non-event, or even as the event.
+    if wanted is None or marked_numbers([wanted]):
+        profile.check_usable()
     if wanted is not None:
         if found := profile.find(wanted):
             return found
@@ -216,7 +170,7 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
     if len(levels) > 2:
         counted = [Message("outcome.level", level=level, count=profile.count(level)) for level in levels]
         question = Message("ask.event", column=name, count=len(levels), levels=counted)
-        raise QuestionError(question, [with_flag("event", level) for level in levels[:_MOST_ANSWERS]])
+        raise QuestionError(question, [with_flag("event", level) for level in levels[:MOST_ANSWERS]])
     event, reason = _default_event(profile)
     choices.append(choice(reason, "--event", column=name, event=event, other=levels[levels[0] == event]))
     return event
@@ -224,13 +178,13 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
 
 def _default_event(profile: Profile) -> tuple[str, str]:
     levels = profile.levels
-    if profile.numeric or all(level.isdecimal() and level == exact(float(level)) for level in levels):
+    if len(marked_numbers(levels)) == 2 and "−" not in "".join(levels):
         return max(levels, key=float), "event_one_two" if sorted(levels) == ["1", "2"] else "event_larger"
 
     def affirms(level: str) -> int:
         # A level that repeats the header, "survived" under "Survived", affirms it more than any other word does.
-        denies = level in known.ABSENCE or fold(level).endswith(("なし", "無し"))
-        return 2 * (fold(level) == fold(profile.name)) + (level in known.YES) - denies
+        word = known.meaning(level)
+        return 2 * (word == fold(profile.name)) + (word in known.YES) - known.denies(level, levels)
 
     if affirms(levels[0]) != affirms(levels[1]):
         return max(levels, key=affirms), "event_word"

@@ -18,7 +18,7 @@ from . import vocabulary as known
 from .account import account
 from .coding import model_terms
 from .naming import Names
-from .notes import suspicions
+from .notes import outcome_slips, suspicions, unused_marks
 from .outcome import choice, choose_outcome
 from .roles import Roles, assign_roles
 from .screening import screen
@@ -51,7 +51,7 @@ class _Rows:
 
 
 def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
-    names = Names(options, source.names)
+    names = Names(options, source.names, source.codes)
     table = clean_table(sheets, source, names, options.decimal)
     choices: list[Choice] = []
     roles = assign_roles(table, names, choose_outcome(table, names, options.event, choices), choices)
@@ -81,6 +81,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
         typical = None if variable.levels else tallies[name].quantile(0.5)
         variables[name] = replace(variable, typical=typical, fill=fills.get(name))
         roles.findings.extend(suspicions(variable, tallies[name]))
+    roles.findings.extend([*outcome_slips(roles.outcome), *unused_marks(table, names)])
     offset = None
     if roles.offset:
         span = table.columns[roles.offset].span

@@ -45,7 +45,7 @@ def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Cho
     roles = Roles(outcome, choices, weights=names.weights, offset=names.offset, cluster=names.cluster, named=named)
     taken = {*outcome.columns, *names.exclude, names.weights, names.offset, names.cluster}
     free = [profile for name, profile in table.columns.items() if name not in taken and name not in named]
-    if roles.weights is None and not outcome.grouped and (weights := _frequencies(table, free)):
+    if roles.weights is None and not outcome.grouped and (weights := _frequencies(table, free, names.exclude)):
         roles.weights = weights.name
         free.remove(weights)
         choices.append(choice("weights", "--weights, --exclude", column=weights.name))
@@ -85,14 +85,16 @@ def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Cho
     return roles
 
 
-def _frequencies(table: Table, free: list[Profile]) -> Profile | None:
+def _frequencies(table: Table, free: list[Profile], excluded: list[str]) -> Profile | None:
     """A column named like a count, beside categories whose combinations are unique."""
     counts = [it for it in free if it.name in known.FREQUENCY and it.whole and it.span.low >= 0 and it.span.high > 1]
     if len(counts) != 1 or table.rows > _FREQUENCY_TABLE_ROWS:
         return None
     others = [it for name, it in table.columns.items() if it is not counts[0] and not _is_row_label(it, table)]
     # Categories repeat: a column of measurements would make any rows unique.
-    if not all(it.distinct <= max(2, table.rows / 2) and it.distinct <= 200 for it in others):
+    measured = [it for it in others if it.distinct > min(200, max(2, table.rows / 2))]
+    others = [it for it in others if it not in measured]
+    if not others or any(it.name not in excluded for it in measured):
         return None
     combinations = np.hstack(table.frames.collect(_codes, others))
     return counts[0] if np.unique(combinations, axis=1).shape[1] == table.rows else None
@@ -104,7 +106,8 @@ def _codes(frame: Frame, profiles: list[Profile]) -> Floats:
 
 def _is_row_label(profile: Profile, table: Table) -> bool:
     unnamed = profile.name in table.unnamed or profile.name.lower() in ("rownames", "row.names", "...1")
-    return unnamed or profile.name.startswith("Unnamed: ") or (table.rows >= 30 and profile.counts_rows)
+    numbered = profile.counts_rows and (table.rows >= 30 or profile.name in known.ROW_NUMBER)
+    return unnamed or profile.name.startswith("Unnamed: ") or numbered
 
 
 def _cluster_on_repeats(table: Table, identifiers: list[Profile], roles: Roles) -> None:
@@ -140,7 +143,7 @@ def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -
     """Why a column is no predictor, if it is not."""
     known_rows = table.rows - profile.missing
     if _is_row_label(profile, table):
-        return Message("role.row_number")
+        return Message("role.unnamed" if profile.name in table.unnamed and not profile.whole else "role.row_number")
     if profile.missing > table.rows / 2:
         return Message("role.mostly_missing", share=profile.missing / table.rows)
     if profile.distinct < 2:
@@ -150,6 +153,9 @@ def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -
         compact_date and (known.DATE.within(profile.name) or profile.name.endswith("日"))
     ):
         return Message("role.date")
+    # With a level for each row, an identifier would fit any outcome.
+    if known.names_identifier(profile.name) and profile.distinct == known_rows > 3 and has_company:
+        return Message("role.identifier")
     # A spoilt column of numbers stays in, so that the user hears of it.
     if profile.numeric or profile.rule.problem:
         return None

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import limits
+from ..errors import DataError
 from ..parts import Floats
 from ..results import Finding
 from ..tally import Grid, Tally
@@ -19,10 +21,14 @@ _FEWEST_OF_EACH = 20
 
 
 def screen(table: Table, roles: Roles) -> None:
+    # Comparing every pair of so many columns would take gigabytes, only to be refused afterwards.
+    if len(roles.predictors) >= limits.COEFFICIENTS:
+        raise DataError("limit.predictors", count=len(roles.predictors), limit=limits.COEFFICIENTS)
     for name in roles.predictors:
         table.columns[name].check_usable()
     if roles.outcome.grouped:
         _restatements(table, roles)
+        _group_names(table, roles)
     elif len(roles.predictors) > 1:
         _leaks(table, roles)
     _twins(table, roles)
@@ -30,6 +36,8 @@ def screen(table: Table, roles: Roles) -> None:
 
 def _leaks(table: Table, roles: Roles) -> None:
     profiles = [it for name in roles.predictors if (it := table.columns[name]).numeric or it.levels]
+    halves = table.frames.sum(_halves, [it for it in profiles if it.numeric], roles.outcome, roles.weights)
+    profiles = [it for it in profiles if it.name not in halves or _most_auc(*halves[it.name]) >= _SUSPECT_AUC]
     for name, tally in table.frames.sum(_tallies, profiles, roles.outcome, roles.weights).items():
         if min(tally.events.sum(), tally.others.sum()) < _FEWEST_OF_EACH:
             continue
@@ -43,10 +51,32 @@ def _leaks(table: Table, roles: Roles) -> None:
             roles.findings.append(Finding("leak", (name,), Message("finding.leak", column=name, auc=auc)))
 
 
-def _tallies(frame: Frame, profiles: list[Profile], outcome: Outcome, weights: str | None) -> dict[str, Tally]:
+def _individuals(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[Floats, Floats]:
     events, trials = outcome.counts(frame)
     copies = np.nan_to_num(frame.numbers(weights) if weights else 1.0) * ~np.isnan(events)
-    events, trials = np.nan_to_num(events) * copies, trials * copies
+    return np.nan_to_num(events) * copies, trials * copies
+
+
+def _halves(
+    frame: Frame, profiles: list[Profile], outcome: Outcome, weights: str | None
+) -> dict[str, tuple[Floats, Floats]]:
+    """The events and non-events on each side of a column's mean."""
+    events, trials = _individuals(frame, outcome, weights)
+    counts, halves = np.array([events, trials - events]), {}
+    for it in profiles:
+        values, mean = frame.numbers(it.name), it.measures.total / max(1, it.rows - it.missing)
+        halves[it.name] = counts @ (values <= mean).astype(float), counts @ (values > mean).astype(float)
+    return halves
+
+
+def _most_auc(below: Floats, above: Floats) -> float:
+    """A bound that spares ranking most columns: pairs that straddle the mean the wrong way count against the AUC."""
+    pairs = float(np.prod(below + above))
+    return 1 - float(min(below[0] * above[1], above[0] * below[1])) / pairs if pairs else 0
+
+
+def _tallies(frame: Frame, profiles: list[Profile], outcome: Outcome, weights: str | None) -> dict[str, Tally]:
+    events, trials = _individuals(frame, outcome, weights)
     return {
         it.name: Tally.of(frame.numbers(it.name), events, trials, Grid.over(it.span, it.rows))
         if it.numeric
@@ -62,6 +92,14 @@ def _restatements(table: Table, roles: Roles) -> None:
     for name, counts in misfits.items():
         if not counts.all() and table.columns[name].distinct > 2:
             roles.leave_out(name, Message("role.restates"))
+
+
+def _group_names(table: Table, roles: Roles) -> None:
+    """Where nothing else tells a few groups apart, their names are what is being compared."""
+    names = [name for name, why in roles.left_out.items() if why.key == "role.identifier"]
+    if not roles.predictors and len(names) == 1 and table.columns[names[0]].distinct < 20:
+        del roles.left_out[names[0]]
+        roles.predictors.append(names[0])
 
 
 def _misfits(frame: Frame, names: list[str], outcome: Outcome) -> dict[str, Floats]:

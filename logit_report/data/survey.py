@@ -19,7 +19,9 @@ from ..places import Places
 from ..reading.sheet import Sheet, Source
 from ..tally import Earliest
 from ..text.messages import Message
-from .cells import NUMBER_KINDS, Cells, Kind, plain_numbers
+from ..text.numbers import exact
+from . import vocabulary as known
+from .cells import NUMBER_KINDS, Cells, Kind, marked_numbers, plain_numbers
 
 _SAMPLES = 10
 
@@ -39,6 +41,7 @@ class Survey(NamedTuple):
     rows: int
     blank_rows: int
     footer_lines: list[int]
+    header_lines: list[int]
     columns: dict[str, Evidence]
 
 
@@ -55,7 +58,7 @@ class Rule:
 
 def survey(sheet: Sheet, marks: Mapping[str, Sequence[str]], places: Places) -> Survey:
     columns = {name: _evidence(sheet, name, marks[name], places) for name in sheet.table.column_names}
-    return Survey(len(sheet), sheet.blank_rows, list(sheet.footer_lines), columns)
+    return Survey(len(sheet), sheet.blank_rows, list(sheet.footer_lines), list(sheet.header_lines), columns)
 
 
 def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> Evidence:
@@ -69,19 +72,23 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
 
     if plain := plain_numbers(column):
         sheet.converted[name] = plain.numbers
-        finite = np.isfinite(plain.numbers)
+        finite, infinite = np.isfinite(plain.numbers), np.isinf(plain.numbers)
+        for number in marked_numbers(marks):
+            if (marked := plain.numbers == number).any():
+                evidence.marks[Kind.MISSING, exact(number)] = int(marked.sum())
+                finite, infinite = finite & ~marked, infinite & ~marked
         note(plain.kind, finite)
         note("bare", finite & (plain.numbers != 0))
-        note(Kind.INFINITE, np.isinf(plain.numbers))
-        if plain.kind != Kind.WHOLE:
+        note(Kind.INFINITE, infinite)
+        if plain.kind != Kind.WHOLE and finite.any():
             row = max(0, pc.index(pc.match_substring(column.slice(0, 1000), "."), True).as_py())
             evidence.first[plain.kind] = Earliest(int(sheet.lines[row]), column[row].as_py())
         evidence.marks.update({(Kind.MISSING, mark.strip()): count for mark, count in plain.marks.items()})
         seen = np.unique(plain.numbers[:1000][finite[:1000]])
-        evidence.numbers.update(f"{number:g}" for number in seen[:_SAMPLES])
+        evidence.numbers.update(f"{number:.17g}" for number in seen[-_SAMPLES:])
         return evidence
 
-    cells = Cells.of(column, marks)
+    cells = Cells.in_sheet(sheet, name, marks)
     if (long := pc.utf8_length(cells.texts).to_numpy() > limits.CELL_CHARACTERS).any():
         place = places.of(sheet.lines[long[cells.codes].argmax()])
         raise DataError("limit.cell", place=place, limit=limits.CELL_CHARACTERS)
@@ -94,9 +101,14 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
         note("bare", (numeric & ~percent & cells.has("[1-9]"))[cells.codes])
         note("bracket", (numeric & cells.has(r"^\(\d+\)$"))[cells.codes])
         evidence.currencies.update(cells.currencies(numeric))
-    frequency = np.bincount(cells.codes, minlength=len(cells.texts))
-    for code in np.flatnonzero(cells.kinds <= Kind.MISSING_AMONG_NUMBERS):
-        evidence.marks[Kind(cells.kinds[code]), cells.texts[code].as_py()] += int(frequency[code])
+    absent = cells.kinds <= Kind.MISSING_AMONG_NUMBERS
+    for decimal in ".," if marked_numbers(marks) else "":
+        absent |= np.isin(cells.numbers(decimal), marked_numbers(marks))
+    if absent.any():
+        frequency = np.bincount(cells.codes, minlength=len(cells.texts))
+        for code in np.flatnonzero(absent):
+            kind = Kind.MISSING_AMONG_NUMBERS if cells.kinds[code] == Kind.MISSING_AMONG_NUMBERS else Kind.MISSING
+            evidence.marks[kind, cells.texts[code].as_py()] += int(frequency[code])
     evidence.numbers.update(cells.bare.filter(pa.array(numeric))[:_SAMPLES].to_pylist())
     evidence.words.update(cells.texts.filter(pa.array(cells.kinds >= Kind.DATE))[:_SAMPLES].to_pylist())
     return evidence
@@ -133,8 +145,10 @@ def decide(name: str, evidence: Evidence, source: Source, proven: set[str], deci
         if counts[Kind.DATE] >= 0.8 * (words + numbers):
             return Rule("date")
         stray = Message("data.text_in_numbers", column=name, count=words, **example(Kind.WORD, Kind.DATE))
-        return Rule("text", problem=stray if _is_spoilt(evidence) else None, not_numeric=stray)
-    if not numbers or counts["bracket"] == numbers:
+        return Rule("text", problem=stray if _is_spoilt(name, evidence) else None, not_numeric=stray)
+    # A long identifier would lose digits as a number, and its neighbours would seem to repeat it.
+    long = known.names_identifier(name) and any(abs(it) >= 1e15 for it in marked_numbers(list(evidence.numbers)))
+    if not numbers or counts["bracket"] == numbers or long:
         return Rule("text")
 
     mark, problem = decimal_mark(evidence, source.separator, proven, decimal), None
@@ -157,13 +171,16 @@ def decide(name: str, evidence: Evidence, source: Source, proven: set[str], deci
     return Rule("number", mark or ".", percent=bool(counts["percent"]))
 
 
-def _is_spoilt(evidence: Evidence) -> bool:
+def _is_spoilt(name: str, evidence: Evidence) -> bool:
     """Whether a column of numbers and words is an amount with stray text, and not a set of categories."""
-    share = _words(evidence) / (_words(evidence) + _numbers(evidence))
-    if len(evidence.numbers) >= 7:
-        return share <= 0.2 or (len(evidence.words) <= 5 and share < 0.9) or all(map(_is_censored, evidence.words))
+    words, numbers, distinct = _words(evidence), _numbers(evidence), len(evidence.numbers)
+    share = words / (words + numbers)
+    if distinct >= 7:
+        return share <= 0.2 or (len(evidence.words) <= 5 and share < 0.5) or all(map(_is_censored, evidence.words))
+    if distinct >= 4 and share < 0.5 and (name in known.FREQUENCY or name in known.EVENTS or name in known.TRIALS):
+        return True
     open_ended = all(re.fullmatch(r"[>≥]=? ?\d+|\d+ ?(\+|以上|or more)", word) for word in evidence.words)
-    return share < 0.05 and not open_ended
+    return (share < 0.05 or (words == 1 and numbers >= 4)) and not open_ended
 
 
 def _is_censored(word: str) -> bool:
@@ -181,6 +198,9 @@ def decimal_mark(evidence: Evidence, separator: str | None, proven: set[str], gi
     if counts[Kind.POINT] or counts[Kind.COMMA]:
         return None if counts[Kind.POINT] and counts[Kind.COMMA] else "." if counts[Kind.POINT] else ","
     if point and comma:
+        return None
+    # A cell such as "1,2" may list two answers. It is too weak to turn 1.234 into 1234 in a comma-separated file.
+    if point and separator == "," and proven == {","}:
         return None
     if len(proven) == 1:
         return next(iter(proven))

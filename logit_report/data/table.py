@@ -67,6 +67,7 @@ class Measures(NamedTuple):
     missing: int
     listing: Listing
     span: Span
+    total: float
     fractions: int
     runs: list[tuple[float, float]]  # each part's first and last value, where it counts up by one
 
@@ -80,6 +81,7 @@ class Profile:
     rows: int
     measures: Measures
     order: Sequence[str]  # as the file declares it, if it does
+    label_codes: Mapping[str, float]
 
     @property
     def numeric(self) -> bool:
@@ -145,8 +147,12 @@ class Profile:
 
     def find(self, text: str) -> str | None:
         """The level that the user means by this text."""
-        wanted = [exact(number) for number in marked_numbers([text])] if self.numeric else []
-        return next((level for level in self.levels if level in wanted or self.key(level) == self.key(text)), None)
+        numbers = marked_numbers([text])
+        labels = [label for label, code in self.label_codes.items() if code in numbers]
+        levels = {self.key(level): level for level in self.levels}
+        return next(
+            (levels[key] for key in map(self.key, [text, *labels, *map(exact, numbers)]) if key in levels), None
+        )
 
     def codes(self, frame: Frame) -> Integers:
         return level_codes(frame.columns[self.name], self.levels, self.match_case)
@@ -188,11 +194,13 @@ def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str
     proven, rules = proven_marks(found.columns.values()), {}
     for name, evidence in found.columns.items():
         rule = decide(name, evidence, source, proven, decimal)
-        declared = name in source.orders and name not in names.numeric
+        declared = name in source.orders and name not in names.amounts
+        if name in source.codes and name in names.amounts:
+            rule = Rule("number")
         # An identifier is a label, and a long one would lose digits as a number.
-        if (
+        elif (
             declared
-            or (name == names.cluster and rule.kind != "date")
+            or (name == names.cluster and name not in (*names.named, *names.amounts) and rule.kind != "date")
             or (name in names.categorical and rule.kind != "number")
         ):
             rule = replace(rule, kind="text", problem=None)
@@ -200,11 +208,14 @@ def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str
     frames = sheets.map(_clean, rules, names.marks).keep()
     measures = frames.sum(_measure)
     columns = {
-        name: Profile(name, rules[name], found.rows, measures[name], source.orders.get(name, ()))
+        name: Profile(
+            name, rules[name], found.rows, measures[name], source.orders.get(name, ()), source.codes.get(name, {})
+        )
         for name in source.names
     }
     # A column with neither a name nor a value is only a margin.
-    columns = {name: it for name, it in columns.items() if name not in source.unnamed or it.missing < found.rows}
+    margins = {name for name in source.unnamed - names.mentioned if columns[name].missing == found.rows}
+    columns = {name: profile for name, profile in columns.items() if name not in margins}
     return Table(frames, columns, found.rows, source.unnamed, source.places, found)
 
 
@@ -220,12 +231,16 @@ def read_numbers(sheet: Sheet, name: str, marks: Sequence[str], decimal: str) ->
     """A column as numbers, with NaN for whatever is not one."""
     column = sheet.table[name]
     numbers = None
-    if decimal == "." or not pa.types.is_string(column.type):
+    if name in sheet.codes:
+        cells = Cells.in_sheet(sheet, name, marks)
+        codes = np.array([sheet.codes[name].get(label, np.nan) for label in cells.texts.to_pylist()])
+        numbers = np.where(cells.kinds == Kind.MISSING, np.nan, codes)[cells.codes]
+    elif decimal == "." or not pa.types.is_string(column.type):
         numbers = sheet.converted.get(name)
         if numbers is None and (plain := plain_numbers(column)):
             numbers = plain.numbers
     if numbers is None:
-        cells = Cells.of(column, marks)
+        cells = Cells.in_sheet(sheet, name, marks)
         numbers = cells.numbers(decimal)[cells.codes]
     if marked := marked_numbers(marks):
         numbers = np.where(np.isin(numbers, marked), np.nan, numbers)
@@ -233,7 +248,7 @@ def read_numbers(sheet: Sheet, name: str, marks: Sequence[str], decimal: str) ->
 
 
 def read_words(sheet: Sheet, name: str, marks: Sequence[str], decimal: str = ".") -> Words:
-    cells = Cells.of(sheet.table[name], marks)
+    cells = Cells.in_sheet(sheet, name, marks)
     missing = cells.kinds == Kind.MISSING
     if marked := marked_numbers(marks):
         missing |= np.isin(cells.numbers(decimal), marked)
@@ -254,7 +269,7 @@ def _measure_words(column: Words) -> Measures:
         counts = Counter()
         for text, count in zip(column.texts.to_pylist(), frequency[1:].tolist(), strict=True):
             counts[text] += count
-    return Measures(int(frequency[0]), Listing(counts and +counts), Span(), 0, [])
+    return Measures(int(frequency[0]), Listing(counts and +counts), Span(), 0, 0, [])
 
 
 def _measure_numbers(column: Floats) -> Measures:
@@ -267,6 +282,5 @@ def _measure_numbers(column: Floats) -> Measures:
             counts = Counter(dict(zip(found.field(0).to_pylist(), found.field(1).to_pylist(), strict=True)))
     counts_up = len(column) and column[-1] - column[0] == len(column) - 1 and (np.diff(column) == 1).all()
     runs = [(float(column[0]), float(column[-1])) if counts_up else (np.nan, np.nan)] if len(column) else []
-    return Measures(
-        len(column) - len(known), Listing(counts), Span.of(known), int((known != np.rint(known)).sum()), runs
-    )
+    fractions = int(np.count_nonzero(known != np.rint(known)))
+    return Measures(len(column) - len(known), Listing(counts), Span.of(known), float(known.sum()), fractions, runs)

@@ -40,11 +40,7 @@ def ordered_levels(profile: Profile, tally: Tally, wanted: str | None, choices: 
     if wanted is not None:
         reference = _level(profile, wanted, levels, "--reference")
     else:
-        absences = [] if profile.order else [level for level in levels if level in known.ABSENCE]
-        # N is "no" beside Y, and north beside S.
-        absences = [
-            level for level in absences if len(level) > 1 or len(levels) == 2 or not level.isascii() or level == "-"
-        ]
+        absences = [] if profile.order else [level for level in levels if known.denies(level, levels)]
         reference = (absences or levels)[0]
         if levels != ["0", "1"]:
             choices.append(choice("reference", "--reference", column=profile.name, level=reference))

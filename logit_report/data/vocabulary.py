@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..text.strings import fold, words
@@ -59,6 +61,7 @@ AMOUNT = Vocabulary(
     "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度",
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
+ROW_NUMBER = Vocabulary("no nr # № row rows obs index serial", "行 連番 通番 番号")
 DATE = Vocabulary("date dob birthday", "日付 年月日 生年 日時")
 YES = Vocabulary(
     "true t yes y case cases positive pos + present dead died death deceased event churned success ja oui sí si",
@@ -76,6 +79,30 @@ _UNITS = Vocabulary(
 _NUMBERED = Vocabulary(
     "subject subj patient participant person respondent animal customer case record serial account sample user member"
 )
+
+
+_FILLER = Vocabulary("n no num number of count size group sample", "数")
+
+
+def names_group_size(name: str) -> bool:
+    """`total` and `number exposed` name nothing but a group's size; `total_cholesterol` names something else."""
+    return TRIALS.within(name) and all(TRIALS.within(word) or word in _FILLER for word in words(name))
+
+
+def meaning(level: str) -> str:
+    """A level without its code or brackets: "1: yes", "yes (1)" and "(+)" mean yes, yes and +."""
+    bare = re.sub(r"^\(?\d+[.:=)_-]?(?=[^\d.-])|(?<=.)\(\d+\)$", "", fold(level))
+    return bare[1:-1] if bare.startswith("(") and bare.endswith(")") else bare
+
+
+def denies(level: str, levels: Sequence[str]) -> bool:
+    """Whether a level means absence: no, placebo, 再発なし, or "non-responder" beside "responder"."""
+    word, others = meaning(level), {meaning(other) for other in levels if other != level}
+    # N is "no" beside Y, and north beside S.
+    if word == "n":
+        return others <= {"y", "yes", "p", "u", "unknown"}
+    negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
+    return word in ABSENCE or word.endswith(("なし", "無し", "(-)")) or bool(negated and negated[1] in others)
 
 
 def names_identifier(name: str) -> bool:

@@ -21,6 +21,8 @@ _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]{0,15})?|\.[0-9]{1,15}")
 _FULL_WIDTH = str.maketrans("～〜＋－＊：（），＾", "~~+-*:(),^")
 _FUNCTIONS = ("C", "log", "log2", "log10", "sqrt", "I", "spline")
 _DEEPEST = 20
+# A formula can make and remove terms without end while never holding many.
+_MOST_STEPS = 600_000
 
 
 class _Token(NamedTuple):
@@ -45,13 +47,15 @@ class Formula:
     def terms(self, column: Callable[[str], str], everything: Callable[[], Sequence[str]]) -> list[Term]:
         """Main effects first, then interactions. `column` resolves a name, and `everything` is what `.` means."""
         self._at, self._column, self._everything = self._start, column, everything
+        self._steps = 0
         terms = self._sum(0)
         self._expect("")
         return sorted(filter(None, terms), key=len)
 
     def _sum(self, depth: int) -> list[Term]:
-        terms = self._product(depth)
+        terms = [] if self._peek() == "-" else self._product(depth)
         while self._peek() in ("+", "-"):
+            self._spend(terms)
             if self._next() == "+":
                 terms = _distinct(terms + self._product(depth))
                 continue
@@ -65,12 +69,14 @@ class Formula:
         terms = self._cross(depth)
         while self._accept("*"):
             others = self._cross(depth)
+            self._spend(terms + others)
             terms = _distinct(terms + others + _crossed(terms, others))
         return terms
 
     def _cross(self, depth: int) -> list[Term]:
         terms = self._atom(depth)
         while self._accept(":"):
+            self._spend(terms)
             terms = _crossed(terms, self._atom(depth))
         return terms
 
@@ -80,7 +86,9 @@ class Formula:
             self._expect(")")
             return terms
         if self._accept("."):
-            return [(Factor(name),) for name in self._everything()]
+            terms = [(Factor(name),) for name in self._everything()]
+            self._spend(terms)
+            return terms
         if self._accept("1"):
             return [()]
         if self._peek() == "0":
@@ -118,6 +126,11 @@ class Formula:
         elif (count := self._number()) in range(3, 8):
             return (count,)
         raise OptionError("formula.knots")
+
+    def _spend(self, terms: list[Term]) -> None:
+        self._steps += sum(map(len, terms))
+        if self._steps > _MOST_STEPS:
+            raise OptionError("limit.terms", limit=limits.COEFFICIENTS)
 
     def _number(self) -> float:
         sign = -1 if self._accept("-") else 1

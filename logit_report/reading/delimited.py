@@ -22,8 +22,9 @@ from .. import limits
 from ..errors import DataError, OptionError
 from ..parts import Integers
 from ..text.messages import Message
-from .layout import HEAD_ROWS, find_header, is_footnote, tidied, title_notes
-from .sheet import Sheet, Source, column_names, numbered
+from .body import is_footnote, tidied
+from .layout import HEAD_ROWS, find_header, title_notes
+from .sheet import Sheet, Source, column_names, numbered, working_bytes
 
 PIECE_BYTES = 16_000_000
 _HEAD_BYTES = 2_000_000
@@ -39,6 +40,7 @@ class _Scan:
     head: bytes = b""
     sample: bytes = b""
     size: int = 0
+    lines: int = 1
     digest: str = ""
     cuts: list[tuple[int, int]] = field(default_factory=lambda: [(0, 1)])  # (byte, line)
 
@@ -52,6 +54,7 @@ def open_delimited(path: Path, encoding: str | None) -> Source:
     separator = _separator(head)
     records = list(islice(_records(head, separator, 1), HEAD_ROWS))
     rows = [row for _, _, row in records]
+    limits.check_columns(max(map(len, rows[:2]), default=0))
     at = find_header(rows)
     line, header_end, header = records[at]
     if any(cell.count(separator) >= 2 and "\n" in cell and header_end > line + 1 for cell in header):
@@ -65,7 +68,8 @@ def open_delimited(path: Path, encoding: str | None) -> Source:
         pieces.append(replace(whole, start=scan.cuts[-1][0], line=scan.cuts[-1][1]))
     shown = Message(f"cleaned.{_SEPARATOR_NAMES[separator]}")
     notes = [Message("cleaned.format", encoding=codec, separator=shown), *title_notes(rows, at, line)]
-    return Source(names, pieces, separator=separator, unnamed=unnamed, notes=notes, digest=scan.digest)
+    memory = working_bytes(scan.size, min(scan.lines * len(names), scan.size))
+    return Source(names, pieces, separator=separator, unnamed=unnamed, notes=notes, memory=memory, digest=scan.digest)
 
 
 def _is_gzip(path: Path) -> bool:
@@ -77,16 +81,17 @@ def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
 
 
 def _scan(path: Path) -> _Scan:
-    scan, digest, lines, quotes = _Scan(), hashlib.sha256(), 1, 0
+    scan, digest, quotes = _Scan(), hashlib.sha256(), 0
     try:
         with _open(path) as file:
             while chunk := file.read(PIECE_BYTES):
                 chunk += file.readline(PIECE_BYTES)
                 if len(chunk) == 2 * PIECE_BYTES and b"\r" not in chunk[PIECE_BYTES:]:
                     raise DataError("limit.line", limit=PIECE_BYTES)
-                if scan.size and quotes % 2 == 0 and lines > scan.cuts[-1][1]:
-                    scan.cuts.append((scan.size, lines))
-                scan.head = scan.head or chunk[:_HEAD_BYTES]
+                # A short remainder joins the piece before it, so that totals and notes are seen with the rows above.
+                if len(chunk) > PIECE_BYTES / 4 and quotes % 2 == 0 and scan.lines > scan.cuts[-1][1]:
+                    scan.cuts.append((scan.size, scan.lines))
+                scan.head += chunk[: _HEAD_BYTES - len(scan.head)]
                 if not scan.sample and not chunk.isascii():
                     scan.sample = _unusual_lines(chunk)
                 scan.size += len(chunk)
@@ -94,7 +99,7 @@ def _scan(path: Path) -> _Scan:
                     raise DataError("limit.unpacked", path=path.name, limit=limits.UNPACKED_BYTES / 1e6)
                 digest.update(chunk)
                 codes = np.frombuffer(chunk, np.uint8)
-                lines += int(np.count_nonzero(codes == ord("\n")))
+                scan.lines += int(np.count_nonzero(codes == ord("\n")))
                 quotes += int(np.count_nonzero(codes == ord('"'))) if b'"' in chunk else 0
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DataError("read.damaged", path=path.name, format="gzip") from error
@@ -204,7 +209,7 @@ class _Piece:
         data, line = data[ends[-1] if ends else 0 :].rstrip(b"\x1a"), self.line + skipped
         regular = self._regular(data, line)
         if regular is not None:
-            return tidied(*regular, self.last)
+            return tidied(*regular, self.start == 0, self.last)
         return self._irregular(data.decode(), line)
 
     def _regular(self, data: bytes, line: int) -> tuple[pa.Table, Integers] | None:
@@ -242,7 +247,7 @@ class _Piece:
         if lines and text.count('"') % 2 and rows[-1][-1].endswith("\n"):
             raise DataError("read.unclosed_quote", line=lines[-1])
         columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width)]
-        sheet = tidied(pa.table(columns, self.names), np.array(lines, dtype=np.int64), self.last)
+        sheet = tidied(pa.table(columns, self.names), np.array(lines, dtype=np.int64), self.start == 0, self.last)
         if note and note[0] not in sheet.footer_lines:
             raise DataError("read.ragged", line=note[0], found=note[1], expected=width)
         return sheet

@@ -1,25 +1,18 @@
-"""Finding the table among titles, blank rows, totals and footnotes."""
+"""Finding the header among titles and blank rows."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ..errors import DataError
-from ..parts import Integers
 from ..text.messages import Message
 from ..text.strings import fold
-from .sheet import Sheet
 
 HEAD_ROWS = 100
-TOTAL_WORDS = frozenset({"total", "totals", "grandtotal", "subtotal", "sum", "合計", "総計", "小計", "総合計", "計"})
-_SUMMARY_WORDS = TOTAL_WORDS | {"mean", "average", "median", "sd", "min", "max", "count", "平均", "平均値", "標準偏差"}
-_FIGURE = re.compile(r"[-+−$€£¥(]*[\d.,]*\d[\d.,/:'-]*(e[-+]?\d+)?[%)€円]*")
-_FOOTER_ROWS = 10
+_FIGURE = re.compile(r"[-+−$€£¥(]*[.,]*\d[\d.,/:'-]*(e[-+]?\d+)?[%)€円]*")
+_GAPS = frozenset({"na", "n/a", "#n/a", "nan", "null", "?", ".", "-"})
+_CANDIDATES = 16
 
 
 def is_figure(cell: str) -> bool:
@@ -31,7 +24,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     """Which of a file's first rows is the header.
 
     Titles fill few cells. Of the first rows that fill most, the header has the most cells that look like names:
-    not numbers, and not seen again further down their column.
+    not numbers or missing marks, and not seen again further down their column.
     """
     cells = [{index: cell.strip() for index, cell in enumerate(row) if cell.strip()} for row in rows]
     filled = [row for row in cells if row]
@@ -41,75 +34,50 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     wide = [index for index, row in enumerate(cells) if len(row) > width / 2]
 
     def names(at: int) -> int:
-        below = cells[at + 1 :]
+        # A header that is repeated, as in files joined end to end, is no evidence against itself.
+        below = [row for row in cells[at + 1 :] if row != cells[at]]
         return sum(
-            not is_figure(cell) and all(row.get(index) != cell for row in below) for index, cell in cells[at].items()
+            not is_figure(cell) and cell.lower() not in _GAPS and all(row.get(index) != cell for row in below)
+            for index, cell in cells[at].items()
         )
 
-    def figures(at: int) -> int:
-        return sum(map(is_figure, cells[at].values()))
+    def has_figures(at: int) -> bool:
+        return any(map(is_figure, cells[at].values()))
 
     header = wide[0]
-    for later in wide[1:4]:
-        # Only where figures follow can a later row of words be told from a row of data.
-        figures_follow = any(figures(index) for index in wide if index > later)
-        fuller = len(cells[later]) > len(cells[header]) + 1
-        if not figures(later) and names(later) > names(header) and (figures_follow or fuller):
-            header = later
-    if figures(header) == len(cells[header]):
+    for later in wide[1:_CANDIDATES]:
+        if not has_figures(later) and len(cells[later]) > (most := names(header)) and names(later) > most:
+            # Only where figures follow can a later row of words be told from a row of data.
+            figures_follow = any(has_figures(index) for index in wide if index > later)
+            if figures_follow or len(cells[later]) > len(cells[header]) + 1:
+                header = later
+    # R leaves out the cell above its row names, which puts every name one column to the left.
+    body = [cells[index] for index in wide if index > header and len(rows[index]) == len(rows[header])]
+    if _is_data(cells[header], body):
         raise DataError("read.no_header", values=list(cells[header].values()))
     return header
 
 
+def _is_data(row: dict[int, str], body: list[dict[int, str]]) -> bool:
+    """Whether a row has figures above the columns of figures, and known levels above the columns of levels."""
+    if all(map(is_figure, row.values())):
+        return True
+    signs = 0
+    for index, cell in row.items():
+        column = [other[index] for other in body if other.get(index, ".").lower() not in _GAPS]
+        if not column or cell.lower() in _GAPS:
+            continue
+        if 2 * sum(map(is_figure, column)) > len(column):
+            if not is_figure(cell):
+                return False
+            signs += 3
+        elif 2 * len(set(column)) <= len(column):
+            if cell not in column:
+                return False
+            # "smoker" can head a column that holds "smoker", so one or two such prove nothing.
+            signs += 1
+    return signs >= 3 and len(body) >= 4
+
+
 def title_notes(rows: Sequence[Sequence[str]], header: int, line: int) -> list[Message]:
     return [Message("cleaned.title", line=line)] if any(cell.strip() for row in rows[:header] for cell in row) else []
-
-
-def is_footnote(row: Sequence[str], width: int) -> bool:
-    """Words in a row's first cell alone: "Source: ...", or "(120 rows)"."""
-    first = row[0].strip() if row else ""
-    alone = not any(cell.strip() for cell in row[1:])
-    return alone and width > 1 and not is_figure(first) and (len(first) > 12 or bool(re.search(r"[\s:：*※#]", first)))
-
-
-def tidied(table: pa.Table, lines: Integers, last: bool) -> Sheet:
-    """The rows without blank ones and, in a table's last piece, without the totals and notes below it."""
-    blank = np.arange(len(table))
-    for column in table.columns:
-        if len(blank):
-            cells = column if len(blank) == len(table) else column.take(blank)
-            empty = pc.equal(pc.utf8_trim_whitespace(cells), "") if _is_text(column) else cells.is_null()
-            blank = blank[empty.fill_null(True).to_numpy()]
-    if table.num_columns == 1:
-        # With one column, a blank line above the last value is a missing value.
-        blank = blank[blank == len(table) - len(blank) + np.arange(len(blank))]
-    inside = int((blank < len(table) - len(blank) + np.arange(len(blank))).sum())
-    if len(blank):
-        kept = np.delete(np.arange(len(table)), blank)
-        table, lines = table.take(kept), lines[kept]
-    end = _body_end(table) if last else len(table)
-    return Sheet(table.slice(0, end), lines[:end], inside, tuple(map(int, lines[end:])))
-
-
-def _is_text(column: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_string(column.type))
-
-
-def _body_end(table: pa.Table) -> int:
-    start = max(1, len(table) - _FOOTER_ROWS)
-    tail = [["" if cell is None else str(cell) for cell in row.values()] for row in table.slice(start).to_pylist()]
-    end = len(table)
-    for row in reversed(tail):
-        if not (is_footnote(row, len(row)) or _is_summary(row, table.slice(0, end - 1))):
-            break
-        end -= 1
-    return end
-
-
-def _is_summary(row: list[str], above: pa.Table) -> bool:
-    """A word such as Total that its column has not held before, beside nothing but numbers."""
-    labels = [(index, cell) for index, cell in enumerate(row) if cell.strip(" -") and not is_figure(cell)]
-    if not labels or any(fold(cell).rstrip(":") not in _SUMMARY_WORDS for _, cell in labels):
-        return False
-    index, word = labels[0]
-    return _is_text(above.column(index)) and not pc.any(pc.equal(above.column(index), word)).as_py()

@@ -17,6 +17,9 @@ from ..places import Places
 from ..text.messages import Message
 
 _PART_ROWS = 131_072
+# Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
+_WORKING_COPIES = 3
+_TYPICAL_CELL_BYTES = 12
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,11 @@ class Sheet:
     lines: Integers
     blank_rows: int = 0
     footer_lines: tuple[int, ...] = ()
-    # Text columns already read as numbers, so that no column is converted twice.
+    header_lines: tuple[int, ...] = ()
+    codes: dict[str, dict[str, float]] = field(default_factory=dict)  # the number behind each value label
+    # Columns already read as numbers or sorted into distinct cells, so that neither is done twice.
     converted: dict[str, Floats] = field(default_factory=dict, compare=False)
+    sorted_cells: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -37,8 +43,10 @@ class Sheet:
         """Parts for threads to share. Their sizes do not depend on the machine, so neither do the sums."""
         size = min(_PART_ROWS, max(4096, -(-total_rows // 4)))
         step = -(-len(self) // -(-len(self) // size)) if len(self) else 1
-        rest = [Sheet(self.table.slice(at, step), self.lines[at : at + step]) for at in range(step, len(self), step)]
-        return [replace(self, table=self.table.slice(0, step), lines=self.lines[:step], converted={}), *rest]
+        starts = range(0, len(self) or 1, step)
+        parts = [Sheet(self.table.slice(at, step), self.lines[at : at + step], codes=self.codes) for at in starts]
+        skipped = replace(parts[0], blank_rows=self.blank_rows, footer_lines=self.footer_lines)
+        return [replace(skipped, header_lines=self.header_lines), *parts[1:]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,9 @@ class Source:
     unnamed: frozenset[str] = frozenset()
     labels: dict[str, str] = field(default_factory=dict)
     orders: dict[str, list[str]] = field(default_factory=dict)
+    codes: dict[str, dict[str, float]] = field(default_factory=dict)
     notes: Sequence[Message] = ()
+    memory: int = 0  # the bytes that analysing it in one process takes, where the file's size does not show them
     digest: str = ""
 
     @property
@@ -73,9 +83,8 @@ class Loaded:
 
 def column_names(header: Sequence[Any]) -> tuple[list[str], frozenset[str]]:
     """The names of the columns, and which of them the header left blank."""
-    if len(header) > limits.COLUMNS:
-        raise DataError("limit.columns", count=len(header), limit=limits.COLUMNS)
-    given = [str(cell).strip() for cell in header]
+    limits.check_columns(len(header))
+    given = [_name(cell) for cell in header]
     if any(len(name) > limits.CELL_CHARACTERS for name in given):
         raise DataError("limit.header", limit=limits.CELL_CHARACTERS)
     names = [name or f"(column {index})" for index, name in enumerate(given, 1)]
@@ -84,6 +93,16 @@ def column_names(header: Sequence[Any]) -> tuple[list[str], frozenset[str]]:
             positions = [index for index, other in enumerate(names, 1) if other == name]
             raise DataError("read.duplicate_header", name=name, positions=positions)
     return names, frozenset(name for name, cell in zip(names, given, strict=True) if not cell)
+
+
+def _name(label: Any) -> str:
+    """A data frame's label can be anything. One of several levels, ("dead", "sum"), is told in words."""
+    text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    return text.encode(errors="replace").decode().strip()
+
+
+def working_bytes(size: int, cells: int) -> int:
+    return _WORKING_COPIES * max(size, cells * _TYPICAL_CELL_BYTES)
 
 
 def numbered(start: int, rows: int) -> Integers:

@@ -16,14 +16,14 @@ from ..options import Options, suggestion
 from ..parts import LocalParts, Parts
 from ..places import FILE_SHIFT
 from .delimited import open_delimited
-from .sheet import Sheet, Source
+from .sheet import Sheet, Source, working_bytes
 from .typed import open_frame, open_parquet, parquet_bytes
 
 _ZIP, _OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Each format's suffixes, and the first bytes that its files can have.
 _FORMATS: dict[str, tuple[tuple[str, ...], tuple[bytes, ...]]] = {
     "Excel": ((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (_ZIP, _OFFICE)),
-    "Parquet": ((".parquet", ".pq"), (b"PAR1",)),
+    "Parquet": ((".parquet", ".pq"), (b"PAR1\x15",)),
     "SPSS": ((".sav", ".zsav", ".por"), (b"$FL2", b"$FL3")),
     "Stata": ((".dta",), (b"<stata_dta>",)),
     "SAS": ((".sas7bdat", ".xpt"), (b"HEADER RECORD*", bytes(12) + b"\xc2\xea\x81\x60")),
@@ -34,13 +34,11 @@ _FORMATS: dict[str, tuple[tuple[str, ...], tuple[bytes, ...]]] = {
     "JSON": ((), (b'{"', b"{\n", b"{\r", b"[{", b"[\n", b"[\r")),
 }
 _IN_FOLDERS = (".csv", ".tsv", ".gz", ".parquet", ".pq")
-# Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
-_WORKING_COPIES = 3
 
 
 def input_files(data: str | os.PathLike[str]) -> list[Path]:
     """The files that a path, a folder or a pattern names, in order."""
-    path = Path(data).expanduser()
+    path = Path(os.path.expanduser(data))  # noqa: PTH111 (unlike Path's, this one lets "~name.csv" be)
     if os.path.isfile(path):  # noqa: PTH113 (unlike Path's, this one is False for a name too long)
         return [path]
     if os.path.isdir(path):  # noqa: PTH112
@@ -86,21 +84,21 @@ def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], 
         for piece in source.pieces
     ]
     digest = hashlib.sha256("".join(source.digest for source in sources).encode()).hexdigest()
-    return replace(first, names=first.names + added, pieces=pieces, digest=digest)
+    memory = sum(source.memory for source in sources)
+    return replace(first, names=first.names + added, pieces=pieces, digest=digest, memory=memory)
 
 
 def check_fits_in_memory(data: Any) -> None:
     if isinstance(data, str | os.PathLike):
         sizes = (
-            parquet_bytes(file)
-            if _format(file) == "Parquet"
-            else file.stat().st_size * (4 if file.suffix == ".gz" else 1)
+            parquet_bytes(file) if _format(file) == "Parquet" else working_bytes(file.stat().st_size, 0)
             for file in input_files(data)
         )
-        limits.check_memory(_WORKING_COPIES * sum(sizes))
+        limits.check_memory(sum(sizes))
 
 
 def load_locally(source: Source) -> LocalParts[Sheet]:
+    limits.check_memory(source.memory)
     sheets = LocalParts(source.pieces).map(lambda piece: piece()).items
     rows = sum(map(len, sheets))
     return LocalParts([part for sheet in sheets for part in sheet.divided(rows)])
@@ -166,4 +164,5 @@ class _InFile:
         for name, value in self.constants.items():
             text = "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
             table = table.append_column(name, pa.repeat(text, len(table)))
-        return Sheet(table, sheet.lines + shift, sheet.blank_rows, tuple(line + shift for line in sheet.footer_lines))
+        footers, headers = (tuple(line + shift for line in it) for it in (sheet.footer_lines, sheet.header_lines))
+        return Sheet(table, sheet.lines + shift, sheet.blank_rows, footers, headers, sheet.codes)

@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 
 from ..errors import DataError
 from ..text.numbers import exact
-from .sheet import Loaded, Sheet, Source, column_names, numbered
+from .sheet import Loaded, Sheet, Source, column_names, numbered, working_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _PIECE_ROWS = 250_000
-_TYPICAL_CELL_BYTES = 12
+_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
 def plain_table(table: pa.Table, names: list[str]) -> pa.Table:
@@ -36,6 +36,12 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.float64(), safe=False)
+    if pa.types.is_duration(kind):
+        return pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), float(_PER_DAY[kind.unit]))
+    if getattr(kind, "extension_name", "").startswith("pandas."):
+        # Periods and intervals are stored as numbers that mean nothing alone.
+        series = kind.to_pandas_dtype().__from_arrow__(column)
+        return pa.chunked_array([pa.array(list(map(str, series)), pa.string(), mask=series.isna())])
     if pa.types.is_boolean(kind):
         return pc.if_else(column, "True", "False")
     if pa.types.is_dictionary(kind) and not pa.types.is_string(kind.value_type):
@@ -47,16 +53,17 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _level_text(level: Any) -> str:
-    return exact(level) if isinstance(level, float) else str(level)
+    return exact(level) if isinstance(level, float) else str(level).encode(errors="replace").decode()
 
 
 def declared_orders(frame: pd.DataFrame, names: list[str]) -> dict[str, list[str]]:
-    """Categories in an order that somebody chose: pandas sorts them when nobody does."""
+    """The columns declared as categories, each with its order if somebody chose one: pandas sorts when nobody does."""
     return {
         name: [_level_text(level) for level in kind.categories]
+        if kind.ordered or not kind.categories.is_monotonic_increasing
+        else []
         for name, kind in zip(names, frame.dtypes, strict=True)
         if hasattr(kind, "categories")
-        and (kind.ordered or not kind.categories.is_monotonic_increasing or kind.categories.dtype.kind in "if")
     }
 
 
@@ -70,14 +77,17 @@ def frame_sheet(frame: pd.DataFrame, names: list[str], first_row: int = 1) -> Sh
             continue
         try:
             columns.append(pa.array(series, from_pandas=True))
-        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+        except (pa.ArrowException, TypeError, ValueError, OverflowError):
             cells = zip(series, series.isna(), strict=True)
-            texts = [None if gap else _level_text(cell).encode(errors="replace").decode() for cell, gap in cells]
+            texts = [None if gap else _level_text(cell) for cell, gap in cells]
             columns.append(pa.array(texts, pa.string()))
     return Sheet(plain_table(pa.table(columns, names), names), numbered(first_row, len(frame)))
 
 
 def open_frame(frame: pd.DataFrame) -> Source:
+    # A named index is data: grouping by dose puts the doses there.
+    index = [level for level, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+    frame = frame.reset_index(index, allow_duplicates=True) if index else frame
     names, unnamed = column_names(list(frame.columns))
     if not names:
         raise DataError("read.empty")
@@ -108,7 +118,7 @@ def open_parquet(path: Path) -> Source:
 
 
 def parquet_bytes(path: Path) -> int:
-    """About how much memory the file's cells take once unpacked."""
+    """About how much memory it takes to analyse the file."""
     import pyarrow.parquet
 
     try:
@@ -116,7 +126,7 @@ def parquet_bytes(path: Path) -> int:
     except (pa.ArrowException, OSError) as error:
         raise DataError("read.damaged", path=path.name, format="Parquet") from error
     stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
-    return int(max(stored, metadata.num_rows * metadata.num_columns * _TYPICAL_CELL_BYTES))
+    return working_bytes(stored, metadata.num_rows * metadata.num_columns)
 
 
 def _batches(sizes: list[int]) -> Iterator[tuple[list[int], int]]:

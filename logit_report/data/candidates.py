@@ -1,0 +1,100 @@
+"""Which columns could be the outcome, when the user has not said."""
+
+from __future__ import annotations
+
+from ..errors import OptionError, QuestionError
+from ..options import with_flag
+from ..text.messages import Message
+from ..text.strings import words
+from . import vocabulary as known
+from .table import Frame, Profile, Table
+
+MOST_ANSWERS = 20
+
+
+def count_pairs(
+    table: Table, free: list[Profile], outcome: str | None, trials: str | None, failures: str | None
+) -> list[tuple[str, str, str]]:
+    """The (events, role, other column) that both names and values show."""
+    counts = [it for it in free if _holds_counts(it)]
+    # Beside a two-valued column named like an outcome, counts are more likely to be its predictors.
+    binary = any(it.distinct == 2 and it.name in known.OUTCOME and it not in counts for it in free)
+    if binary and not (outcome or trials or failures):
+        return []
+    events = [it.name for it in counts if it.name == outcome or (outcome is None and known.EVENTS.within(it.name))]
+    sizes = [trials] if trials else [] if failures else [it.name for it in counts if known.TRIALS.within(it.name)]
+    excess = {
+        (first, size): table.frames.sum(_exceeds, first, size)
+        if table.columns[first].numeric and table.columns[size].numeric
+        else 0
+        for first in events
+        for size in sizes
+        if first != size and (trials or _belong_together(first, size))
+    }
+    pairs = [(first, "trials", size) for (first, size), rows in excess.items() if not rows]
+    if not pairs and not trials:
+        others = [failures] if failures else [it.name for it in counts if known.FAILURES.within(it.name)]
+        pairs = [
+            (first, "failures", other)
+            for first in events
+            for other in others
+            if first != other and (failures or known.EVENTS.within(first))
+        ]
+    # A slip in one row does not unmake a pair that is plainly named: it is taken, and the row is refused.
+    slips = [pair for pair, rows in excess.items() if rows <= max(1, table.rows / 20) and min(map(len, pair)) > 1]
+    return pairs or [(first, "trials", size) for first, size in slips if trials or known.names_group_size(size)]
+
+
+def _holds_counts(profile: Profile) -> bool:
+    """A column of numbers with stray text is kept, so that the user hears of it and no other takes its place."""
+    if profile.rule.problem:
+        return profile.distinct > 4
+    percent = profile.rule.percent or known.PERCENT.within(profile.name)
+    coded = profile.distinct == 2 and profile.levels == ["1", "2"]
+    return profile.whole and profile.span.low >= 0 and profile.span.high > 1 and not percent and not coded
+
+
+def _belong_together(events: str, size: str) -> bool:
+    """`dead` goes with `total_insects`, and `positive_nodes` with `total_nodes`, but `stage` not with `total_cost`."""
+    shared = set(words(events)) & set(words(size))
+    return known.names_group_size(size) or events in known.EVENTS or bool(shared)
+
+
+def _exceeds(frame: Frame, events: str, trials: str) -> int:
+    return int((frame.numbers(events) > frame.numbers(trials)).sum())
+
+
+def binary_column(free: list[Profile], event: str | None) -> str:
+    candidates = [it for it in free if it.distinct == 2]
+    if event is not None:
+        candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
+    named = [it for it in candidates if known.OUTCOME.within(it.name)]
+    # A slip or a blank in the true outcome must not hand its place to another column.
+    flawed = [it for it in free if it not in candidates and _is_nearly_binary(it)]
+    named_flawed = [it for it in flawed if known.OUTCOME.within(it.name)]
+    if len(named) == 1 and not named_flawed:
+        return named[0].name
+    graded = [it for it in free if it.name in known.OUTCOME and 2 < it.distinct <= 6 and it not in candidates]
+    rivals = [*named_flawed, *graded, *(it for it in flawed if it.distinct > 2 and not _is_covariate(it))]
+    if len(candidates) == 1 and not rivals:
+        only = candidates[0]
+        if not _is_covariate(only) and only.missing <= only.rows / 2:
+            return only.name
+    ordered = list(dict.fromkeys(it.name for it in (*named, *rivals, *candidates, *flawed)))
+    if not ordered:
+        raise OptionError("outcome.none", columns=[it.name for it in free])
+    raise QuestionError(Message("ask.outcome"), [with_flag("outcome", name) for name in ordered[:MOST_ANSWERS]])
+
+
+def _is_nearly_binary(profile: Profile) -> bool:
+    """Two values and a few strays; or one value, with blanks for the other."""
+    if profile.distinct == 1:
+        return profile.missing > 0 and known.OUTCOME.within(profile.name)
+    if not 2 < profile.distinct <= 6:
+        return False
+    counts = sorted(map(profile.count, profile.levels))
+    return sum(counts[:-2]) <= max(1, profile.rows / 50) and counts[-2] > 2 * sum(counts[:-2])
+
+
+def _is_covariate(profile: Profile) -> bool:
+    return known.COVARIATE.within(profile.name) or any(level in known.COVARIATE_LEVELS for level in profile.levels)
