@@ -14,7 +14,7 @@ WORDS = np.array(["alpha", "bravo", "charlie", "delta", "echo", "foxtrot"])
 def table(rows, numbers=15, texts=5, seed=0, intercept=-1.0, correlation=0.0, effect=0.3):
     """Numbers on several scales, text columns of 3 to 6 levels, and `y` from a logistic model of them all."""
     truth, random = np.random.default_rng(2027), np.random.default_rng(seed)
-    columns, eta, common = {}, np.full(rows, intercept), random.normal(size=rows)
+    columns, eta, common = {}, np.full(rows, float(intercept)), random.normal(size=rows)
     for index in range(numbers):
         z = np.sqrt(correlation) * common + np.sqrt(1 - correlation) * random.normal(size=rows)
         columns[f"x{index + 1}"] = (z * 10.0 ** (index % 3) + 5 * index).round(4 - index % 3)

@@ -36,11 +36,11 @@ class Cases:
         return len(self.lines)
 
     def select(self, rows: Mask) -> Cases:
-        """Some of the rows, before folds are dealt."""
-        if rows.all():
-            return self
-        arrays = ("events", "trials", "lines", "copies", "offset", "cluster")
-        chosen = {name: getattr(self, name)[rows] for name in arrays if getattr(self, name) is not None}
+        return self if rows.all() else self.take(np.flatnonzero(rows))
+
+    def take(self, rows: Integers) -> Cases:
+        arrays = {name: it for name, it in vars(self).items() if isinstance(it, np.ndarray) and it.size}
+        chosen: dict[str, Any] = {name: array[..., rows] for name, array in arrays.items()}
         values = {name: column[rows] for name, column in self.values.items()}
         return replace(self, values=values, gaps={name: gap[rows] for name, gap in self.gaps.items()}, **chosen)
 

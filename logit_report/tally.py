@@ -128,7 +128,7 @@ class Tally:
 
     def ranked(self, rank: float) -> float:
         """The value of the individual with this rank, counted from 0."""
-        value = float(self.values[min(np.searchsorted(self.trials.cumsum(), rank, "right"), len(self.values) - 1)])
+        value = float(self.values[min(int(np.searchsorted(self.trials.cumsum(), rank, "right")), len(self.values) - 1)])
         # A bin's mean carries rounding error even when the bin holds one value.
         return float(f"{value:.11g}") if self.binned else value
 

@@ -155,7 +155,7 @@ def is_missing(values: NDArray[Any]) -> Mask:
 
 def expand(terms: Sequence[Term], variables: Mapping[str, Variable]) -> list[Column]:
     """The design's columns. As in R, a factor keeps its reference level where the term's margin is absent."""
-    present = {frozenset(term) for term in terms} | {frozenset()}
+    present: set[frozenset[Factor]] = {frozenset(term) for term in terms} | {frozenset()}
 
     def pieces(factor: Factor, term: Term) -> list[Piece]:
         if factor.transform == "spline":
@@ -214,7 +214,8 @@ class Encoding:
 
     def difference(self, start: Values, end: Values, rows: int) -> Floats:
         """How the standardised design changes from one set of rows to another: (columns, rows)."""
-        return (matrix(self.columns, end, rows) - matrix(self.columns, start, rows)) / np.array(self.scales)[:, None]
+        change = matrix(self.columns, end, rows) - matrix(self.columns, start, rows)
+        return np.asarray(change / np.array(self.scales)[:, None])
 
     def to_own_units(self) -> Floats:
         """The matrix that turns standardised coefficients into those of the data's own units."""
@@ -226,7 +227,8 @@ class Encoding:
         """How far each row strays from each alias's relation, which held in every fitted row: (aliases, rows)."""
         dropped = matrix([alias.column for alias in aliases], values, design.shape[1])
         dropped /= np.array([alias.scale for alias in aliases])[:, None]
-        return dropped - np.array([alias.weights for alias in aliases]).reshape(-1, len(design)) @ design
+        dropped -= np.array([alias.weights for alias in aliases]).reshape(-1, len(design)) @ design
+        return dropped
 
     def level_of(self, column: Column) -> str | None:
         """What tells this column from the others of its term."""

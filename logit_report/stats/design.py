@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..parts import Floats, LocalParts, Parts
 from ..results import Finding
 from ..tally import Tally
 from ..text.messages import Message
+from .tiles import Tile, Tiling
 
 # A column is aliased when the earlier ones leave less than this share of its variance.
 _ALIASED = 1e-11
@@ -34,10 +35,15 @@ class Block:
     x: Floats
     encoding: Encoding | None = None
     fold_fills: list[dict[str, float]] = field(default_factory=list)
+    tiling: Tiling | None = None
 
     @classmethod
     def of(cls, cases: Cases, encoding: Encoding) -> Block:
-        return cls(cases, encoding.standardised(cases.values, len(cases)), encoding)
+        x = encoding.standardised(cases.values, len(cases))
+        return cls(cases, x, encoding, tiling=Tiling.of(encoding, cases.values, x))
+
+    def within(self, tile: Tile) -> Block:
+        return Block(replace(self.cases, values={}, gaps={}).take(tile.rows), tile.x)
 
     def x_in(self, fold: int | None) -> Floats:
         """The design with its gaps filled as this fold's training rows would fill them."""

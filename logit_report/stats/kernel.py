@@ -15,6 +15,7 @@ import numpy as np
 from ..model.links import Link
 from ..parts import Floats, Parts
 from .design import Block
+from .tiles import Tiling
 
 T = TypeVar("T")
 
@@ -114,57 +115,100 @@ def _batch(probes: list[Probe]) -> _Batch:
 
 
 def _evaluate(block: Block, batches: list[_Batch]) -> tuple[Sums, ...]:
-    return tuple(_evaluate_batch(block, batch) for batch in batches)
+    return tuple(
+        _by_tile(block, block.tiling, batch)
+        if block.tiling and batch.columns is None and not (batch.folds and block.fold_fills)
+        else _sums(block, batch)
+        for batch in batches
+    )
 
 
-def _evaluate_batch(block: Block, batch: _Batch) -> Sums:
+def _by_tile(block: Block, tiling: Tiling, batch: _Batch) -> Sums:
+    betas, (models, size) = tiling.inward(batch.betas), batch.betas.shape
+    inverses = None if batch.inverses is None else tiling.inward(tiling.inward(batch.inverses).mT)
+    loglik, gradient = np.zeros(models), np.zeros((models, size))
+    information = np.zeros((models, size, size)) if batch.curvature else None
+    for tile in tiling.tiles:
+        square = (slice(None), tile.columns[:, None], tile.columns)
+        narrow = batch._replace(betas=betas[:, tile.columns], inverses=None if inverses is None else inverses[square])
+        part = _sums(block.within(tile), narrow)
+        loglik += part.loglik
+        gradient[:, tile.columns] += part.gradient
+        if information is not None:
+            information[square] += part.information
+    whole = None if information is None else tiling.outward(tiling.outward(information).mT)
+    return Sums(loglik, tiling.outward(gradient), whole)
+
+
+def _sums(block: Block, batch: _Batch) -> Sums:
     cases, (models, size) = block.cases, batch.betas.shape
     design = block.x_in(batch.folds[0] if batch.folds else None)
     weighted = batch.curvature or batch.inverses is not None
-    # For many narrow models, the products of column pairs turn all their Hessians into one matrix product.
-    upper = np.triu_indices(size) if weighted and size <= min(64, 3 * models) else None
+    squares = _Paired(size) if weighted and 4 <= size <= min(64, 3 * models) else _Squares(size)
     loglik, gradient = np.zeros(models), np.zeros((models, size))
-    information = (
-        np.zeros((models, size, size) if upper is None else (models, len(upper[0]))) if batch.curvature else None
-    )
-    inverses = batch.inverses
-    if inverses is not None and upper is not None:
-        inverses = inverses[:, upper[0], upper[1]] * np.where(upper[0] == upper[1], 1, 2)
-    for rows in block.chunks(max(models, 4, 0 if not weighted else size // 2 if upper is None else len(upper[0]) // 4)):
+    information = squares.packed(np.zeros((models, size, size))) if batch.curvature else None
+    inverses = None if batch.inverses is None else squares.packed(batch.inverses)
+    for rows in block.chunks(max(models, 4, squares.width if weighted else 0)):
         x = design[:, rows] if batch.columns is None else design[batch.columns, rows]
         events, trials = cases.events[rows], cases.trials[rows]
         if batch.folds:
-            events, trials = (
-                events - cases.held_events[batch.folds, rows],
-                trials - cases.held_trials[batch.folds, rows],
-            )
+            events = events - cases.held_events[batch.folds, rows]
+            trials = trials - cases.held_trials[batch.folds, rows]
         eta = block.eta(batch.betas, x, rows)
         part, residual, weight = batch.link.pieces(eta, events, trials, weighted)
-        if weight is not None:
-            pairs = None if upper is None else _pairs(x)
-            if inverses is not None:
-                spread = (
-                    np.array([np.vecdot(it @ x, x, axis=0) for it in inverses]) if pairs is None else inverses @ pairs
-                )
-                residual += weight * spread * batch.link.bend(eta) / 2
-            if information is not None and pairs is not None:
-                information += weight @ pairs.T
-            elif information is not None:
-                for total, root in zip(information, np.sqrt(weight), strict=True):
-                    scaled = x * root
-                    total += scaled @ scaled.T
+        if weight is not None and inverses is not None:
+            residual += weight * squares.spread(inverses, x) * batch.link.bend(eta) / 2
+        if weight is not None and information is not None:
+            squares.add(information, weight, x)
         loglik += part
         gradient += residual @ x.T
-    if information is not None and upper is not None:
-        square = np.empty((models, size, size))
-        square[:, upper[0], upper[1]] = square[:, upper[1], upper[0]] = information
-        information = square
-    return Sums(loglik, gradient, information)
+    return Sums(loglik, gradient, None if information is None else squares.unpacked(information))
 
 
-def _pairs(x: Floats) -> Floats:
-    """The product of each pair of columns, in the order of `numpy.triu_indices`."""
-    pairs, at = np.empty((len(x) * (len(x) + 1) // 2, x.shape[1])), 0
-    for index, column in enumerate(x):
-        np.multiply(x[index:], column, out=pairs[at : (at := at + len(x) - index)])
-    return pairs
+class _Squares:
+    """The two products that are quadratic in a row: XᵀWX, and xᵀVx. Each model's is computed in turn."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self.width = size, size // 2
+
+    def packed(self, matrices: Floats) -> Floats:
+        return matrices
+
+    def unpacked(self, matrices: Floats) -> Floats:
+        return matrices
+
+    def add(self, totals: Floats, weights: Floats, x: Floats) -> None:
+        for total, root in zip(totals, np.sqrt(weights), strict=True):
+            scaled = x * root
+            total += scaled @ scaled.T
+
+    def spread(self, inverses: Floats, x: Floats) -> Floats:
+        return np.array([np.einsum("ij,ij->j", inverse @ x, x) for inverse in inverses])
+
+
+class _Paired(_Squares):
+    """For many narrow models: with the products of column pairs, one matrix product serves them all."""
+
+    def __init__(self, size: int) -> None:
+        self.size, (self.left, self.right) = size, np.triu_indices(size)
+        self.width = len(self.left) // 4
+
+    def packed(self, matrices: Floats) -> Floats:
+        return matrices[:, self.left, self.right] * np.where(self.left == self.right, 1.0, 2.0)
+
+    def unpacked(self, matrices: Floats) -> Floats:
+        square = np.empty((len(matrices), self.size, self.size))
+        square[:, self.left, self.right] = square[:, self.right, self.left] = matrices
+        return square
+
+    def add(self, totals: Floats, weights: Floats, x: Floats) -> None:
+        totals += weights @ self._pairs(x).T
+
+    def spread(self, inverses: Floats, x: Floats) -> Floats:
+        return inverses @ self._pairs(x)
+
+    def _pairs(self, x: Floats) -> Floats:
+        pairs, at = np.empty((len(self.left), x.shape[1])), 0
+        for index, column in enumerate(x):
+            np.multiply(x[index:], column, out=pairs[at : (at := at + self.size - index)])
+        return pairs

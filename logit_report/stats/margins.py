@@ -91,16 +91,18 @@ def averages(design: Design, beta: Floats, points: Mapping[str, NDArray[Any]]) -
 
 def _sums(block: Block, link: Link, beta: Floats, plan: _Plan) -> tuple[Floats, Floats, Floats, Floats]:
     """Over individuals: each setting's probability and its gradient; each derivative, and the amounts' curvature."""
-    cases = block.cases
-    probabilities, gradients = np.zeros(len(plan.models)), np.zeros(plan.models.shape)
-    extended = block.x
+    cases, extended = block.cases, block.x
     if plan.partners:
         extended = np.vstack([extended, matrix(plan.partners, cases.values, len(cases))])
-    for rows in block.chunks(len(plan.models)):
-        x, trials = extended[:, rows], cases.trials[rows]
-        p, slope = link.curve(block.eta(plan.models, x, rows))
-        probabilities += p @ trials
-        gradients += slope @ (x * trials).T
+    if (tiling := block.tiling) and not plan.partners:
+        models, probabilities, gradients = tiling.inward(plan.models), np.zeros(len(plan.models)), 0 * plan.models
+        for tile in tiling.tiles:
+            part, gradient = _predictions(block.within(tile), link, models[:, tile.columns])
+            probabilities += part
+            gradients[:, tile.columns] += gradient
+        gradients = tiling.outward(gradients)
+    else:
+        probabilities, gradients = _predictions(Block(cases, extended), link, plan.models)
     eta = block.eta(beta, block.x)
     density = cases.trials * link.curve(eta)[1]
     bent = density * link.bend(eta)
@@ -112,6 +114,16 @@ def _sums(block: Block, link: Link, beta: Floats, plan: _Plan) -> tuple[Floats, 
         slopes[~np.isfinite(derivatives)] = 0
         curvature += (plan.steepness @ slopes * bent[rows]) @ block.x[:, rows].T
     return probabilities, gradients, derivatives, curvature
+
+
+def _predictions(block: Block, link: Link, models: Floats) -> tuple[Floats, Floats]:
+    probabilities, gradients = np.zeros(len(models)), np.zeros(models.shape)
+    for rows in block.chunks(len(models)):
+        x, trials = block.x[:, rows], block.cases.trials[rows]
+        p, slope = link.curve(block.eta(models, x, rows))
+        probabilities += p @ trials
+        gradients += slope @ (x * trials).T
+    return probabilities, gradients
 
 
 def on_logit_scale(found: Averages) -> tuple[Floats, Floats]:
