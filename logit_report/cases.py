@@ -111,8 +111,8 @@ def learn(cases: Parts[Cases], rows: int, wanted: Sequence[Wanted]) -> list[floa
     # A quantile lies between two individuals, and each needs bins of its own.
     sides = [(want, side) for want in wanted for side in (0, 1)]
     answers: list[float | None] = [None] * len(sides)
-    for _ in range(4):
-        grids = [Grid.over(want.span, rows, at) for (want, _), at in zip(sides, answers, strict=True)]
+    for zoom in range(4):
+        grids = [_grid(want, rows, at, zoom) for (want, _), at in zip(sides, answers, strict=True)]
         keys = [(want.name, want.fold, grid) for (want, _), grid in zip(sides, grids, strict=True)]
         tallies = cases.sum(_tallies, list(dict.fromkeys(keys)))
         read = [_read(tallies[key], want.how, side) for key, (want, side) in zip(keys, sides, strict=True)]
@@ -122,6 +122,12 @@ def learn(cases: Parts[Cases], rows: int, wanted: Sequence[Wanted]) -> list[floa
             break
     pairs = zip(read[::2], read[1::2], strict=True)
     return [below + fraction * (above - below) for (below, fraction), (above, _) in pairs]
+
+
+def _grid(want: Wanted, rows: int, centre: float | None, zoom: int) -> Grid | None:
+    """Each answer is within 1/512 of the last grid's reach, so the next can reach less far. A mode needs every value."""
+    grid = None if want.how == "mode" else Grid.over(want.span, rows, centre)
+    return grid and replace(grid, reach=grid.reach / 128**zoom)
 
 
 def _tallies(cases: Cases, keys: list[tuple[str, int | None, Grid | None]]) -> dict[Any, Tally]:
