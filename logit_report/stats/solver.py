@@ -13,7 +13,9 @@ from .kernel import Probe, Rows, Task
 
 _MOST_STEPS = 300
 _MOST_HALVINGS = 60
+_MOST_STALLS = 4
 _MEMORY = 12
+_NEGLIGIBLE_GAIN = 1e-4  # in chi-square: a hundredth of a standard error
 
 
 class Point(NamedTuple):
@@ -22,6 +24,7 @@ class Point(NamedTuple):
     loglik: float
     gradient: Floats
     inverse: Floats | None  # of the information, where it was computed
+    rounding: float  # how far `value` may be off
 
 
 @dataclass(frozen=True)
@@ -41,14 +44,17 @@ class Likelihood:
     def at(self, beta: Floats, curvature: bool) -> Task[Point]:
         ((loglik, gradient, information),) = yield [Probe(self.rows, beta, curvature or self.firth)]
         value, inverse = loglik - float(self.ridge * beta @ beta) / 2, None
+        rounding = 1e-14 * self.individuals * (1 + float(np.abs(beta).sum()))
         if information is not None and np.isfinite(information).all():
             inverse, log_determinant = invert(information + self.ridge * np.eye(len(beta)))
             if self.firth:
                 ((_, gradient, _),) = yield [Probe(self.rows, beta, inverse=inverse)]
                 value += log_determinant / 2
+                # A determinant loses as many digits as the matrix is ill-conditioned.
+                rounding += min(1e-15 * float(np.trace(information) * np.trace(inverse)), _NEGLIGIBLE_GAIN)
         elif information is not None:
             value = -math.inf
-        return Point(beta, value, loglik, gradient - self.ridge * beta, inverse)
+        return Point(beta, value, loglik, gradient - self.ridge * beta, inverse, rounding)
 
 
 def invert(information: Floats) -> tuple[Floats, float]:
@@ -90,35 +96,45 @@ def maximise(
     point = yield from likelihood.at(start, always)
     inverse = np.eye(len(start)) if inverse is None else inverse
     history: list[tuple[Floats, Floats]] = []
-    last_gain, age, step = math.inf, 0, np.zeros_like(start)
+    last_gain, gain, age, stalls, step = math.inf, math.inf, 0, 0, np.zeros_like(start)
     for _ in range(_MOST_STEPS):
         if point.inverse is not None:
             inverse, age = point.inverse, 0
-            history = [] if likelihood.is_newton or last_gain > 10 else history
+            history = [] if likelihood.is_newton or last_gain > 10 or stalls else history
         step = _direction(point.gradient, history, inverse, held)
         gain = float(step @ point.gradient)
-        if not math.isfinite(gain + point.value):
-            break
-        if abs(gain) < tolerance:
+        if abs(gain) < tolerance and math.isfinite(point.value):
             return Maximum(point.beta + step, point.value + gain / 2, inverse, point, step, converged=True)
+        if not 0 < gain < math.inf or not math.isfinite(point.value) or stalls == _MOST_STALLS:
+            break
         age += 1
-        refresh = always or (age > patience and gain > last_gain / 10)
-        rounding = 1e-14 * likelihood.individuals * (1 + np.abs(point.beta).sum())
-        length = min(1.0, 20 * (1 + np.abs(point.beta).max()) / np.abs(step).max())
-        for _ in range(_MOST_HALVINGS):
-            trial = yield from likelihood.at(point.beta + length * step, refresh)
-            if trial.value >= point.value + 0.01 * length * gain - rounding:
-                break
-            # The top of the parabola through both points, within bounds.
-            top = gain * length / (2 * (gain * length + point.value - trial.value))
-            length *= min(0.5, top) if top > 0.1 else 0.1
-        else:
+        refresh = always or stalls > 0 or (age > patience and gain > last_gain / 10)
+        trial = yield from _line_search(likelihood, point, step, refresh)
+        if trial is None:
             break
         moved, turned = trial.beta - point.beta, point.gradient - trial.gradient
         if moved @ turned > 0:
             history = [*history[1 - _MEMORY :], (moved, turned)]
+        stalls = stalls + 1 if trial.value - point.value < point.rounding and gain > last_gain / 2 else 0
         point, last_gain = trial, gain
-    return Maximum(point.beta, point.value, inverse, point, step, converged=False)
+    # Where rounding error hides what little is left to gain, this is as near the top as can be told.
+    at_top = math.isfinite(point.value) and abs(gain) < min(100 * point.rounding, _NEGLIGIBLE_GAIN)
+    return Maximum(point.beta, point.value, inverse, point, step, converged=at_top)
+
+
+def _line_search(likelihood: Likelihood, point: Point, step: Floats, curvature: bool) -> Task[Point | None]:
+    """The first point along the step, from its far end back, that gains a fair share of what the slope promises."""
+    slope = float(step @ point.gradient)
+    length = min(1.0, 20 * (1 + np.abs(point.beta).max()) / np.abs(step).max())
+    for _ in range(_MOST_HALVINGS):
+        trial = yield from likelihood.at(point.beta + length * step, curvature)
+        promised, gained = slope * length, trial.value - point.value
+        if gained >= 0.01 * promised - point.rounding:
+            return trial
+        # The top of the parabola through both points, within bounds.
+        top = promised / (2 * (promised - gained))
+        length *= min(0.5, top) if top > 0.1 else 0.1
+    return None
 
 
 def _direction(gradient: Floats, history: list[tuple[Floats, Floats]], inverse: Floats, held: Floats | None) -> Floats:
