@@ -12,7 +12,7 @@ from ..model.saved import SavedModel
 from ..options import Options
 from ..results import Choice, FitSummary, Results
 from ..text.messages import Message
-from .checks import Checker
+from .checks import run_checks
 from .covariance import choose_errors, measure_dispersion, with_errors
 from .design import Design, build_design
 from .dose import dose_response
@@ -60,14 +60,19 @@ def analyse(
 
     progress("checking")
     influential = influential_rows(study, design, fitted, scores.tally, dispersion, fit.deviance)
-    checker = Checker(study, design, estimation, fitted, dispersion)
-    checker.events()
-    checker.separation()
-    checker.linearity()
-    checker.collinearity(tests)
-    checker.influence(influential)
-    checker.calibration(scores.tally, fit.deviance)
-    checker.overdispersion(coefficients)
+    checks, findings = run_checks(
+        study,
+        design,
+        estimation,
+        fitted,
+        coefficients=coefficients,
+        tests=tests,
+        influential=influential,
+        dispersion=dispersion,
+        scores=scores.tally,
+        deviance=fit.deviance,
+    )
+    findings = sorted([*study.findings, *aliased, *findings], key=lambda it: _GRAVITY.split().index(it.code))
 
     covariance = None if fitted.covariance is None else tuple(map(tuple, fitted.covariance.tolist()))
     beta = tuple(fitted.best.beta.tolist())
@@ -84,13 +89,11 @@ def analyse(
         terms=tuple(tests),
         predictors=tuple(predictors),
         dose=dose,
-        checks=tuple(checker.checks),
+        checks=tuple(checks),
         influential=tuple(influential),
         validation=validation,
         climb=estimation.climb,
-        findings=tuple(
-            sorted([*study.findings, *aliased, *checker.findings], key=lambda it: _GRAVITY.split().index(it.code))
-        ),
+        findings=tuple(findings),
         choices=(*study.choices, *_choices(fit, options)),
     )
     return Analysed(results, design, fitted)

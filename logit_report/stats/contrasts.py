@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..cases import Study
 from ..errors import OptionError
-from ..model.terms import LOG_BASES, Column, Encoding, Factor, Variable
-from ..parts import Floats
+from ..model.terms import LOG_BASES, Column, Encoding, Factor, Values, Variable, matrix
+from ..parts import Floats, Mask
 from ..results import Comparison, Setting
 from ..tally import Tally
 
@@ -27,6 +27,14 @@ class Planned:
 
     comparison: Comparison
     contrast: Floats | None
+
+
+class _Move(NamedTuple):
+    """A comparison, and the two values of its variable between which it is computed."""
+
+    comparison: Comparison
+    start: str | float
+    end: str | float
 
 
 def forms_of(study: Study, name: str) -> list[Factor]:
@@ -93,37 +101,40 @@ def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[
     """The variable's comparisons, and whether its modifiers had too many settings to list."""
     if not any(name in column.variables for column in encoding.columns):
         return [], False
-    variable, form = study.variables[name], sole_form(study, name)
-    moves: list[tuple[Comparison, str | float, str | float]]
-    if variable.levels:
-        first = variable.levels[0]
-        moves = [(Comparison("level", first, level, (), None, None), first, level) for level in variable.levels[1:]]
-    elif form == "identity":
-        moves = [(Comparison("step", None, step := step_of(study, name), (), None, None), 0.0, step)]
-    elif form in LOG_BASES:
-        moves = [(Comparison("fold", None, step := step_of(study, name), (), None, None), 1.0, step)]
-    else:
-        step_of(study, name)  # refuses a unit, which a curve cannot have
-        moves = [(Comparison("span", a, b, (), None, None), a, b) for a, b in pairwise(quartiles(study.tallies[name]))]
-
     settings, cut = _modifier_settings(study, name)
-    cells = [(given, *move) for given in settings for move in moves]
-    ends = [values_at(encoding, [{**dict(cell[0]), name: cell[side]} for cell in cells]) for side in (2, 3)]
-    contrasts = encoding.difference(*ends, len(cells))
-    estimable = np.isfinite(contrasts).all(axis=0)
-    # Where a main effect is aliased, the column that was kept is reported as glm reports it, with a finding.
-    for alias in encoding.aliases:
-        before, after = (encoding.alias_gaps([alias], end, contrasts * side)[0] for side, end in enumerate(ends))
-        strict = len(alias.column.variables) > 1
-        change = after - before + (0 if strict else np.array(alias.weights) @ contrasts)
-        estimable &= abs(change) <= 1e-6 * abs(contrasts).max(axis=0)
-    planned = [
-        Planned(
-            Comparison(it.kind, it.start, it.to, given, None, None), contrast if usable and contrast.any() else None
-        )
-        for (given, it, _, _), contrast, usable in zip(cells, contrasts.T, estimable, strict=True)
+    moves = [
+        move._replace(comparison=replace(move.comparison, given=it)) for it in settings for move in _moves(study, name)
     ]
-    return planned, cut
+    starts = values_at(encoding, [{**dict(it.comparison.given), name: it.start} for it in moves])
+    ends = values_at(encoding, [{**dict(it.comparison.given), name: it.end} for it in moves])
+    contrasts = encoding.difference(starts, ends, len(moves))
+    estimable = _estimable(encoding, starts, ends, contrasts)
+    return [Planned(it.comparison, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)], cut
+
+
+def _moves(study: Study, name: str) -> list[_Move]:
+    levels, form = study.variables[name].levels, sole_form(study, name)
+    if levels:
+        return [_Move(Comparison("level", levels[0], it, (), None, None), levels[0], it) for it in levels[1:]]
+    step = step_of(study, name)  # refuses a unit for a curve, which cannot have one
+    if form == "identity":
+        return [_Move(Comparison("step", None, step, (), None, None), 0.0, step)]
+    if form in LOG_BASES:
+        return [_Move(Comparison("fold", None, step, (), None, None), 1.0, step)]
+    return [_Move(Comparison("span", a, b, (), None, None), a, b) for a, b in pairwise(quartiles(study.tallies[name]))]
+
+
+def _estimable(encoding: Encoding, starts: Values, ends: Values, contrasts: Floats) -> Mask:
+    """Whether each contrast keeps to the relations that made columns aliased, so that the data determine it."""
+    estimable = np.asarray(np.isfinite(contrasts).all(axis=0) & contrasts.any(axis=0))
+    for alias in encoding.aliases:
+        dropped = [matrix([alias.column], values, len(estimable))[0] for values in (starts, ends)]
+        gap = (dropped[1] - dropped[0]) / alias.scale
+        # Where a main effect is aliased, the column that was kept is reported as glm reports it, with a finding.
+        if len(alias.column.variables) > 1:
+            gap -= np.array(alias.weights) @ contrasts
+        estimable &= abs(gap) <= 1e-6 * abs(contrasts).max(axis=0)
+    return estimable
 
 
 def _modifier_settings(study: Study, name: str) -> tuple[list[tuple[Setting, ...]], bool]:

@@ -16,7 +16,7 @@ from ..parts import Floats
 from ..tally import Keyed, Tally
 from .design import Block, Design
 from .estimators import Estimation
-from .fitted import CovarianceKind, Errors, Fitted, chi_square_p
+from .fitted import NO_VARIANCE, CovarianceKind, Errors, Fitted, chi_square_p, variance_ratios
 from .solver import Likelihood, Maximum
 
 SIZEABLE_GROUP = 5
@@ -145,4 +145,13 @@ def design_effect(fitted: Fitted) -> float:
     """How much more the estimates vary than the binomial model allows, on average. It scales the checks' tests."""
     if fitted.covariance is None or fitted.errors.kind == "model":
         return 1.0
-    return max(1.0, float(np.trace(np.linalg.solve(fitted.best.inverse, fitted.covariance))) / len(fitted.covariance))
+    return max(1.0, float(variance_ratios(fitted.covariance, fitted.best.inverse)[0].mean()))
+
+
+def unmeasured_columns(fitted: Fitted) -> list[int]:
+    """The columns with a coefficient that one cluster or row alone decides, which leaves it no residual to vary by."""
+    if fitted.covariance is None:
+        return []
+    ratios, moves = variance_ratios(fitted.covariance, fitted.best.inverse)
+    shifts = np.linalg.norm(moves[:, ratios < NO_VARIANCE], axis=1) / np.sqrt(np.diag(fitted.best.inverse))
+    return np.flatnonzero(shifts > 1e-3).tolist()

@@ -80,16 +80,16 @@ def _tallies(
 def _crossing(fitted: Fitted, rise: float, start: Floats, slope: Floats) -> tuple[float, float, float, float]:
     """How far along the line has risen this much: the estimate, its SE and Fieller's limits. NaN where none exists."""
     steepness = float(slope @ fitted.best.beta)
-    if abs(steepness) < 1e-12 * abs(slope).max():
+    if not abs(steepness) > 1e-12 * abs(slope).max():
         return math.nan, math.nan, math.nan, math.nan
     distance = rise / steepness
     if fitted.covariance is None:
         return distance, math.nan, math.nan, math.nan
     there, critical = start + distance * slope, fitted.critical**2
-    variance, shared = there @ fitted.covariance @ there, there @ fitted.covariance @ slope
+    variance, shared = float(there @ fitted.covariance @ there), float(there @ fitted.covariance @ slope)
     # The limits are the offsets d at which (steepness·d)² equals the critical value times the variance there.
-    leading = steepness**2 - critical * (slope @ fitted.covariance @ slope)
-    root = np.sqrt((critical * shared) ** 2 + leading * critical * variance) if leading > 0 else math.nan
+    leading = steepness**2 - critical * float(slope @ fitted.covariance @ slope)
+    root = float(np.sqrt((critical * shared) ** 2 + leading * critical * variance)) if leading > 0 else math.nan
     low, high = (distance + (critical * shared + side * root) / leading for side in (-1, 1))
     return distance, float(np.sqrt(variance)) / abs(steepness), low, high
 
@@ -107,5 +107,9 @@ def _on_own_scale(
     se = se * dose * math.log(base) if base else se
     if not np.isfinite([low, high]).all():
         low = high = math.nan
-    dose, se, low, high = (float(it) if math.isfinite(it) else None for it in (dose, se, low, high))
-    return EffectiveDose(probability, dose, se, low, high, extrapolated=dose is not None and not least <= dose <= most)
+    outside = math.isfinite(dose) and not least <= dose <= most
+    return EffectiveDose(probability, _finite(dose), _finite(se), _finite(low), _finite(high), extrapolated=outside)
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

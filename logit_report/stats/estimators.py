@@ -52,7 +52,7 @@ def null_start(design: Design, size: int, study: Study) -> Floats:
 
 
 def estimate(study: Study, design: Design, options: Options) -> Estimation:
-    if options.method == "wls" and not study.summary.grouped:
+    if options.method == "wls" and design.totals.trials == design.totals.copies:
         raise OptionError("fit.wls_needs_groups")
     likelihood = Likelihood(Rows(design.blocks, design.link), design.totals.trials)
     start = null_start(design, design.size, study)
@@ -63,22 +63,30 @@ def estimate(study: Study, design: Design, options: Options) -> Estimation:
     if separation:
         _refuse_if_unserved(separation, study, options)
 
-    if method in ("firth", "ridge"):
-        ridge = (options.penalty or 1.0) * np.append(0, np.ones(design.size - 1))
-        likelihood = replace(likelihood, firth=True) if method == "firth" else replace(likelihood, ridge=ridge)
-        best = _checked(solve(maximise(likelihood, ml.beta if isinstance(ml, Maximum) else start, _TIGHT)))
-        return Estimation(method, likelihood, best, constants, separation)
-    confirmed = fit_glm(design, ml, constants.binomial) if isinstance(ml, Maximum) and design.blocks.local else None
-    reference = confirmed or (ml if isinstance(ml, Maximum) else None)
+    if method == "ridge":
+        likelihood = replace(likelihood, ridge=(options.penalty or 1.0) * np.append(0, np.ones(design.size - 1)))
+        return Estimation(method, likelihood, _highest(likelihood, [start]), constants, separation)
+    if method == "firth":
+        likelihood = replace(likelihood, firth=True)
+        # Its likelihood can have a peak near the maximum-likelihood estimate and another nearer zero.
+        starts = [ml.beta, start] if isinstance(ml, Maximum) else [start]
+        return Estimation(method, likelihood, _highest(likelihood, starts), constants, separation)
+    reference = _checked(ml) if isinstance(ml, Maximum) else None
+    confirmed = fit_glm(design, reference, constants.binomial) if reference and design.blocks.local else None
+    reference = confirmed or reference
     if method == "wls":
-        return Estimation(
-            method, likelihood, least_squares(design, [likelihood])[0], constants, separation, ml=reference
-        )
+        (best,) = least_squares(design, [likelihood])
+        return Estimation(method, likelihood, best, constants, separation, ml=reference)
     assert reference is not None
     if method == "gradient":
         best, climb = ascend(likelihood, start, reference, options.learning_rate, constants.binomial)
         return Estimation(method, likelihood, best, constants, None, climb=climb)
     return Estimation(method, likelihood, reference, constants, None, by_statsmodels=confirmed is not None)
+
+
+def _highest(likelihood: Likelihood, starts: list[Floats]) -> Maximum:
+    fits = solve(together(maximise(likelihood, start, _TIGHT) for start in starts))
+    return _checked(max(fits, key=lambda fit: fit.value if fit.converged else -np.inf))
 
 
 def _maximum_likelihood(design: Design, likelihood: Likelihood, start: Floats) -> Maximum | Separation:
@@ -88,7 +96,7 @@ def _maximum_likelihood(design: Design, likelihood: Likelihood, start: Floats) -
     proven = rough.converged and abs(rough.step) @ design.reach < 0.01
     if not proven and (separation := joint_separation(design)):
         return separation
-    return _checked(solve(maximise(likelihood, rough.beta, _TIGHT)))
+    return solve(maximise(likelihood, rough.beta, _TIGHT))
 
 
 def _checked(fit: Maximum) -> Maximum:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,8 @@ from ..results import Estimate
 from .solver import Likelihood, Maximum
 
 CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
+# Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
+NO_VARIANCE = 1e-9
 
 
 class Errors(NamedTuple):
@@ -41,15 +44,25 @@ class Fitted:
         """A function of the coefficients, by the delta method."""
         if self.covariance is None:
             return Estimate(value)
-        se = float(np.sqrt(max(0.0, gradient @ self.covariance @ gradient)))
-        if not se > 0:
+        variance = float(gradient @ self.covariance @ gradient)
+        least = 0 if self.errors.kind == "model" else NO_VARIANCE * float(gradient @ self.best.inverse @ gradient)
+        if not variance > max(least, 0):
             return Estimate(value)
+        se = math.sqrt(variance)
         return Estimate(
             value, se, value - self.critical * se, value + self.critical * se, two_sided(value / se, self.t_df)
         )
 
     def contrast(self, contrast: Floats) -> Estimate:
         return self.wald(float(contrast @ self.best.beta), contrast)
+
+
+def variance_ratios(covariance: Floats, model: Floats) -> tuple[Floats, Floats]:
+    """The ratios of one covariance to the model's, least first, and as columns the moves of the coefficients."""
+    variances, axes = np.linalg.eigh(model)
+    spread = np.sqrt(np.maximum(variances, 1e-15 * variances[-1]))
+    ratios, turn = np.linalg.eigh((axes / spread).T @ covariance @ (axes / spread))
+    return ratios, axes * spread @ turn
 
 
 def critical_value(level: float, df: float | None = None) -> float:

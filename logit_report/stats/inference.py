@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 from scipy.special import fdtrc
@@ -12,7 +12,7 @@ from scipy.special import fdtrc
 from ..model.terms import Term
 from ..parts import Floats
 from ..results import Estimate, TermTest
-from .fitted import Fitted, chi_square_p, scaled
+from .fitted import NO_VARIANCE, Fitted, chi_square_p, scaled, variance_ratios
 from .kernel import Task, together
 from .profile import drop_in_fit, limit
 
@@ -23,48 +23,70 @@ _HESSIAN_CELLS = 10_000_000
 
 def infer(
     fitted: Fitted, contrasts: Sequence[Floats], terms: dict[Term, list[int]], tolerance: float
-) -> Task[tuple[list[Estimate], list[TermTest]]]:
-    """An estimate of each contrast, and a type II test of each term. Whatever two of them share is fitted once."""
-    size = len(fitted.best.beta)
+) -> Task[tuple[list[Estimate | None], list[TermTest]]]:
+    """An estimate of each contrast, and a type II test of each term. Whatever two of them share is fitted once.
+
+    An estimate is None where its profile likelihood gives no interval that can be trusted.
+    """
     leads = [float(contrast[np.argmax(abs(contrast).round(12))]) or 1.0 for contrast in contrasts]
-    directions = [contrast / lead for contrast, lead in zip(contrasts, leads, strict=True)]
-    distinct = {_key(direction): direction for direction in directions}
-    estimates = {key: fitted.contrast(direction) for key, direction in distinct.items()}
+    keys = [_key(contrast / lead) for contrast, lead in zip(contrasts, leads, strict=True)]
+    directions = {key: contrast / lead for key, contrast, lead in zip(keys, contrasts, leads, strict=True)}
     hypotheses = {term: _hypothesis(term, terms) for term in terms}
-    by_likelihood = fitted.errors.likelihood_tests
+    tested = list(dict.fromkeys(columns for pair in hypotheses.values() for columns in pair if columns))
+    profiled = directions if fitted.errors.profiled else {}
+    drops, limits = yield from _refits(fitted, tested if fitted.errors.likelihood_tests else [], profiled, tolerance)
+    if not fitted.errors.likelihood_tests:
+        drops |= {columns: _wald(fitted, columns) for columns in tested}
+    drops[frozenset()] = 0.0
 
-    held: dict[Hashable, Floats] = {}
-    if by_likelihood:
-        held |= {columns: _selector(columns, size) for pair in hypotheses.values() for columns in pair if columns}
-    limits = [(key, side) for key in distinct for side in (-1, 1)] if fitted.errors.profiled else []
-    held |= {key: distinct[key][None] for key, _ in limits}
-    likelihood, best = fitted.likelihood, fitted.best
+    estimates: dict[Hashable, Estimate | None] = {key: fitted.contrast(it) for key, it in directions.items()}
+    for key, direction in profiled.items():
+        low, high = limits[key, -1], limits[key, 1]
+        estimates[key] = _profiled(fitted.contrast(direction), low, high, drops[key], fitted.critical)
+    tests = [
+        _test(fitted, term, len(terms[term]), drops[with_term], drops[relatives], gvif)
+        for (term, (relatives, with_term)), gvif in zip(hypotheses.items(), _inflation(fitted, terms), strict=True)
+    ]
+    found = [estimates[key] for key in keys]
+    return [scaled(it, lead) if it else None for it, lead in zip(found, leads, strict=True)], tests
+
+
+def _refits(
+    fitted: Fitted, tested: list[frozenset[int]], profiled: dict[Hashable, Floats], tolerance: float
+) -> Task[tuple[dict[Hashable, float | None], dict[tuple[Hashable, int], float | None]]]:
+    """The chi-square lost by holding each set of columns or each direction at zero, and each direction's limits."""
+    likelihood, best, size = fitted.likelihood, fitted.best, len(fitted.best.beta)
+    held: dict[Hashable, Floats] = {columns: _selector(columns, size) for columns in tested}
+    held |= {key: direction[None] for key, direction in profiled.items()}
+    ends = [(key, side) for key in profiled for side in (-1, 1)]
     tasks = [drop_in_fit(likelihood, best, rows, tolerance) for rows in held.values()]
-    tasks += [limit(likelihood, best, distinct[key], side * fitted.critical, tolerance) for key, side in limits]
+    tasks += [limit(likelihood, best, profiled[key], side * fitted.critical, tolerance) for key, side in ends]
     found = yield from _in_waves(tasks, max(8, _HESSIAN_CELLS // size**2) if likelihood.firth else len(tasks) + 1)
-    drops: dict[Hashable, float | None] = {frozenset(): 0.0, **dict(zip(held, found, strict=False))}
-    bounds = dict(zip(limits, found[len(held) :], strict=True))
-    for key in distinct if fitted.errors.profiled else ():
-        p = None if (drop := drops[key]) is None else chi_square_p(drop, 1)
-        estimates[key] = replace(estimates[key], low=bounds[key, -1], high=bounds[key, 1], p=p)
+    return dict(zip(held, found[: len(held)], strict=True)), dict(zip(ends, found[len(held) :], strict=True))
 
-    tests = []
-    for term, gvif in zip(terms, _inflation(fitted, list(terms.values())), strict=True):
-        df, (relatives, with_term) = len(terms[term]), hypotheses[term]
-        larger, smaller = (
-            drops[columns] if by_likelihood else _wald(fitted, columns) for columns in (with_term, relatives)
-        )
-        if larger is None or smaller is None:
-            tests.append(TermTest(term, df, None, None, None, gvif))
-        elif fitted.t_df is not None:
-            ratio = max(0.0, larger - smaller) / df
-            tests.append(TermTest(term, df, "f", ratio, float(fdtrc(df, fitted.t_df, ratio)), gvif))
-        else:
-            statistic = max(0.0, larger - smaller)
-            tests.append(
-                TermTest(term, df, "lr" if by_likelihood else "wald", statistic, chi_square_p(statistic, df), gvif)
-            )
-    return [scaled(estimates[_key(it)], lead) for it, lead in zip(directions, leads, strict=True)], tests
+
+def _profiled(
+    wald: Estimate, low: float | None, high: float | None, drop: float | None, critical: float
+) -> Estimate | None:
+    """The limits and the test come from separate refits, so each is a check on the other."""
+    if low is None or high is None or not low < wald.value < high:
+        return None
+    if drop is not None and (drop < critical**2) != (low < 0 < high) and abs(drop - critical**2) > 1e-3:
+        return None
+    return replace(wald, low=low, high=high, p=None if drop is None else chi_square_p(drop, 1))
+
+
+def _test(
+    fitted: Fitted, term: Term, df: int, with_term: float | None, relatives: float | None, gvif: float | None
+) -> TermTest:
+    """What dropping the term costs, beyond what dropping the terms that contain it does."""
+    if with_term is None or relatives is None:
+        return TermTest(term, df, None, None, None, gvif)
+    statistic = max(0.0, with_term - relatives)
+    if fitted.t_df is not None:
+        return TermTest(term, df, "f", statistic / df, float(fdtrc(df, fitted.t_df, statistic / df)), gvif)
+    test: Literal["lr", "wald"] = "lr" if fitted.errors.likelihood_tests else "wald"
+    return TermTest(term, df, test, statistic, chi_square_p(statistic, df), gvif)
 
 
 def _key(direction: Floats) -> Hashable:
@@ -93,23 +115,21 @@ def _in_waves(tasks: list[Task[T]], wave: int) -> Task[list[T]]:
 
 def _wald(fitted: Fitted, columns: Iterable[int]) -> float | None:
     chosen = sorted(columns)
-    if not chosen:
-        return 0.0
     if fitted.covariance is None:
         return None
-    beta, covariance = fitted.best.beta[chosen], fitted.covariance[np.ix_(chosen, chosen)]
+    beta, block = fitted.best.beta[chosen], np.ix_(chosen, chosen)
     # A few clusters cannot estimate the covariance of many coefficients.
-    if np.linalg.matrix_rank(covariance, hermitian=True) < len(chosen):
+    if variance_ratios(fitted.covariance[block], fitted.best.inverse[block])[0][0] < NO_VARIANCE:
         return None
-    return float(beta @ np.linalg.solve(covariance, beta))
+    return float(beta @ np.linalg.solve(fitted.covariance[block], beta))
 
 
-def _inflation(fitted: Fitted, terms: list[list[int]]) -> list[float | None]:
+def _inflation(fitted: Fitted, terms: dict[Term, list[int]]) -> list[float | None]:
     """Fox and Monette's generalised variance inflation factors."""
     if len(terms) < 2 or fitted.errors.kind == "none":
         return [None] * len(terms)
     covariance = fitted.best.inverse[1:, 1:]
     precision = np.linalg.inv(covariance)
-    blocks = [np.ix_(*[np.array(columns) - 1] * 2) for columns in terms]
+    blocks = [np.ix_(*[np.array(columns) - 1] * 2) for columns in terms.values()]
     logs = [np.linalg.slogdet(covariance[block])[1] + np.linalg.slogdet(precision[block])[1] for block in blocks]
     return [float(np.exp(min(log, 700))) for log in logs]

@@ -18,7 +18,8 @@ from .design import Block, Design
 from .fitted import Fitted, two_sided
 
 _LISTED = 5
-_CHANCE = 0.02
+# How often a correct model may hold such a surprise. Groups also face the test of dispersion, so theirs is rarer.
+_CHANCE, _CHANCE_IN_GROUPS = 0.02, 0.005
 # In standard errors: a shift that matters by itself, and one that matters when the outcome is also a surprise.
 _LARGE_SHIFT, _NOTABLE_SHIFT = 1.5, 0.5
 
@@ -97,5 +98,5 @@ def _is_outlying_group(row: _Row, p: float, dispersion: Dispersion, deviance: fl
             return False
         df = dispersion.df - 1
         scale = max(1.0, (deviance - squared) / df)
-    surprising = two_sided(math.sqrt(squared / scale), df) * groups < _CHANCE
+    surprising = two_sided(math.sqrt(squared / scale), df) * groups < _CHANCE_IN_GROUPS
     return surprising and row.displacement / scale > _NOTABLE_SHIFT**2

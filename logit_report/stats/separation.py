@@ -36,7 +36,7 @@ def plain_separation(study: Study) -> Separation | None:
                 if len(pure := np.flatnonzero(counts == 0)):
                     chosen = [levels[int(code)] for code in tally.values[pure]]
                     found.append((name, Message(key, column=name, levels=chosen, count=tally.trials[pure].sum())))
-        elif not tally.binned:
+        elif not tally.binned and len(tally.values) > 1:
             events, others = tally.values[tally.events > 0], tally.values[tally.others > 0]
             if others[-1] <= events[0]:
                 found.append((name, Message("finding.events_above", column=name, low=others[-1], high=events[0])))
