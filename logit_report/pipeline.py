@@ -5,21 +5,28 @@ from __future__ import annotations
 import os
 import platform
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
+from .cases import Study
 from .data.prepare import prepare
 from .errors import DataError
 from .options import Options
-from .parts import numerics
-from .reading.source import check_fits_in_memory, is_dask_frame, load_locally, open_source
+from .parts import Parts, numerics
+from .reading.sheet import Sheet, Source
+from .reading.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
 from .stats.analysis import Analysed, analyse
+from .stats.glm import load_statsmodels
 from .version import __version__
 
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
 _NOT_REPRODUCED = ("output", "quiet", "config", "scheduler")
+_LARGE_BYTES = 5_000_000
 
 
 def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Analysed:
@@ -31,15 +38,34 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
                 from .cluster import connect, open_on_cluster
 
                 source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
+                study = prepare(sheets, source, options)
             else:
-                check_fits_in_memory(data)
-                source = open_source(data, options)
-                sheets = load_locally(source)
-            study = prepare(sheets, source, options)
-            del source, sheets
+                study = _study_in_memory(data, options)
             return analyse(study, options, _command(data, options), _versions(), progress)
         except MemoryError as error:
             raise DataError("limit.out_of_memory") from error
+
+
+def _study_in_memory(data: Any, options: Options) -> Study:
+    def read() -> tuple[Source, Parts[Sheet]]:
+        source = open_source(data, options)
+        return source, load_locally(source)
+
+    check_fits_in_memory(data)
+    if isinstance(data, str | os.PathLike) and sum(file.stat().st_size for file in input_files(data)) > _LARGE_BYTES:
+        # The parsers leave the interpreter free, and statsmodels takes a second to import. Both sides use pandas.
+        import_module("pandas")
+        with ThreadPoolExecutor(1) as pool:
+            reading = pool.submit(read)
+            load_statsmodels()
+            source, sheets = reading.result()
+            del reading
+    else:
+        source, sheets = read()
+    study = prepare(sheets, source, options)
+    del source, sheets
+    pa.default_memory_pool().release_unused()
+    return study
 
 
 def _command(data: Any, options: Options) -> tuple[str, ...]:

@@ -75,16 +75,20 @@ class Logit(Link):
         work, others = np.minimum(eta, 37), trials - events
         loglik = np.vecdot(work, trials) - np.vecdot(eta, others)
         np.exp(work, out=work)
-        work += 1
-        single = trials.ndim == 1 and len(trials) % 16 == 0 and bool((trials == 1).all())
-        if single:
+        ones = np.count_nonzero(trials == 1)
+        once_each = ones == trials.size
+        if trials.shape[-1] % 16 == 0 and (once_each or ones + np.count_nonzero(trials == 0) == trials.size):
+            if not once_each:
+                work *= trials
+            work += 1
             # Sixteen such factors cannot overflow, so one logarithm serves them all.
             loglik -= np.log(work.reshape(*eta.shape[:-1], 16, -1).prod(axis=-2)).sum(axis=-1)
         else:
+            work += 1
             loglik -= np.vecdot(np.log(work), trials)
         q = np.reciprocal(work, out=work)
         weight = trials * q * (1 - q) if weighted else None
-        if not single:
+        if not once_each:
             work *= trials
         work -= others
         return Pieces(loglik, work, weight)

@@ -205,8 +205,8 @@ class Encoding:
             positions.setdefault(column.term, []).append(index)
         return positions
 
-    def standardised(self, values: Values, rows: int) -> Floats:
-        design = np.empty((len(self.columns), rows))
+    def standardised(self, values: Values, rows: int, out: Floats | None = None) -> Floats:
+        design = np.empty((len(self.columns), rows)) if out is None else out
         for line, column, centre, scale in zip(design, self.columns, self.centres, self.scales, strict=True):
             np.subtract(column.value(values), centre, out=line)
             line *= 1 / scale

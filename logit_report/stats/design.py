@@ -23,8 +23,8 @@ from .tiles import Tile, Tiling
 _ALIASED = 1e-11
 # Arrays of about this many numbers stay in the processor's cache.
 _CHUNK_CELLS = 60_000
-# The design, and the two copies that statsmodels needs.
-_DESIGN_COPIES = 3
+# The design, the copy that statsmodels makes, and room to work.
+_DESIGN_COPIES = 2.5
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Block:
     tiling: Tiling | None = None
 
     @classmethod
-    def of(cls, cases: Cases, encoding: Encoding) -> Block:
-        x = encoding.standardised(cases.values, len(cases))
+    def of(cls, cases: Cases, encoding: Encoding, out: Floats | None = None) -> Block:
+        x = encoding.standardised(cases.values, len(cases), out)
         return cls(cases, x, encoding, tiling=Tiling.of(encoding, cases.values, x))
 
     def within(self, tile: Tile) -> Block:
@@ -78,6 +78,7 @@ class Design:
     link: Link
     totals: Totals
     reach: Floats  # each standardised column's largest absolute value
+    x: Floats | None  # in memory, the whole matrix, of which the blocks hold views
 
     @property
     def size(self) -> int:
@@ -152,7 +153,11 @@ def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
         tuple(aliases),
     )
     reach = (np.maximum(moments.high - centres, centres - moments.low) / scales)[kept]
-    design = Design(study.cases.map(Block.of, encoding), encoding, link, study.totals, reach)
+    x, views = None, None
+    if study.cases.local:
+        x = np.empty((len(kept), study.totals.rows))
+        views = np.split(x, np.cumsum(study.cases.collect(len))[:-1], axis=1)
+    design = Design(study.cases.map(Block.of, encoding, each=views), encoding, link, study.totals, reach, x)
     return design, _alias_findings(encoding)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,11 @@ from .fitted import Fitted
 from .solver import Maximum
 
 _AGREEMENT = 1e-7
+
+
+def load_statsmodels() -> None:
+    """Pay for the import now, while there is something else to wait for."""
+    import_module("statsmodels.genmod.generalized_linear_model")
 
 
 def _model(design: Design, blocks: list[Block], exog: Any) -> Any:
@@ -52,10 +58,10 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
 
     `constant` is the part of statsmodels' log-likelihood that the binomial coefficients make.
     """
-    blocks = _blocks(design)
+    assert design.x is not None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        model = _model(design, blocks, np.hstack([block.x for block in blocks]).T)
+        model = _model(design, _blocks(design), design.x.T)
         fit = model.fit(start.beta, method="bfgs", gtol=1e-8, maxiter=20, skip_hessian=True, cov_type="eim")
         beta, inverse, loglik = fit.params, fit.normalized_cov_params, -fit.mle_retvals["fopt"] * design.totals.rows
     se = np.sqrt(np.diag(start.inverse))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,20 +68,27 @@ def _sums(
     cases, size = block.cases, len(beta)
     _, residual, weight = link.pieces(block.eta(beta, block.x), cases.events, cases.trials, weighted=True)
     assert weight is not None
-    widths = {name: len(at) * (1 + steps) for name, at in knots.items()}
-    sums = {name: _Sums(np.zeros(k), np.zeros((k, k)), np.zeros((k, size))) for name, k in widths.items()}
-    information = np.zeros((size, size))
-    for rows in block.chunks(8):
+    forms, every_knot = 1 + steps, np.concatenate(list(knots.values()))
+    ends = np.cumsum([0, *map(len, knots.values())])
+    own = {name: slice(forms * start, forms * end) for name, (start, end) in zip(knots, pairwise(ends), strict=True)}
+    squares = {name: np.zeros((forms * len(at),) * 2) for name, at in knots.items()}
+    information, shared = np.zeros((size, size)), np.zeros((forms * len(every_knot), size + 1))
+    for rows in block.chunks(16):
         root = np.sqrt(weight[rows])
-        x, scaled_residual = block.x[:, rows] * root, np.where(root > 0, residual[rows] / root, 0)
-        information += x @ x.T
+        # The residual rides along as one more column, so that one product gives both Zᵀr and ZᵀWX.
+        x = np.empty((size + 1, len(root)))
+        np.multiply(block.x[:, rows], root, out=x[:size])
+        x[size] = np.where(root > 0, residual[rows] / root, 0)
+        information += x[:size] @ x[:size].T
+        added = np.empty((len(shared), len(root)))
         for name, at in knots.items():
-            added = np.empty((widths[name], len(root)))
-            bends = np.subtract(cases.values[name][rows], at[:, None], out=added[: len(at)])
+            columns = added[own[name]]
+            beyond = np.subtract(cases.values[name][rows], at[:, None], out=columns[: len(at)])
             if steps:
-                np.greater(bends, 0, out=added[len(at) :])
-            np.maximum(bends, 0, out=bends)
-            added *= root
-            for total, part in zip(sums[name], (added @ scaled_residual, added @ added.T, added @ x.T), strict=True):
-                total += part
+                np.multiply(beyond > 0, root, out=columns[len(at) :])
+            np.maximum(beyond, 0, out=beyond)
+            beyond *= root
+            squares[name] += np.vecdot(columns[:, None], columns)
+        shared += added @ x.T
+    sums = {name: _Sums(shared[own[name], size], squares[name], shared[own[name], :size]) for name in knots}
     return sums, (block.x @ residual, information)
