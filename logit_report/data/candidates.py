@@ -48,7 +48,7 @@ def count_pairs(
 def _holds_counts(profile: Profile) -> bool:
     """A column of numbers with stray text is kept, so that the user hears of it and no other takes its place."""
     if profile.rule.problem:
-        return profile.distinct > 4
+        return profile.distinct > 3
     percent = profile.rule.percent or known.PERCENT.within(profile.name)
     coded = profile.distinct == 2 and profile.levels == ["1", "2"]
     return profile.whole and profile.span.low >= 0 and profile.span.high > 1 and not percent and not coded

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import OptionError
 from ..model.formula import Formula
+from ..model.terms import variables_of
 from ..options import DECLARED, Options, as_number, flag, suggestion
 from ..text.strings import fold
 from .cells import marked_numbers
@@ -54,8 +55,9 @@ class Names:
         for name, labels in codes.items():
             self.marks[name] += [label for label, code in labels.items() if code in marked_numbers(self.marks[name])]
         # The predictors that the user spelt out, which no rule may overrule.
-        written = self.formula.terms(lambda name: self.column(name, "formula"), list) if self.formula else []
-        self.named = list(dict.fromkeys([*self.predictors, *(factor.variable for term in written for factor in term)]))
+        # No column has the empty name, so it can stand for the dot, whose columns are not yet known.
+        written = self.formula.terms(lambda name: self.column(name, "formula"), lambda: [""]) if self.formula else []
+        self.named = list(filter(None, dict.fromkeys([*self.predictors, *variables_of(written)])))
         curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
         counts = (self.trials, self.failures, self.weights, self.offset, self.dose)
         grouped = self.outcome if self.trials or self.failures else None

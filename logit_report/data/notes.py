@@ -39,6 +39,8 @@ def cleaning_notes(table: Table, used: Sequence[str]) -> list[Message]:
         seen = {text for kind, text in evidence.marks if text and (kind == Kind.MISSING or profile.numeric)}
         if profile.missing and seen:
             notes.append(Message("cleaned.marks", column=name, marks=sorted(seen)))
+        if profile.numeric and profile.label_codes:
+            notes.append(Message("cleaned.label_codes", column=name))
         if profile.numeric:
             if profile.rule.decimal == ",":
                 notes.append(Message("cleaned.decimal_comma", column=name))

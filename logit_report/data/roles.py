@@ -139,6 +139,13 @@ def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> tupl
     return float(np.nansum(events * copies)), float(np.nansum((trials - events) * copies))
 
 
+def _is_numbered_date(profile: Profile) -> bool:
+    """Under a name that says date: 20240131, or 45322 as a spreadsheet counts its days."""
+    low, high = profile.span.low, profile.span.high
+    in_range = 19000101 <= low <= high <= 21001231 or 3000 <= low <= high <= 73050
+    return profile.numeric and in_range and (known.DATE.within(profile.name) or profile.name.endswith("日"))
+
+
 def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -> Message | None:
     """Why a column is no predictor, if it is not."""
     known_rows = table.rows - profile.missing
@@ -148,10 +155,7 @@ def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -
         return Message("role.mostly_missing", share=profile.missing / table.rows)
     if profile.distinct < 2:
         return Message("role.constant")
-    compact_date = profile.whole and 19000101 <= profile.span.low <= profile.span.high <= 21001231
-    if profile.rule.kind == "date" or (
-        compact_date and (known.DATE.within(profile.name) or profile.name.endswith("日"))
-    ):
+    if profile.rule.kind == "date" or _is_numbered_date(profile):
         return Message("role.date")
     # With a level for each row, an identifier would fit any outcome.
     if known.names_identifier(profile.name) and profile.distinct == known_rows > 3 and has_company:

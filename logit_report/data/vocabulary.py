@@ -57,7 +57,8 @@ FREQUENCY = Vocabulary("freq frequency count counts n", "度数 人数 件数 �
 PERCENT = Vocabulary("percent percentage pct perc", "% パーセント 百分率")
 AMOUNT = Vocabulary(
     "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
-    "duration score size amount visits children kids weight height length conc concentration tenure income price",
+    "duration score size amount visits children kids weight height length conc concentration tenure income price "
+    "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards",
     "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度",
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
@@ -74,10 +75,13 @@ ABSENCE = Vocabulary(
 )
 CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
 _UNITS = Vocabulary(
-    "subject subj patient participant person individual respondent animal mouse rat", "患者 被験者 個体"
+    "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
+    "postcode fips",
+    "患者 被験者 個体 世帯",
 )
 _NUMBERED = Vocabulary(
-    "subject subj patient participant person respondent animal customer case record serial account sample user member"
+    "subject subj patient participant person respondent animal customer case record serial account sample user member "
+    "student school class teacher town county store firm household hh family fam employee emp cust pat pt order row"
 )
 
 
@@ -110,7 +114,13 @@ def names_identifier(name: str) -> bool:
     parts = words(name)
     if not parts:
         return False
-    labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and parts[0] in _NUMBERED
+    labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and parts[0] in _NUMBERED and len(parts) > 1
     joined = fold(name).endswith("id") and fold(name)[:-2] in _NUMBERED
     coded = bool({parts[0], parts[-1]} & {"id", "uuid", "uid", "pid"})
-    return coded or labels or joined or name in _UNITS or fold(name).endswith(("番号", "氏名"))
+    return (
+        coded
+        or labels
+        or joined
+        or name in _UNITS
+        or fold(name).endswith(("番号", "氏名", "患者no", "症例no", "カルテno"))
+    )

@@ -38,7 +38,7 @@ def is_footnote(row: Sequence[str], width: int) -> bool:
     """Words in a row's first cell alone: "Source: ...", or "(120 rows)"."""
     first = row[0].strip() if row else ""
     alone = not any(cell.strip() for cell in row[1:])
-    prose = len(first) > 12 or bool(re.search(r"[\s:：*※#。]|^(注|以上|出典)", first))
+    prose = len(first) > 12 or bool(re.search(r"[\s:：*※#。]|^(注|以上|出典|```|END$|EOF$)", first))
     return alone and width > 1 and not is_figure(first) and prose
 
 

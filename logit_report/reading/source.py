@@ -22,7 +22,7 @@ from .typed import open_frame, open_parquet, parquet_bytes
 _ZIP, _OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Each format's suffixes, and the first bytes that its files can have.
 _FORMATS: dict[str, tuple[tuple[str, ...], tuple[bytes, ...]]] = {
-    "Excel": ((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (_ZIP, _OFFICE)),
+    "Excel": ((".xlsx", ".xlsm", ".xls"), (_ZIP, _OFFICE)),
     "Parquet": ((".parquet", ".pq"), (b"PAR1\x15",)),
     "SPSS": ((".sav", ".zsav", ".por"), (b"$FL2", b"$FL3")),
     "Stata": ((".dta",), (b"<stata_dta>",)),
@@ -33,6 +33,7 @@ _FORMATS: dict[str, tuple[tuple[str, ...], tuple[bytes, ...]]] = {
     "XML": ((), (b"<?xml",)),
     "JSON": ((), (b'{"', b"{\n", b"{\r", b"[{", b"[\n", b"[\r")),
 }
+_UNREAD = (".ods", ".xlsb", ".numbers", ".zip", ".rds", ".rda", ".rdata", ".jmp", ".json", ".feather", ".docx", ".pdf")
 _IN_FOLDERS = (".csv", ".tsv", ".gz", ".parquet", ".pq")
 
 
@@ -106,6 +107,8 @@ def load_locally(source: Source) -> LocalParts[Sheet]:
 
 def _format(path: Path) -> str:
     """The format that the name promises, once the first bytes do not gainsay it."""
+    if path.suffix.lower() in _UNREAD:
+        raise DataError("read.other_format", suffix=path.suffix)
     named = next((name for name, (suffixes, _) in _FORMATS.items() if path.suffix.lower() in suffixes), "text")
     try:
         with path.open("rb") as file:

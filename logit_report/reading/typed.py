@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import limits
 from ..errors import DataError
+from ..text.messages import Message
 from ..text.numbers import exact
 from .sheet import Loaded, Sheet, Source, column_names, numbered, working_bytes
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PIECE_ROWS = 250_000
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
@@ -153,8 +156,26 @@ class _RowGroups:
         import pyarrow.parquet
 
         try:
-            with pyarrow.parquet.ParquetFile(self.path) as file:
+            # Text is first read as its distinct values: a long one that repeats can unpack to gigabytes.
+            texts = [it.name for it in pyarrow.parquet.read_schema(self.path) if it.type in _TEXT_TYPES]
+            with pyarrow.parquet.ParquetFile(self.path, read_dictionary=texts) as file:
                 table = file.read_row_groups(self.groups, use_threads=False)
+            table.validate(full=True)
         except (pa.ArrowException, OSError) as error:
             raise DataError("read.damaged", path=self.path.name, format="Parquet") from error
+        limits.check_memory(working_bytes(sum(map(self._text_bytes, table.columns)), 0))
         return Sheet(plain_table(table, self.names), numbered(self.first_row, len(table)))
+
+    def _text_bytes(self, column: pa.ChunkedArray) -> int:
+        if not (pa.types.is_dictionary(column.type) and column.type.value_type in _TEXT_TYPES):
+            return 0
+        size, first = 0, self.first_row
+        for chunk in column.iterchunks():
+            texts = chunk.dictionary
+            length = pc.utf8_length if "string" in str(texts.type) else pc.binary_length
+            lengths = length(texts).take(chunk.indices)
+            if (row := pc.index(pc.greater(lengths, limits.CELL_CHARACTERS), True).as_py()) >= 0:
+                place = Message("place.row", number=first + row)
+                raise DataError("limit.cell", place=place, limit=limits.CELL_CHARACTERS)
+            size, first = size + (pc.sum(lengths).as_py() or 0), first + len(chunk)
+        return size

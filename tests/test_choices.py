@@ -1,0 +1,181 @@
+"""What a run with no options decides, and where it must ask."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from test_cleaning import with_cells
+from test_reading import CLEAN, assert_twin, fit
+
+import logit_report as lr
+
+GROUPS = pd.DataFrame({"dose": [1, 2, 4, 8, 16], "killed": [2, 6, 11, 17, 19], "exposed": [20, 21, 19, 22, 20]})
+TABLE = pd.DataFrame({"ward": list("aabbcc"), "died": ["yes", "no"] * 3, "Freq": [4, 30, 9, 22, 15, 18]})
+UNNAMED = CLEAN.rename(columns={"died": "low"}).drop(columns="sex")
+FLAG = [0, 1] * 40
+
+
+def data(frame, **options):
+    return fit(frame, **options).to_dict()["data"]
+
+
+def codes(analysis):
+    return {finding.code for finding in analysis.findings}
+
+
+def test_the_outcome_is_found_by_name_or_as_the_only_candidate():
+    assert data(CLEAN.assign(flag=FLAG))["outcome"] == "died"
+    assert data(UNNAMED)["outcome"] == "low"
+    assert data(CLEAN.assign(died=2 - CLEAN.died, total=CLEAN.age + 100))["trials"] == 80
+
+
+@pytest.mark.parametrize(
+    ("frame", "answer"),
+    [
+        (UNNAMED.assign(flag=FLAG), "low"),
+        (CLEAN.drop(columns="died"), "sex"),
+        (with_cells("low", {3: "x"}, UNNAMED.assign(flag=FLAG)), "low"),
+        (with_cells("died", {3: "9"}, CLEAN.assign(relapse=FLAG)), "died"),
+        (CLEAN.assign(died=CLEAN.died.replace(0, np.nan), flag=FLAG).drop(columns="sex"), "died"),
+    ],
+)
+def test_a_doubtful_outcome_is_asked_about(frame, answer):
+    with pytest.raises(lr.OptionError, match=f"--outcome {answer}"):
+        fit(frame)
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "words"),
+    [
+        (with_cells("died", {3: "unknown"}), {"outcome": "died"}, "“unknown” at row 4"),
+        (with_cells("died", {3: "unknown"}), {"outcome": "died", "event": 1}, "“unknown” at row 4"),
+        (with_cells("killed", {3: "n.d."}, GROUPS), {}, "“n.d.” at row 4"),
+        (with_cells("exposed", {3: "2O"}, GROUPS), {}, "“2O” at row 4"),
+        (with_cells("dose", {3: "8mg"}, GROUPS), {}, "“8mg” at row 4"),
+        (with_cells("killed", {3: "71"}, GROUPS), {}, "row 4, “killed” is 71"),
+        (with_cells("Freq", {0: "<5", 2: "<5"}, TABLE), {}, "“<5” at row 1"),
+        (with_cells("Freq", {0: "4.5"}, TABLE), {"weights": "Freq"}, "4.5 at row 1"),
+    ],
+)
+def test_a_slip_in_the_outcome_or_counts_is_refused(frame, options, words):
+    with pytest.raises(lr.DataError, match=words):
+        fit(frame, **options)
+
+
+def test_an_unrelated_total_is_no_group_size():
+    frame = CLEAN.assign(stage=np.arange(80) % 3 + 1, total_cholesterol=CLEAN.age + 150)
+    with pytest.raises(lr.OptionError, match="--event"):
+        fit(frame, outcome="stage")
+
+
+@pytest.mark.parametrize(
+    ("other", "event"),
+    [
+        (1, 2),
+        ("no", "yes"),
+        ("control", "case"),
+        ("なし", "あり"),
+        ("再発なし", "再発あり"),
+        ("0: no", "1: yes"),
+        ("2.無", "1.有"),
+        ("(-)", "(+)"),
+        ("non-responder", "responder"),
+        ("Not admitted", "Admitted"),
+    ],
+)
+def test_the_event_is_the_level_that_affirms_even_when_commoner(other, event):
+    assert data(CLEAN.assign(died=[other, event, event, event] * 20))["event"] == str(event)
+
+
+def test_else_the_event_is_the_rarer_level():
+    assert data(CLEAN.assign(died=["N", "S", "S", "S"] * 20))["event"] == "N"
+
+
+@pytest.mark.parametrize(
+    ("killed", "name"),
+    [
+        (GROUPS.killed, "killed"),
+        ((GROUPS.killed / GROUPS.exposed).round(2), "share"),
+        ((100 * GROUPS.killed / GROUPS.exposed).round(), "killed %"),
+    ],
+)
+def test_counts_are_recovered_from_shares(killed, name):
+    frame = GROUPS.drop(columns="killed").assign(**{name: killed})
+    assert data(frame, outcome=name, trials="exposed")["events"] == 55
+
+
+def test_a_frequency_table_is_weighted():
+    assert data(TABLE)["trials"] == 98
+    assert data(TABLE.assign(percent=TABLE.Freq / 0.98), exclude="percent")["trials"] == 98
+
+
+def test_a_few_named_groups_are_compared():
+    frame = GROUPS.assign(dose=list("vwxyz"), rate=GROUPS.killed / GROUPS.exposed)
+    assert fit(frame).terms.df.tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"k": range(1, 81)},
+        {"patient_id": np.arange(80) * 7 % 83},
+        {"id": [str(10**17 + row) for row in range(80)]},
+        {"remark": [f"seen by {row}" for row in range(80)]},
+        {"ward": "A"},
+        {"seen": [f"2024/3/{row % 28 + 1}" for row in range(80)]},
+        {"受診日": 45000 + CLEAN.age**2 % 97},
+        {"rare": [1.5, 2.5] * 10 + [None] * 60},
+        {"town": [f"town {row % 25}" for row in range(80)]},
+        {"pounds": (CLEAN.weight * 2.2046).round(2)},
+        {"bill": CLEAN.died * 100 + CLEAN.age / 7},
+    ],
+    ids=lambda extra: next(iter(extra)),
+)
+def test_left_out(extra):
+    analysis = fit(CLEAN.assign(**extra))
+    assert_twin(analysis)
+    assert "clustered" not in codes(analysis)
+    assert any(next(iter(extra)) in choice.message for choice in analysis.choices if choice.option == "--predictors")
+
+
+@pytest.mark.parametrize("name", ["id", "No."])
+def test_row_labels_of_a_small_table_are_left_out(name):
+    assert name not in fit(CLEAN[:18].assign(**{name: range(1, 19)})).terms.term.tolist()
+
+
+def test_a_repeated_identifier_is_the_cluster():
+    frame = CLEAN.assign(subject=np.arange(80) // 2)
+    assert "clustered" in codes(fit(frame))
+    with pytest.raises(lr.OptionError, match="--cluster subject"):
+        fit(frame.assign(store_id=np.arange(80) % 20))
+
+
+@pytest.mark.parametrize(("name", "df"), [("race", 2), ("dose", 1), ("bedrooms", 1)])
+def test_small_codes_are_categories_unless_named_as_amounts(name, df):
+    assert fit(CLEAN.assign(**{name: np.arange(80) % 3 + 1}), predictors=name).terms.df.tolist() == [df]
+
+
+@pytest.mark.parametrize(
+    ("levels", "reference"),
+    [(["a", "placebo"], "placebo"), (["既往あり", "既往なし"], "既往なし"), (["stage 10", "stage 2"], "stage 2")],
+)
+def test_the_reference_level(levels, reference):
+    assert reference not in fit(CLEAN.assign(sex=levels * 40)).coefficients.level.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"predictors": "age", "categorical": "sex"}, "not one of the predictors"),
+        ({"predictors": "sex", "numeric": "age"}, "not one of the predictors"),
+        ({"predictors": "agee"}, "Did you mean “age”"),
+        ({"outcome": "died", "predictors": "died"}, "both"),
+        ({"reference": "sex=x"}, "no “x”"),
+        ({"penalty": 1}, "--method ridge"),
+        ({"predictors": "(column 5)"}, "no values"),
+        ({"outcome": "(column 5)"}, "no values"),
+        ({"weights": "(column 5)"}, "no values"),
+    ],
+)
+def test_an_option_that_cannot_be_honoured_is_refused(options, words):
+    with pytest.raises(lr.LogitReportError, match=words):
+        fit(CLEAN.assign(**{"": None}), **options)
