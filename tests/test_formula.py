@@ -43,6 +43,7 @@ def test_the_fit_is_that_of_the_same_design(ours, theirs):
         ("died ~ print(1)", "no function “print”"),
         ("died ~ spline(age, 9)", "3 to 7 knots"),
         ("died ~ .:died", "both"),
+        ("died ~ sex - .", "no predictor"),
         ("died ~ log(sex)", "“sex”"),
         ("died ~ C(age) + log(age)", "Choose one"),
         ("died ~ " + "(" * 99 + "age" + ")" * 99, "cannot be read"),

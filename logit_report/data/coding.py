@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..errors import DataError, OptionError
-from ..model.terms import Factor, Term, variables_of
+from ..model.terms import Factor, Term, Transform, variables_of
 from ..text.messages import Message
 from . import vocabulary as known
 from .naming import Names
@@ -17,8 +17,9 @@ from .table import Profile, Table
 def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
     """The terms, with each plain factor marked as a level where its variable is a category."""
     terms: list[Term] = [(Factor(name),) for name in roles.predictors]
-    if names.formula:
-        terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: roles.predictors)
+    if roles.formula_terms is not None:
+        terms = [term for term in roles.formula_terms if all(it.variable in roles.predictors for it in term)]
+        roles.predictors = variables_of(terms)
     if not terms:
         reasons = [Message("data.because", column=name, reason=reason) for name, reason in roles.left_out.items()]
         raise DataError("data.no_predictors_left", reasons=reasons) if reasons else DataError("data.no_predictors")
@@ -47,7 +48,7 @@ def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
     return list(dict.fromkeys(coded))
 
 
-def _is_category(profile: Profile, uses: set[str], names: Names, roles: Roles) -> bool:
+def _is_category(profile: Profile, uses: set[Transform], names: Names, roles: Roles) -> bool:
     name = profile.name
     if profile.missing == profile.rows:
         raise DataError("data.all_missing", column=name)
@@ -71,7 +72,8 @@ def _is_category(profile: Profile, uses: set[str], names: Names, roles: Roles) -
     codes = (
         3 <= profile.distinct <= 6 and profile.whole and (profile.span.low, profile.span.high) == (1, profile.distinct)
     )
-    if (codes and not known.AMOUNT.within(name)) or (known.names_identifier(name) and 2 < profile.distinct < 20):
+    labels = known.names_identifier(name) and 2 < profile.distinct < 20 and name not in known.HOUSEHOLD
+    if labels or (codes and not known.AMOUNT.within(name)):
         roles.choices.append(choice("codes", "--numeric", column=name, levels=profile.levels))
         return True
     return profile.distinct == 2

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import OptionError, QuestionError
+from ..model.terms import Term, variables_of
 from ..options import with_flag
 from ..parts import Floats
 from ..results import Choice, Finding
@@ -32,6 +33,7 @@ class Roles:
     offset: str | None = None
     cluster: str | None = None
     predictors: list[str] = field(default_factory=list)
+    formula_terms: list[Term] | None = None
     named: frozenset[str] = frozenset()
     left_out: dict[str, Message] = field(default_factory=dict)
 
@@ -73,8 +75,8 @@ def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Cho
     # A formula's dot stands for the columns that would be chosen, and for those that it names elsewhere.
     if names.formula:
         everything = [name for name in table.columns if name in usable or (name in named and name not in taken)]
-        terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: everything)
-        roles.predictors = list(dict.fromkeys(factor.variable for term in terms for factor in term))
+        roles.formula_terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: everything)
+        roles.predictors = variables_of(roles.formula_terms)
     else:
         roles.predictors = list(names.predictors) or [name for name in table.columns if name in usable or name in named]
     if not roles.named.issuperset(roles.predictors) or not named or not (names.formula or names.predictors):

@@ -174,7 +174,7 @@ def level_codes(column: Floats | Words, levels: Sequence[str], match_case: bool)
         column = Words(encoded.indices.fill_null(-1).to_numpy(), texts)
     positions = {level_key(level, match_case): index for index, level in enumerate(levels)}
     found = [positions.get(level_key(text, match_case), -2) for text in column.texts.to_pylist()]
-    return np.array([*found, -1], np.int16)[column.codes]
+    return np.array([*found, -1], np.int16).take(column.codes)
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,8 @@ ABSENCE = Vocabulary(
     "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 非喫煙",
 )
 CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
+# With many values these identify a household, and with few they count its members.
+HOUSEHOLD = Vocabulary("household family", "世帯")
 _UNITS = Vocabulary(
     "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
     "postcode fips",
@@ -114,7 +116,8 @@ def names_identifier(name: str) -> bool:
     parts = words(name)
     if not parts:
         return False
-    labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and parts[0] in _NUMBERED and len(parts) > 1
+    labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and len(parts) > 1
+    labels = labels and all(part in _NUMBERED for part in parts[:-1])
     joined = fold(name).endswith("id") and fold(name)[:-2] in _NUMBERED
     coded = bool({parts[0], parts[-1]} & {"id", "uuid", "uid", "pid"})
     return (

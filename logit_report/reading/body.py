@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +22,7 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
     **dict.fromkeys([*TOTAL_WORDS, "all", "overall", "全体", "総数"], np.sum),
     **dict.fromkeys(_MEAN_WORDS, np.mean),
     **dict.fromkeys(["median", "中央値"], np.median),
-    **dict.fromkeys(["sd", "stdev", "標準偏差"], partial(np.std, ddof=1)),
+    **dict.fromkeys(["sd", "stdev", "標準偏差"], lambda numbers: float(np.std(numbers, ddof=1))),
     **dict.fromkeys(["min", "minimum", "最小", "最小値"], np.min),
     **dict.fromkeys(["max", "maximum", "最大", "最大値"], np.max),
     **dict.fromkeys(["count", "n", "件数"], len),

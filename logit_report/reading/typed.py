@@ -111,7 +111,7 @@ def open_parquet(path: Path) -> Source:
                 declared = [name for name in categories if schema.pandas_metadata or schema.field(name).type.ordered]
                 sample = next(file.iter_batches(1024, columns=declared)).to_pandas(ignore_metadata=True)
                 orders = declared_orders(sample, [name.strip() for name in sample.columns])
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError("read.damaged", path=path.name, format="Parquet") from error
     sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
     pieces = [_RowGroups(path, names, groups, row) for groups, row in _batches(sizes)]
@@ -126,7 +126,7 @@ def parquet_bytes(path: Path) -> int:
 
     try:
         metadata = pyarrow.parquet.read_metadata(path)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError("read.damaged", path=path.name, format="Parquet") from error
     stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
     return working_bytes(stored, metadata.num_rows * metadata.num_columns)
@@ -161,7 +161,7 @@ class _RowGroups:
             with pyarrow.parquet.ParquetFile(self.path, read_dictionary=texts) as file:
                 table = file.read_row_groups(self.groups, use_threads=False)
             table.validate(full=True)
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, ValueError) as error:
             raise DataError("read.damaged", path=self.path.name, format="Parquet") from error
         limits.check_memory(working_bytes(sum(map(self._text_bytes, table.columns)), 0))
         return Sheet(plain_table(table, self.names), numbered(self.first_row, len(table)))
