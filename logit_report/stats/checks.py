@@ -20,7 +20,7 @@ from .design import Design
 from .estimators import Estimation
 from .fitted import Fitted
 from .goodness import check_calibration, check_dispersion
-from .linearity import departures
+from .linearity import Departure, departures
 from .verdicts import FEWEST_FOR_SHAPE, Verdict, failed, passed, unchecked
 
 _EVENTS_PER_PARAMETER = 10
@@ -48,7 +48,7 @@ def run_checks(
     verdicts: dict[_Name, Verdict] = {
         "events": _events(design),
         "separation": _separation(estimation),
-        "linearity": _linearity(study, design, fitted),
+        "linearity": _linearity(study, design, fitted, dispersion),
         "collinearity": _collinearity(tests, ridge=estimation.method == "ridge"),
         "influence": _influence(influential),
         "calibration": check_calibration(design, fitted, dispersion, scores, deviance),
@@ -80,7 +80,7 @@ def _separation(estimation: Estimation) -> Verdict:
     return passed(Message("check.no_separation"))
 
 
-def _linearity(study: Study, design: Design, fitted: Fitted) -> Verdict:
+def _linearity(study: Study, design: Design, fitted: Fitted, dispersion: Dispersion | None) -> Verdict:
     if all(variable.levels for variable in study.variables.values()):
         return unchecked(Message("check.no_amounts"))
     if study.totals.rarer < FEWEST_FOR_SHAPE:
@@ -88,14 +88,23 @@ def _linearity(study: Study, design: Design, fitted: Fitted) -> Verdict:
     tested = sorted(departures(study, design, fitted.best.beta, design_effect(fitted)), key=lambda it: it.p)
     if not tested:
         return unchecked(Message("check.too_few_values"))
-    clear = [it for it in tested if it.p < _LINEARITY_ALPHA / len(tested)]
-    bent = [it for it in clear if it.size >= _LINEARITY_SIZE]
+    bent = _bent(tested)
+    # A bend inflates the very dispersion that it is judged against.
+    inflated = not bent and dispersion is not None and dispersion.excessive and design_effect(fitted) > 1
+    if inflated and (masked := _bent(departures(study, design, fitted.best.beta, 1.0))):
+        name = max(masked, key=lambda it: it.size).name
+        return unchecked(Message("check.bend_or_scatter", column=name), _freer_form(study, name))
     worst = (bent or tested)[0]
     values = {"column": worst.name, "p": min(1.0, worst.p * len(tested)), "size": worst.size}
     if not bent:
-        return passed(Message("check.slight_bend" if clear else "check.straight", count=len(tested), **values))
+        key = "check.slight_bend" if worst.p < _LINEARITY_ALPHA / len(tested) else "check.straight"
+        return passed(Message(key, count=len(tested), **values))
     names = [it.name for it in bent]
     return failed("nonlinearity", Message("check.bend", columns=names, **values), _freer_form(study, worst.name), names)
+
+
+def _bent(tested: list[Departure]) -> list[Departure]:
+    return [it for it in tested if it.p < _LINEARITY_ALPHA / len(tested) and it.size >= _LINEARITY_SIZE]
 
 
 def _freer_form(study: Study, name: str) -> Message:

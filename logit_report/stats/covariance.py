@@ -86,8 +86,11 @@ def choose_errors(
         if dispersion and options.ci == "profile":
             raise OptionError("fit.profile_overdispersed", ratio=dispersion.ratio)
         kind = "quasi"
+    asked_for = "--dispersion quasi" if kind == "quasi" else f"--{kind}"
     if kind != "model" and design.df_resid <= 0:
-        raise FitError("fit.no_residual_df", option="--dispersion quasi" if kind == "quasi" else f"--{kind}")
+        raise FitError("fit.no_residual_df", option=asked_for)
+    if kind != "model" and dispersion and dispersion.ratio < NO_VARIANCE:
+        raise FitError("fit.exact", option=asked_for)
     if study.clusters is not None and study.clusters < 2:
         raise FitError("fit.one_cluster", column=cluster)
     if method == "ridge":

@@ -83,9 +83,9 @@ def _crossing(fitted: Fitted, rise: float, start: Floats, slope: Floats) -> tupl
     if not abs(steepness) > 1e-12 * abs(slope).max():
         return math.nan, math.nan, math.nan, math.nan
     distance = rise / steepness
-    if fitted.covariance is None:
-        return distance, math.nan, math.nan, math.nan
     there, critical = start + distance * slope, fitted.critical**2
+    if fitted.covariance is None or fitted.contrast(there).se is None:
+        return distance, math.nan, math.nan, math.nan
     variance, shared = float(there @ fitted.covariance @ there), float(there @ fitted.covariance @ slope)
     # The limits are the offsets d at which (steepness·d)² equals the critical value times the variance there.
     leading = steepness**2 - critical * float(slope @ fitted.covariance @ slope)

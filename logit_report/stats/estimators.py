@@ -11,6 +11,7 @@ from scipy.special import gammaln, xlogy
 
 from ..cases import Study
 from ..errors import FitError, OptionError
+from ..model.terms import Piece
 from ..options import Options
 from ..parts import Floats
 from ..results import Climb
@@ -24,6 +25,7 @@ from .wls import least_squares
 
 Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
 _ROUGH, _TIGHT = 1e-9, 1e-16
+_FINEST_SPREAD = 1e-6  # of a column's middle values, in its standard deviations
 
 
 class Constants(NamedTuple):
@@ -54,6 +56,7 @@ def null_start(design: Design, size: int, study: Study) -> Floats:
 def estimate(study: Study, design: Design, options: Options) -> Estimation:
     if options.method == "wls" and design.totals.trials == design.totals.copies:
         raise OptionError("fit.wls_needs_groups")
+    _refuse_extreme_values(study)
     likelihood = Likelihood(Rows(design.blocks, design.link), design.totals.trials)
     start = null_start(design, design.size, study)
     constants = design.blocks.sum(_constants) if study.summary.grouped else Constants(0, 0)
@@ -82,6 +85,18 @@ def estimate(study: Study, design: Design, options: Options) -> Estimation:
         best, climb = ascend(likelihood, start, reference, options.learning_rate, constants.binomial)
         return Estimation(method, likelihood, best, constants, None, climb=climb)
     return Estimation(method, likelihood, reference, constants, None, by_statsmodels=confirmed is not None)
+
+
+def _refuse_extreme_values(study: Study) -> None:
+    """Beside a vast value the others round to one, and would seem separated from it or unrelated to the outcome."""
+    for factor in dict.fromkeys(factor for term in study.terms for factor in term if factor.transform != "level"):
+        tally = study.tallies[factor.variable]
+        values = Piece(factor).value(tally.values)
+        gaps = values - np.average(values, weights=tally.trials)
+        shares = tally.trials.cumsum() / tally.trials.sum()
+        first, last = np.searchsorted(shares, [0.2, 0.8])
+        if 0 < np.ptp(values[first : last + 1]) < _FINEST_SPREAD * np.sqrt(np.average(gaps**2, weights=tally.trials)):
+            raise FitError("fit.extreme_value", column=factor.variable, value=tally.values[abs(gaps).argmax()])
 
 
 def _highest(likelihood: Likelihood, starts: list[Floats]) -> Maximum:

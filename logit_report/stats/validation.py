@@ -101,7 +101,8 @@ def _cross_validate(
         values = iter(learn(blocks.map(_cases), study.totals.rows, wanted))
         blocks = blocks.map(_with_fills, [{name: next(values) for name in study.learned_fills} for _ in folds])
     design = replace(design, blocks=blocks)
-    ridges = np.full((how.count, design.size), 1e-6)
+    # Just enough of a penalty to keep a separated fold finite, however large the coefficients rightly are.
+    ridges = np.tile(1e-6 / (1 + best.beta**2 + np.diag(best.inverse)), (how.count, 1))
     if estimation.method == "ridge":
         ridges += estimation.likelihood.ridge * _training_variances(blocks, how)
     likelihoods = [

@@ -1,0 +1,69 @@
+"""The checks are quiet about a correct model, and name what is planted. benchmarks/warnings_rate.py measures both."""
+
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import logit_report as lr
+
+simulation = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "warnings_rate.py")))
+
+
+def check(analysis, name):
+    return next(it for it in analysis.results.checks if it.name == name)
+
+
+def columns_of(analysis, code):
+    return [finding.columns for finding in analysis.findings if finding.code == code]
+
+
+def test_correct_models_seldom_get_a_finding():
+    alarms = [simulation.false_alarms(design, range(10))["any"] for design in simulation.CORRECT.values()]
+    assert sum(alarms) <= 0.1 * 10 * len(alarms)
+
+
+@pytest.mark.parametrize("fault", simulation.PLANTED)
+def test_a_planted_fault_is_named(fault):
+    assert simulation.detections(*simulation.PLANTED[fault], range(10)) >= 9
+
+
+def test_a_bend_too_slight_to_matter_passes_on_large_data():
+    x = np.linspace(-2, 2, 200)
+    frame = pd.DataFrame({"x": x, "n": 100_000, "y": np.round(100_000 * expit(x + 0.02 * x**2))})
+    linearity = check(lr.analyze(frame, outcome="y", trials="n", dispersion="binomial", folds=0), "linearity")
+    assert (linearity.verdict, linearity.evidence.key) == ("passed", "check.slight_bend")
+
+
+def test_a_bend_does_not_pass_by_inflating_the_dispersion():
+    x = np.arange(10.0)
+    frame = pd.DataFrame({"x": x, "n": 100, "y": np.round(100 * expit(0.15 * (x - 4.5) ** 2 - 1.5))})
+    linearity = check(lr.analyze(frame, formula="y ~ x", trials="n", folds=0), "linearity")
+    assert linearity.verdict != "passed"
+    assert "spline(x, 4)" in str(linearity.action)
+
+
+def test_collinearity_names_the_pair_but_not_a_square():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.normal(size=400), "t": random.uniform(40, 60, 400)})
+    frame = frame.assign(b=frame.a + random.normal(0, 0.15, 400), y=random.integers(0, 2, 400))
+    assert columns_of(lr.analyze(frame, formula="y ~ a + b + t + I(t**2)", folds=0), "collinearity") == [["a", "b"]]
+
+
+def test_too_few_events_leave_the_shape_unchecked():
+    frame = pd.DataFrame({"x": np.sin(np.arange(80)), "y": np.arange(80) % 10 == 0})
+    analysis = lr.analyze(frame, outcome="y", folds=0)
+    verdicts = [check(analysis, name).verdict for name in ("events", "linearity", "calibration", "dispersion")]
+    assert verdicts == ["failed", "unchecked", "unchecked", "unchecked"]
+
+
+def test_a_level_within_one_cluster_is_named():
+    random, site = np.random.default_rng(0), np.arange(400) % 50
+    frame = pd.DataFrame({"x": random.normal(size=400), "site": site, "y": random.integers(0, 2, 400)})
+    for lone, named in ((site == 0, [["kind"]]), (site < 10, [])):
+        frame["kind"] = np.where(lone, "rare", "common")
+        assert columns_of(lr.analyze(frame, formula="y ~ x + kind", cluster="site", folds=0), "few_clusters") == named
