@@ -52,11 +52,10 @@ def dask_glm_fit(folder, solver):
     import dask.dataframe as dd
     from dask_glm.estimators import LogisticRegression
 
-    frame = dd.read_parquet(folder)
-    y = frame.pop("y").to_dask_array(lengths=True)
-    frame = dd.get_dummies(frame.categorize(), drop_first=True, dtype=float)
-    x = frame.astype(float).to_dask_array(lengths=True).persist()
-    model = LogisticRegression(solver=solver, regularizer="l2", lamduh=0).fit(x, y.persist())
+    frame = dd.get_dummies(dd.read_parquet(folder).categorize(), drop_first=True, dtype=float).astype(float)
+    table = frame.to_dask_array().persist().compute_chunk_sizes()
+    x, y = table[:, 1:], table[:, 0]
+    model = LogisticRegression(solver=solver, regularizer="l2", lamduh=0).fit(x, y)
     return model.coef_[0]
 
 

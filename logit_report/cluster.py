@@ -15,7 +15,7 @@ import numpy as np
 
 from .errors import LogitReportError, OptionError
 from .options import Options
-from .parts import Parts, add, cores
+from .parts import Parts, add, cores, reuse_freed_memory
 from .reading.sheet import Sheet, Source, column_names
 from .reading.source import open_source, refuse_unused
 from .reading.typed import declared_orders, frame_sheet
@@ -23,6 +23,7 @@ from .reading.typed import declared_orders, frame_sheet
 T = TypeVar("T")
 U = TypeVar("U")
 _FAN_IN = 8
+_SHARE_OF_MEMORY = 0.3
 _CONNECT_SECONDS = 10
 
 
@@ -79,6 +80,7 @@ def _work(part: Any, steps: bytes, own: bytes, measured: bool) -> _Held:
     held = part if isinstance(part, _Held) else _Held(part)
     if held.refusal:
         return held
+    reuse_freed_memory()
     value = held.value
     try:
         with np.errstate(all="ignore"):
@@ -116,7 +118,10 @@ class ClusterParts(Parts[T]):
         own = [(*past, () if each is None else (each[index],)) for index, past in enumerate(self.own)]
         return ClusterParts(self.client, self.stored, (*self.steps, (function, arguments)), own)
 
-    def keep(self) -> ClusterParts[T]:
+    def keep(self, size: float = 0) -> ClusterParts[T]:
+        workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
+        if size > _SHARE_OF_MEMORY * sum(worker["memory_limit"] or 0 for worker in workers):
+            return self
         return ClusterParts(self.client, self._submit(measured=True))
 
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -47,8 +49,11 @@ class Parts(ABC, Generic[T]):
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:
         """One pass over the rows: the parts' answers, added in order."""
 
-    def keep(self) -> Parts[T]:
-        """The same parts, stored so that later passes do not make them again."""
+    def keep(self, size: float = 0) -> Parts[T]:
+        """The same parts, stored so that later passes do not make them again.
+
+        Give their `size` in bytes if making them again is quicker than reading them back from disk.
+        """
         return self
 
     def collect(self, function: Callable[..., U], *arguments: Any) -> list[U]:
@@ -87,12 +92,20 @@ class LocalParts(Parts[T]):
         return total
 
 
+@cache
+def reuse_freed_memory() -> None:
+    """Have glibc keep freed arrays for the next ones. Mapping fresh pages for each doubles the time of a pass."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        set_option(trim_threshold, 64 << 20)
+        set_option(mmap_threshold, 32 << 20)
+
+
 @contextmanager
 def numerics() -> Iterator[None]:
     """One BLAS thread, since the parts have their own; and no warnings, since results are checked where used."""
     from threadpoolctl import threadpool_limits
 
-    # Once glibc has seen a block this large freed, it reuses smaller ones in place of mapping fresh pages for each.
-    np.empty(30_000_000, np.uint8)
+    reuse_freed_memory()
     with threadpool_limits(1, user_api="blas"), np.errstate(all="ignore"):
         yield

@@ -157,7 +157,9 @@ def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
     if study.cases.local:
         x = np.empty((len(kept), study.totals.rows))
         views = np.split(x, np.cumsum(study.cases.collect(len))[:-1], axis=1)
-    design = Design(study.cases.map(Block.of, encoding, each=views), encoding, link, study.totals, reach, x)
+    # On a cluster, a stored block holds its values as well as its design.
+    size = 8 * (len(kept) + len(study.variables) + 3) * study.totals.rows
+    design = Design(study.cases.map(Block.of, encoding, each=views).keep(size), encoding, link, study.totals, reach, x)
     return design, _alias_findings(encoding)
 
 
