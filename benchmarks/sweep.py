@@ -77,7 +77,7 @@ def compared(analysis: lr.Analysis) -> tuple[str, str]:
     return "FAULT: differs", f"{gap:.1e}"
 
 
-def verdict(path: Path, outcome: str, reports: Path | None) -> tuple[str, str]:
+def verdict(path: Path, outcome: str, rows: int, reports: Path | None) -> tuple[str, str]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
@@ -85,6 +85,8 @@ def verdict(path: Path, outcome: str, reports: Path | None) -> tuple[str, str]:
             method, summary = analysis.to_dict()["model"]["method"], repr(analysis)
             if reports:
                 (reports / f"{path.stem}.txt").write_text(summary, encoding="utf-8")
+        if analysis.to_dict()["data"]["rows_read"] != rows:
+            return "FAULT: rows lost", ""
         return compared(analysis) if method == "ml" else (method, "")
     except lr.LogitReportError as refusal:
         return f"refused: {refusal.message.key}", " ".join(str(refusal).split())
@@ -110,7 +112,7 @@ def main() -> int:
             frame.to_csv(path := folder / f"{name}.csv", index=False)
             start = time.perf_counter()
             signal.alarm(HANG_SECONDS)
-            kind, detail = verdict(path, outcome, options.reports)
+            kind, detail = verdict(path, outcome, len(frame.dropna(how="all")), options.reports)
             signal.alarm(0)
             counts[kind] += 1
             print(name, outcome, f"{time.perf_counter() - start:.1f} s", kind, detail, sep="\t", flush=True)

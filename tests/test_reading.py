@@ -69,6 +69,7 @@ TWINS = {
     "joined end to end": joined(HEADER, *LINES[:30], "\ufeff" + HEADER, *LINES[30:]),
     "totals and notes": TEXT + ",,Total (n = 80),40\n\nSource: ward records\n",
     "statistics below": TEXT + "Min,40,,0\nMax,80,,1\nMean,60.2,,0.5\n",
+    "cells guarded from Excel": joined(HEADER, *(f'="{line[:2]}"{line[2:]}' for line in LINES)),
     "end-of-file mark": TEXT + "\x1a",
 }
 
@@ -116,12 +117,14 @@ def test_refusal(saved, content, words):
     [
         (GROUPS + "Total,36,82\n", 82),
         (GROUPS + "15,36,82\n", 82),
+        (GROUPS + "15,36,82\nSource: notebook 4\n", 82),
+        ("Survey,2020,\nward,sex,died\n" + "a,f,yes\nb,m,no\na,m,no\nb,f,no\nb,m,yes\na,f,no\n" * 2, 12),
         ("resection,dead,total\npartial,4,50\nsubtotal,6,30\ntotal,12,40\n", 120),
         ("effort,dead,total\nlow,4,40\naverage,6,40\nmax,12,40\n", 120),
         ("site,dead,total\nNorth,4,50\nSouth,6,30\nWest,12,40\nAll,22,120\n", 120),
         ("群,死亡,総数\n甲,4,50\n乙,6,30\n丙,12,40\n合計,22,120\n注1 単位は匹\n", 120),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_totals_go_and_real_rows_stay(saved, text, trials):
     assert fit(saved(text)).to_dict()["data"]["trials"] == trials

@@ -146,6 +146,9 @@ class Cells:
     def of(cls, column: pa.ChunkedArray, marks: Sequence[str] = ()) -> Cells:
         encoded = column.cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
         texts = pc.utf8_trim(pc.utf8_trim_whitespace(encoded.dictionary), "\u200b\ufeff")
+        # Programs write ="007" so that a spreadsheet leaves the cell as it is.
+        if _flags(pc.starts_with(texts, '="')).any():
+            texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
         narrow = _narrow(texts)
         bare = narrow if _matches(narrow, r"[-+]?[\d.,]*|[A-Za-z_ ?/#]*").all() else _undecorated(narrow)
         kinds = np.full(len(texts), Kind.WORD, np.int8)

@@ -94,11 +94,11 @@ def _body_end(table: pa.Table, whole: bool) -> int:
     while end > max(1, len(table) - _FOOTER_ROWS) and _could_be_footer(_row(table, end - 1), table.slice(0, end - 1)):
         end -= 1
     while end < len(table):
-        row, body = _row(table, end), table.slice(0, end)
-        if is_footnote(row, len(row)) or _is_summary(row, body, whole):
-            return end
+        row = _row(table, end)
+        if is_footnote(row, len(row)) or _is_summary(row, table.slice(0, end), whole):
+            break
         end += 1
-    return end - (whole and _FEW_ROWS / 2 <= end <= _SUMMED_ROWS and _is_bare_total(table))
+    return end - (whole and _FEW_ROWS / 2 <= end <= _SUMMED_ROWS and _is_bare_total(table.slice(0, end)))
 
 
 def _row(table: pa.Table, index: int) -> list[str]:

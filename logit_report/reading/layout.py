@@ -49,7 +49,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         if not has_figures(later) and len(cells[later]) > (most := names(header)) and names(later) > most:
             # Only where figures follow can a later row of words be told from a row of data.
             figures_follow = any(has_figures(index) for index in wide if index > later)
-            if figures_follow or len(cells[later]) > len(cells[header]) + 1:
+            fuller = len(cells[later]) - len(cells[header])
+            if figures_follow or fuller > 1 or (fuller and names(later) == len(cells[later]) > most + 1):
                 header = later
     # R leaves out the cell above its row names, which puts every name one column to the left.
     body = [cells[index] for index in wide if index > header and len(rows[index]) == len(rows[header])]
