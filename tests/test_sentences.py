@@ -15,6 +15,7 @@ import pytest
 
 import logit_report as lr
 from logit_report.document.blocks import Code, Fold, Panel, Table
+from logit_report.document.events import counted
 from logit_report.document.report import build
 from logit_report.document.sentences import headline
 from logit_report.document.summary import summary
@@ -142,7 +143,9 @@ def test_an_interaction_is_told_only_with_its_conditions():
     sentence = told("formula", "smoke")
     assert sentence.count("where ui = ") == 2
     assert "(interaction p = " in sentence
-    assert "held constant" not in sentence
+    assert "held constant" in sentence
+    alone = lr.analyze(EXAMPLES / "birthwt.csv", formula="low ~ smoke * ui", folds=0).results
+    assert "held constant" not in words(alone, section="predictors")
 
 
 def test_curves_and_logarithms():
@@ -180,7 +183,7 @@ def test_firth_shows_no_wald_test_and_ridge_no_inference():
         ("cluster", "clustering by age"),
         ("cluster", "30% of the clusters"),
         ("formula", "restricted cubic spline was used for lwt"),
-        ("imputed", "single imputation"),
+        ("imputed", "single imputation (age by the median, 28)"),
         ("wls", "weighted least squares"),
         ("quasi", "quasi-binomial"),
         ("dose", "Fieller"),
@@ -201,7 +204,7 @@ def test_a_model_no_better_than_chance_says_so():
     results = analysis("plain").results
     chance = replace(results.validation.cross_validated, auc=Estimate(0.52, 0.04, 0.44, 0.6))
     results = replace(results, validation=replace(results.validation, cross_validated=chance))
-    assert "predicts nothing beyond chance" in " ".join(summary(results, "en"))
+    assert "do not show that the model predicts better than chance" in " ".join(summary(results, "en"))
 
 
 def test_case_control_data_get_the_louder_caveat():
@@ -230,3 +233,51 @@ def test_the_printed_equation_gives_the_models_probability():
     exec("\n".join(reversed(text.splitlines())), {}, values)
     expected = fitted.predict(pd.DataFrame({"lwt": [160], "age": [31]}))["probability"].iloc[0]
     assert 1 / (1 + math.exp(-values["eta"])) == pytest.approx(expected, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("column", "event"),
+    [
+        *((name, "") for name in ("percent", "Share", "s", "%", "n_events", "割合", "人数", "rate (%)")),
+        *((name, "dead") for name in ("pct_dead", "% dead", "No. dead", "number of dead", "dead (%)", "dead_count")),
+        *((name, "死亡") for name in ("死亡数", "死亡率（％）", "死亡者数", "死亡の割合")),
+        *((name, name) for name in ("killed", "no_show", "said no", "nausea", "shared", "migrate", "non-responders")),
+        ("ncases", "cases"),
+    ],
+)
+def test_a_grouped_event_is_not_named_after_a_quantity(column, event):
+    assert counted(column) == event
+
+
+def test_a_nameless_event_is_traced_to_its_column():
+    frame = pd.DataFrame({"dose": [1, 2, 4, 8], "percent": [10, 30, 60, 90], "n": 20})
+    results = lr.analyze(frame, outcome="percent", trials="n", folds=0).results
+    text = "\n".join([*summary(results, "en"), words(results)])
+    assert "had the event. The events are those in the column “percent”." in text
+    assert "odds of the event" in text
+    assert not re.findall("of “percent”|outcome the event|event is the event", text)
+
+
+def test_a_median_dose_names_the_values_it_holds_at():
+    frame = pd.DataFrame({"dose": [1, 2, 4] * 2, "heat": [10] * 3 + [20] * 3, "dead": [2, 7, 13, 5, 11, 17], "n": 20})
+    results = lr.analyze(frame, formula="dead ~ log(dose) + heat", trials="n", dose="dose", folds=0).results
+    assert next(line for line in summary(results, "en") if "ED50" in line).endswith("held at heat = 15.")
+
+
+def test_the_first_screen_says_when_the_auc_interval_is_too_narrow():
+    assert "treats individuals as independent" in " ".join(summary(analysis("cluster").results, "en"))
+    assert "independent" not in " ".join(summary(analysis("plain").results, "en"))
+
+
+def test_a_panel_carries_the_warning_about_its_variable():
+    random = np.random.default_rng(4)
+    x, z = random.normal(size=(2, 600))
+    frame = pd.DataFrame({"x": x, "z": z, "y": random.logistic(size=600) < x + 1.5 * x**2 - 1})
+    blocks = build(lr.analyze(frame, outcome="y", folds=0).results, "en", None).blocks()
+    assert [one.title for one in blocks if isinstance(one, Panel) and "linearity check failed" in one.text] == ["x"]
+
+
+def test_a_label_stands_alone_for_numbered_words():
+    frame = pd.DataFrame({"x": range(12), "y": ["0_no", "1_yes", "0_no"] * 4})
+    results = lr.analyze(frame, outcome="y", predictors=["x"], label={"y": "relapse"}, folds=0).results
+    assert words(results).startswith("What is associated with relapse?")

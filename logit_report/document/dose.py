@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..results import DoseResponse, EffectiveDose, Estimate
-from ..text import numbers
 from . import curves
 from .axes import linear_axis, log_axis, share_axis
 from .blocks import Figure, Row, Section, Table
 from .plots import SERIES_STYLES, Plot
+from .sentences import held_doses
 from .voice import Voice
 
 
@@ -27,15 +27,10 @@ def _figure(say: Voice, dose: DoseResponse) -> Figure:
         axis = linear_axis(name, curves.xs(drawn))
     described = say("dose.figure", name=name)
     plot = Plot(described, axis, share_axis(say("each.probability_of"), curves.tops(drawn)), tuple(drawn), "wide")
-    told = [described, say("dose.marks" if say.has_intervals else "dose.marks_plain"), _held(say, dose)]
+    told = [described, say("dose.marks" if say.has_intervals else "dose.marks_plain"), held_doses(say, dose)]
     if len(dose.curves) > len(drawn):
         told.append(say("dose.first_curves", shown=len(drawn), count=len(dose.curves)))
     return Figure(say.caption("figure", say.join(told)), (plot,))
-
-
-def _held(say: Voice, dose: DoseResponse) -> str:
-    rounded = [(name, numbers.amount(float(value))) for name, value in dose.held]
-    return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
 def _table(say: Voice, dose: DoseResponse) -> Table:
@@ -51,7 +46,7 @@ def _table(say: Voice, dose: DoseResponse) -> Table:
         "outside": any(each.extrapolated and each.dose is not None for each in doses),
         "too_flat": any(each.dose is None or (say.has_intervals and None in (each.low, each.high)) for each in doses),
     }
-    note = say.join([*(say(f"dose.{key}") for key, wanted in notes.items() if wanted), _held(say, dose)])
+    note = say.join([*(say(f"dose.{key}") for key, wanted in notes.items() if wanted), held_doses(say, dose)])
     caption = say.caption("table", say("dose.table", name=dose.variable.label))
     return Table(caption, (say("dose.group"), *map(say.with_level, names)), rows, (note,))
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..text import numbers
+from ..text.messages import Message
 from .blocks import Paragraph, Section
 from .comparisons import inference
-from .opening import filled
 from .voice import Voice
 
 _MOST_TERMS_NAMED = 40
@@ -40,13 +40,19 @@ def _model(say: Voice) -> Iterator[str]:
 def _rows(say: Voice) -> Iterator[str]:
     data = say.results.data
     if data.imputed:
-        yield say("methods.imputed", names=filled(say), rules=say.results.options.impute)
+        yield say("methods.imputed", rules=say.series(_fill(say, note) for note in data.imputed))
     if data.rows_incomplete:
         yield say("methods.incomplete", count=data.rows_incomplete, read=data.rows_read)
     if data.weights:
         yield say("methods.weights", name=data.weights)
     key = "methods.grouped" if data.grouped else "methods.sample"
     yield say(key, trials=data.trials, events=data.events, rows=data.rows_used)
+
+
+def _fill(say: Voice, note: Message) -> str:
+    """The appendix's note on one filled column, as a phrase."""
+    rule = note.key.rpartition("_")[2]
+    return say(f"methods.fill_{rule}", name=say.label(note.values["column"]), value=note.values["value"])
 
 
 def _estimation(say: Voice) -> Iterator[str]:

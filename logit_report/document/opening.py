@@ -7,6 +7,7 @@ from ..text import numbers
 from ..text.strings import visible
 from . import sentences
 from .blocks import Block, Bullets, Paragraph
+from .events import counted
 from .voice import Voice, each
 
 SHOWN = 3
@@ -22,7 +23,7 @@ def blocks(say: Voice) -> list[Block]:
         shown.append(say.rate_caveat())
     shown.append(Bullets(tuple(strongest(say))))
     useless = results.validation.predicts_nothing
-    shown.append(Paragraph(discrimination(say), "warning" if useless else "body", say("lead.prediction")))
+    shown.append(Paragraph(prediction(say), "warning" if useless else "body", say("lead.prediction")))
     if results.choices:
         shown.append(Paragraph(choices(say), "note", say("lead.chosen")))
     return shown
@@ -39,6 +40,8 @@ def sample(say: Voice) -> str:
     counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
     kind = "grouped" if data.grouped else "labelled" if say.event == visible(data.outcome_label) else "events"
     told = [say(f"lead.{kind}", outcome=data.outcome, value=data.event, **counts)]
+    if data.grouped and say.event != visible(data.outcome_label) and counted(data.outcome) != data.outcome:
+        told.append(say("lead.counted", outcome=data.outcome))
     if data.weights and not data.grouped:
         told.append(say("lead.weighted", **counts))
     if len(data.other_levels) > 1:
@@ -85,6 +88,7 @@ def strongest(say: Voice) -> list[str]:
         ranked.sort(key=lambda predictor: predictor.variable.name != dose.variable.name)
         if len(dose.curves) <= SHOWN:
             medians = [sentences.median_dose(say, dose.variable.label, curve) for curve in dose.curves]
+            medians += [sentences.held_doses(say, dose)] * any(medians)
     told = [
         say.join([sentences.headline(say, predictor), "" if say.odds else sentences.probabilities(say, predictor)])
         for predictor in ranked[:SHOWN]
@@ -92,14 +96,20 @@ def strongest(say: Voice) -> list[str]:
     return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
 
 
-def discrimination(say: Voice) -> str:
+def discrimination(say: Voice, caveat: str = "") -> str:
     validation = say.results.validation
     lead = validation.validated or validation.apparent
     value, limits = say.parts(lead.auc, each(numbers.score))
     auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
     kind = "test" if validation.test else "cross_validated" if validation.cross_validated else "apparent"
     verdict = say("lead.predicts_nothing") if validation.predicts_nothing else ""
-    return say.join([say(f"lead.auc_{kind}", auc=auc), verdict])
+    return say.join([say(f"lead.auc_{kind}", auc=auc), caveat if limits else "", verdict])
+
+
+def prediction(say: Voice) -> str:
+    """The AUC where it stands apart from the notes of its section."""
+    dependent = any(note.key.endswith(".dependent") for note in say.results.validation.notes)
+    return discrimination(say, say("lead.auc_dependent") * dependent)
 
 
 def choices(say: Voice) -> str:

@@ -120,6 +120,7 @@ def _confusion(say: Voice, lead: Performance, basis: str) -> Table:
     notes = [
         basis,
         say("confusion.means") if lead is validation.cross_validated and validation.repeats > 1 else "",
+        say("confusion.named") * say.names_event,
         say("confusion.note"),
         say("confusion.nobody") if None in (lead.event_class.precision, lead.other_class.precision) else "",
     ]

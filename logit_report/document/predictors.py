@@ -16,6 +16,7 @@ from .plots import Chart, Plot, Strip, StripPlot
 from .voice import Voice, each, span_of
 
 _MOST_PLOTS = 24
+_CAVEATS = ("leak", "nonlinearity", "collinearity")  # findings that a reader of one panel must not miss
 
 
 def section(say: Voice) -> Section:
@@ -30,7 +31,9 @@ def section(say: Voice) -> Section:
 
 
 def _panel(say: Voice, predictor: Predictor, chart: Chart | None) -> Panel:
-    text = say.join([sentences.headline(say, predictor), sentences.probabilities(say, predictor)])
+    raised = {finding.code for finding in say.results.findings if predictor.variable.name in finding.columns}
+    caveats = [say(f"each.{code}") for code in _CAVEATS if code in raised]
+    text = say.join([sentences.headline(say, predictor), sentences.probabilities(say, predictor), *caveats])
     return Panel(say.label(predictor.variable.name), text, chart)
 
 

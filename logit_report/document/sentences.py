@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..model.terms import Variable
-from ..results import Comparison, DoseCurve, Estimate, Predictor, TermTest
+from ..results import Comparison, DoseCurve, DoseResponse, Estimate, Predictor, TermTest
 from ..text import numbers
 from .voice import Voice, exp, is_clear
 
@@ -57,6 +57,12 @@ def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
     details += [say("dose.extrapolated")] * middle.extrapolated
     key = "dose.half_where" if curve.given else "dose.half"
     return say(key, name=name, dose=value, details=say.series(["ED50", *details]), where=say.settings(curve.given))
+
+
+def held_doses(say: Voice, dose: DoseResponse) -> str:
+    """An effective dose is true only at these values of the other numbers."""
+    rounded = [(name, numbers.amount(float(value))) for name, value in dose.held]
+    return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
 def _place(say: Voice, variable: Variable, at: str | float | None, first: bool = False) -> str:
@@ -148,8 +154,9 @@ def _conditional(say: Voice, predictor: Predictor) -> str:
     """A variable in an interaction has no one odds ratio, so each is told with its conditions."""
     name = predictor.variable.label
     measure = say.with_level(say.measure())
+    others = dict.fromkeys(other for comparison in predictor.comparisons for other, _ in comparison.given)
+    held = _held(say) if len(say.results.predictors) > len(others) + 1 else ""
     if len(predictor.comparisons) > _MOST_CONDITIONAL:
-        others = dict.fromkeys(other for comparison in predictor.comparisons for other, _ in comparison.given)
         told = [say("sentence.many_conditions", name=name, measure=say.measure(), others=[*map(say.label, others)])]
     else:
         items: dict[str, list[str]] = {}
@@ -158,7 +165,7 @@ def _conditional(say: Voice, predictor: Predictor) -> str:
             item = say("item.where", value=value, where=say.settings(comparison.given))
             items.setdefault(say.contrast(comparison), []).append(item)
         told = [
-            say("sentence.conditional", name=name, contrast=contrast, measure=measure, items=listed)
+            say("sentence.conditional", name=name, contrast=contrast, measure=measure, items=listed, held=held)
             for contrast, listed in items.items()
         ]
     return say.join([*told, *(_interaction(say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST])])

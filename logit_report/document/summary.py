@@ -15,7 +15,7 @@ def summary(results: Results, lang: str) -> list[str]:
     if results.data.case_control:
         lines.append(say.rate_caveat().text)
     lines += [f"- {text}" for text in opening.strongest(say)]
-    lines.append(opening.discrimination(say))
+    lines.append(opening.prediction(say))
     if results.choices:
         lines.append(say.join([say("lead.chosen"), opening.choices(say)]))
     return lines

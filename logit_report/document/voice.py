@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
@@ -14,9 +15,11 @@ from ..text.messages import Message
 from ..text.strings import fold, visible
 from .axes import Span
 from .blocks import Caption, Paragraph
+from .events import counted
 
 Format = Callable[..., list[str]]
 _YES_AND_NO = {("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("あり", "なし"), ("有", "無")}
+_CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
 
 
 def exp(value: float) -> float:
@@ -42,7 +45,7 @@ def span_of(estimate: Estimate, scale: Callable[[float], float] = float) -> Span
 
 
 class Voice:
-    """Call it with a catalogue key and values to get a sentence. `{event}` and `{level}` are always known."""
+    """Call it with a catalogue key and values to get a sentence. `{event}`, `{had}` and `{level}` are known."""
 
     def __init__(self, results: Results, lang: str) -> None:
         self.results = results
@@ -52,20 +55,23 @@ class Voice:
         self.has_intervals = results.fit.ci != "none"
         self.alpha = 1 - results.fit.level
         self.level = numbers.amount(results.fit.level * 100, 8) + "%"
-        self.event = self._event()
+        self.event = self._event() or Message("phrase.the_event").text(lang)
+        self.names_event = bool(self._event())
+        self.had = Message("phrase.had", event=self.event).text(lang) if self.names_event else self.event
         self._numbered: Counter[str] = Counter()
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        return Message(key, **{"event": self.event, "level": self.level} | values).text(self.lang)
+        return Message(key, **{"event": self.event, "had": self.had, "level": self.level} | values).text(self.lang)
 
     def _event(self) -> str:
-        """The event as sentences name it. A label that the user gave to a yes-or-no outcome stands alone."""
+        """The event's name, if it has one. A label that the user gave to a yes-or-no outcome stands alone."""
         data = self.results.data
-        yes_or_no = data.grouped or (fold(data.event), *map(fold, data.other_levels)) in _YES_AND_NO
+        levels = tuple(_CODE.sub("", fold(level)) for level in (data.event, *data.other_levels))
+        yes_or_no = data.grouped or levels in _YES_AND_NO
         if yes_or_no and any(label.endswith(f"={data.outcome_label}") for label in self.results.options.label):
             return visible(data.outcome_label)
-        name = data.outcome_label if data.grouped else f"{data.outcome_label} = {data.event}"
-        return Message("phrase.quoted", text=name).text(self.lang)
+        name = counted(data.outcome_label) if data.grouped else f"{data.outcome_label} = {data.event}"
+        return name and Message("phrase.quoted", text=name).text(self.lang)
 
     def join(self, sentences: Iterable[str | Message]) -> str:
         texts = (part if isinstance(part, str) else part.text(self.lang) for part in sentences)

@@ -51,7 +51,7 @@ def fragment(document: Document) -> str:
 @cache
 def _template() -> Template:
     templates = environment(autoescape=True)
-    templates.filters |= {"chart": _chart, "prose": _prose, "share": lambda share: f"{share * 100:.1f}%"}
+    templates.filters |= {"chart": _chart, "prose": _prose, "name": _name, "share": lambda share: f"{share * 100:.1f}%"}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates.get_template("report.html.j2")
 
@@ -70,6 +70,11 @@ def _chart(chart: Chart) -> Markup:
 
 def _prose(text: str) -> Markup:
     return Markup(_UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', str(escape(text))))
+
+
+def _name(text: str) -> Markup:
+    """A long header breaks at its underscores, not inside a word."""
+    return Markup(re.sub(r"(?<=[^\W\d_]{2}_)(?=[^\W\d_]{2})", "<wbr>", str(escape(text))))
 
 
 def _font_face(page: str) -> str:

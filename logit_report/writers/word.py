@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ..charts import export
@@ -28,7 +29,10 @@ def render(document: Document) -> bytes:
     _blocks(file, document.opening)
     for section in document.static_sections:
         _paragraph(file, "Heading1", section.title)
-        _blocks(file, section.blocks)
+        # A note that introduces a section stays on the page of what it introduces.
+        notes = list(takewhile(lambda block: isinstance(block, Paragraph) and block.role == "note", section.blocks))
+        _blocks(file, notes, keep=True)
+        _blocks(file, section.blocks[len(notes) :])
     return word_file.saved(file)
 
 
@@ -43,11 +47,12 @@ def _paragraph(file: File, style: str, text: str = "", label: str = "") -> WordP
     return paragraph
 
 
-def _blocks(file: File, blocks: Iterable[Block]) -> None:
+def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
     for block in blocks:
         match block:
             case Paragraph():
-                _paragraph(file, _STYLES[block.role], block.text, block.label)
+                paragraph = _paragraph(file, _STYLES[block.role], block.text, block.label)
+                paragraph.paragraph_format.keep_with_next = keep or None
             case Bullets():
                 for item in block.items:
                     _paragraph(file, "ListBullet", item)
