@@ -102,6 +102,11 @@ def maximise(
             inverse, age = point.inverse, 0
             history = [] if likelihood.is_newton or last_gain > 10 or stalls else history
         step = _direction(point.gradient, history, inverse, held)
+        if history and step @ point.gradient < tolerance:
+            # Curvature remembered from far away can shrink a step to nothing, well short of the top.
+            plain = _direction(point.gradient, [], inverse, held)
+            if plain @ point.gradient > 1000 * tolerance:
+                history, step = [], plain
         gain = float(step @ point.gradient)
         if abs(gain) < tolerance and math.isfinite(point.value):
             return Maximum(point.beta + step, point.value + gain / 2, inverse, point, step, converged=True)
