@@ -110,7 +110,7 @@ def detections(design, code, seeds):
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 200
-    first = int(sys.argv[2]) if sys.argv[2:] else 0
+    first = int(sys.argv[2]) if sys.argv[2:] else 1000  # the thresholds were chosen on other seeds
     seeds = range(first, first + runs)
     for title, design in CORRECT.items():
         counts = false_alarms(design, seeds)

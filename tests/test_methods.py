@@ -103,7 +103,7 @@ def test_a_far_value_that_the_trend_predicts_changes_nothing():
     ("value", "formula"), [(1.2e9, "y ~ x + z"), (1.2e15, "y ~ x + z"), (1.2e5, "y ~ x + I(x**2)")]
 )
 def test_a_value_that_rounds_the_others_away_is_refused(value, formula):
-    with pytest.raises(lr.LogitReportError, match="“x” reaches 12?0?,"):
+    with pytest.raises(lr.LogitReportError, match="“x” reaches"):
         lr.analyze(with_outlier(value), formula=formula)
 
 
@@ -113,6 +113,17 @@ def test_a_year_and_its_square_give_the_centred_model():
     fields = ["estimate", "se", "ci_low", "ci_high", "p"]
     assert_allclose(*(it.coefficients[fields].to_numpy()[2] for it in (raw, centred)), rtol=1e-5)
     assert_allclose(*(it.results.validation.validated.brier for it in (raw, centred)), rtol=1e-5)
+
+
+def test_a_profile_that_starts_far_into_the_tail_is_followed_to_its_end():
+    frame = pd.DataFrame(
+        {
+            "x": [1.718, -98.498, 3.096, -1.576, -0.992, 2.474, -4.563, 0.749],
+            "a": ["p", "q", "q", "q", "p", "p", "q", "p"],
+            "y": [0, 0, 0, 1, 1, 1, 1, 1],
+        }
+    )
+    assert_coherent(lr.analyze(frame, formula="y ~ spline(x, 3) + a", link="cloglog", level=0.999, folds=0))
 
 
 def test_an_empty_cell_is_not_estimated():

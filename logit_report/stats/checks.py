@@ -26,7 +26,9 @@ from .verdicts import FEWEST_FOR_SHAPE, Verdict, failed, passed, unchecked
 _EVENTS_PER_PARAMETER = 10
 _LARGEST_VIF = 10
 _FEWEST_CLUSTERS = 40
-_LINEARITY_ALPHA, _LINEARITY_SIZE = 0.02, 0.1
+# Where dispersion is tested, that test takes much of the false-alarm rate that the checks share.
+_BEND_ALPHA, _BEND_ALPHA_IN_GROUPS = 0.04, 0.01
+_NOTABLE_BEND = 0.1
 _FEW_VALUES = 7  # so few are better told as categories than by a spline
 
 _Name = Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
@@ -88,23 +90,24 @@ def _linearity(study: Study, design: Design, fitted: Fitted, dispersion: Dispers
     tested = sorted(departures(study, design, fitted.best.beta, design_effect(fitted)), key=lambda it: it.p)
     if not tested:
         return unchecked(Message("check.too_few_values"))
-    bent = _bent(tested)
+    alpha = (_BEND_ALPHA_IN_GROUPS if dispersion and dispersion.testable else _BEND_ALPHA) / len(tested)
+    bent = _bent(tested, alpha)
     # A bend inflates the very dispersion that it is judged against.
     inflated = not bent and dispersion is not None and dispersion.excessive and design_effect(fitted) > 1
-    if inflated and (masked := _bent(departures(study, design, fitted.best.beta, 1.0))):
+    if inflated and (masked := _bent(departures(study, design, fitted.best.beta, 1.0), alpha)):
         name = max(masked, key=lambda it: it.size).name
         return unchecked(Message("check.bend_or_scatter", column=name), _freer_form(study, name))
     worst = (bent or tested)[0]
     values = {"column": worst.name, "p": min(1.0, worst.p * len(tested)), "size": worst.size}
     if not bent:
-        key = "check.slight_bend" if worst.p < _LINEARITY_ALPHA / len(tested) else "check.straight"
+        key = "check.slight_bend" if worst.p < alpha else "check.straight"
         return passed(Message(key, count=len(tested), **values))
     names = [it.name for it in bent]
     return failed("nonlinearity", Message("check.bend", columns=names, **values), _freer_form(study, worst.name), names)
 
 
-def _bent(tested: list[Departure]) -> list[Departure]:
-    return [it for it in tested if it.p < _LINEARITY_ALPHA / len(tested) and it.size >= _LINEARITY_SIZE]
+def _bent(tested: list[Departure], alpha: float) -> list[Departure]:
+    return [it for it in tested if it.p < alpha and it.size >= _NOTABLE_BEND]
 
 
 def _freer_form(study: Study, name: str) -> Message:
