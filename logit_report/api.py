@@ -109,7 +109,7 @@ class Analysis(Model):
             raise OptionError("option.not_ml", method=self.results.fit.method)
         if self.results.distributed:
             raise OptionError("option.not_in_memory")
-        return as_results(self._analysed.design, self._analysed.fitted)
+        return as_results(self._analysed.design, self._analysed.fitted, self.results.data.outcome)
 
     def __repr__(self) -> str:
         from .document.summary import summary

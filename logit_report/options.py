@@ -121,7 +121,9 @@ def with_flag(name: str, *values: str) -> list[str]:
 
 
 def suggestion(word: str, known: Iterable[str]) -> Message | str:
-    close = difflib.get_close_matches(word, list(known), n=1)
+    close = difflib.get_close_matches(word, list(known), n=5)
+    # Swapped letters are the likeliest slip.
+    close.sort(key=lambda name: sorted(name) != sorted(word))
     return Message("option.did_you_mean", name=close[0]) if close else ""
 
 

@@ -13,10 +13,10 @@ from .cells import marked_numbers
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
-    """The column of this name, or the only one that differs from it just in case, width or spaces."""
+    """The column of this name, or the only one that differs from it just in case, width, spaces or underscores."""
     if name in columns:
         return name
-    alike = [column for column in columns if fold(column) == fold(name)]
+    alike = [column for column in columns if fold(column.replace("_", " ")) == fold(name.replace("_", " "))]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -131,13 +131,17 @@ def _twins(table: Table, roles: Roles) -> None:
     correlation = (rows * products - sums * sums.T) / np.sqrt(spread * spread.T)
     varies = spread > 1e-12 * rows * squares
     alike = (abs(correlation) > _TWIN_CORRELATION) & (rows > 2) & varies & varies.T
+    pairs, names = [], []
     for later, earlier in np.argwhere(np.tril(alike, -1)):
         kept, twin = profiles[earlier].name, profiles[later].name
         kept, twin = (twin, kept) if twin in roles.named else (kept, twin)
         if twin not in roles.named and {kept, twin} <= set(roles.predictors):
             roles.leave_out(twin, Message("role.twin", other=kept))
-            message = Message("finding.duplicate", column=twin, other=kept, r=float(correlation[later, earlier]))
-            roles.findings.append(Finding("duplicate", (twin, kept), message))
+            pairs.append(Message("finding.twin", column=twin, other=kept, r=float(correlation[later, earlier])))
+            names += [twin, kept]
+    if pairs:
+        message = Message("finding.duplicate", pairs=pairs, other=names[1])
+        roles.findings.append(Finding("duplicate", tuple(dict.fromkeys(names)), message))
 
 
 def _products(frame: Frame, profiles: list[Profile]) -> _Products:

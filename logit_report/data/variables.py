@@ -78,6 +78,8 @@ def fill_values(
     fills, wanted = {}, []
     for name, text in asked.items():
         variable, how = variables[name], text.lower()
+        if how == "mode" and not cases.local and not profiles[name].levels:
+            raise OptionError("limit.mode", column=name)
         if how in LEARNED and (how == "mode" or not variable.levels):
             wanted.append(Wanted(name, how, variable.span))
         elif variable.levels and how in LEARNED:

@@ -58,8 +58,8 @@ PERCENT = Vocabulary("percent percentage pct perc", "% パーセント 百分率
 AMOUNT = Vocabulary(
     "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
     "duration score size amount visits children kids weight height length conc concentration tenure income price "
-    "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards",
-    "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度",
+    "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards exposure",
+    "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度 曝露",
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
 ROW_NUMBER = Vocabulary("no nr # № row rows obs index serial", "行 連番 通番 番号")
@@ -103,10 +103,10 @@ def meaning(level: str) -> str:
 
 def denies(level: str, levels: Sequence[str]) -> bool:
     """Whether a level means absence: no, placebo, 再発なし, or "non-responder" beside "responder"."""
-    word, others = meaning(level), {meaning(other) for other in levels if other != level}
+    word, others = meaning(level), (meaning(other) for other in levels if other != level)
     # N is "no" beside Y, and north beside S.
     if word == "n":
-        return others <= {"y", "yes", "p", "u", "unknown"}
+        return set(others) <= {"y", "yes", "p", "u", "unknown"}
     negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
     return word in ABSENCE or word.endswith(("なし", "無し", "(-)")) or bool(negated and negated[1] in others)
 

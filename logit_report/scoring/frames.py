@@ -24,4 +24,7 @@ def score_frame(data: Any, model: SavedModel, options: Options) -> pd.DataFrame:
         added = pa.concat_tables(sheets.map(scorer.score).items).to_pandas()
     if isinstance(data, str | os.PathLike):
         data = pa.concat_tables([sheet.table for sheet in sheets.items], promote_options="permissive").to_pandas()
-    return data.assign(**{name: column.array for name, column in added.items()})
+    scored = data.copy()
+    for name, column in added.items():
+        scored[name if data.columns.nlevels == 1 else (name, *[""] * (data.columns.nlevels - 1))] = column.array
+    return scored

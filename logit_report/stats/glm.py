@@ -23,29 +23,32 @@ def load_statsmodels() -> None:
     import_module("statsmodels.genmod.generalized_linear_model")
 
 
-def _model(design: Design, blocks: list[Block], exog: Any) -> Any:
+def _arguments(design: Design) -> dict[str, Any]:
+    """All that a GLM needs besides its design."""
     from statsmodels.genmod import families
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    class FullRankGLM(GLM):  # type: ignore[misc]
-        """The rank is known, so this skips the SVD that would find it, and misjudge it for unscaled columns."""
-
-        def initialize(self) -> None:
-            self.df_model, self.df_resid, self.wnobs = design.size - 1, design.df_resid, design.totals.copies
 
     def joined(name: str) -> Floats | None:
-        arrays = [getattr(block.cases, name) for block in blocks]
+        arrays = [getattr(block.cases, name) for block in _blocks(design)]
         return None if arrays[0] is None else np.concatenate(arrays)
 
     events, trials, copies = (joined(name) for name in ("events", "trials", "copies"))
     assert events is not None and trials is not None
     if copies is not None:
         events, trials = events / copies, trials / copies
-    endog = events if (trials == 1).all() else np.column_stack([events, trials - events])
     link = {"logit": families.links.Logit, "probit": families.links.Probit, "cloglog": families.links.CLogLog}
-    # A family remembers the trials of its last fit, so each model gets its own.
-    family = families.Binomial(link[design.link.name]())
-    return FullRankGLM(endog, exog, family, offset=joined("offset"), freq_weights=copies, hasconst=True)
+    return {
+        "endog": events if (trials == 1).all() else np.column_stack([events, trials - events]),
+        # A family remembers the trials of its last fit, so each model gets its own.
+        "family": families.Binomial(link[design.link.name]()),
+        "offset": joined("offset"),
+        "freq_weights": copies,
+        "hasconst": True,
+    }
+
+
+def _set_rank(model: Any, design: Design) -> None:
+    """statsmodels finds the rank by an SVD, which is slow, and which misjudges unscaled columns."""
+    model.df_model, model.df_resid, model.wnobs = design.size - 1, design.df_resid, design.totals.copies
 
 
 def _blocks(design: Design) -> list[Block]:
@@ -58,10 +61,16 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
 
     `constant` is the part of statsmodels' log-likelihood that the binomial coefficients make.
     """
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    class FullRankGLM(GLM):  # type: ignore[misc]
+        def initialize(self) -> None:
+            _set_rank(self, design)
+
     assert design.x is not None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        model = _model(design, _blocks(design), design.x.T)
+        model = FullRankGLM(exog=design.x.T, **_arguments(design))
         fit = model.fit(start.beta, method="bfgs", gtol=1e-8, maxiter=20, skip_hessian=True, cov_type="eim")
         beta, inverse, loglik = fit.params, fit.normalized_cov_params, -fit.mle_retvals["fopt"] * design.totals.rows
     se = np.sqrt(np.diag(start.inverse))
@@ -79,15 +88,17 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
     )
 
 
-def as_results(design: Design, fitted: Fitted) -> Any:
+def as_results(design: Design, fitted: Fitted, outcome: str) -> Any:
     """GLMResults in the data's own units and names, with the covariance that the report used."""
     import pandas as pd
-    from statsmodels.genmod.generalized_linear_model import GLMResults, GLMResultsWrapper
+    from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 
     blocks, encoding = _blocks(design), design.encoding
     exog = np.hstack([matrix(encoding.columns, block.cases.values, len(block.cases)) for block in blocks]).T
     names = ["Intercept", *map(encoding.name_of, encoding.columns[1:])]
-    model = _model(design, blocks, pd.DataFrame(exog, columns=names))
+    model = GLM(exog=pd.DataFrame(exog, columns=names), **_arguments(design))
+    model.data.ynames = outcome
+    _set_rank(model, design)
     own = encoding.to_own_units()
     assert fitted.covariance is not None
     covariance = own @ fitted.covariance @ own.T / fitted.dispersion

@@ -134,7 +134,7 @@ def _by_tile(block: Block, tiling: Tiling, batch: _Batch) -> Sums:
         part = _sums(block.within(tile), narrow)
         loglik += part.loglik
         gradient[:, tile.columns] += part.gradient
-        if information is not None:
+        if information is not None and part.information is not None:
             information[square] += part.information
     whole = None if information is None else tiling.outward(tiling.outward(information).mT)
     return Sums(loglik, tiling.outward(gradient), whole)
