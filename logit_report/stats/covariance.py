@@ -20,6 +20,8 @@ from .fitted import NO_VARIANCE, CovarianceKind, Errors, Fitted, chi_square_p, v
 from .solver import Likelihood, Maximum
 
 SIZEABLE_GROUP = 5
+# A group whose outcome the model all but rules out has a residual without bound, so its square stops here.
+_IMPOSSIBLE = 1e15
 # Firth's profile needs a Hessian at every step of every limit. Past this many rows × coefficients³, that is hours.
 _FIRTH_PROFILE_WORK = 5e11
 
@@ -91,6 +93,8 @@ def choose_errors(
         raise FitError("fit.no_residual_df", option=asked_for)
     if kind != "model" and dispersion and dispersion.ratio < NO_VARIANCE:
         raise FitError("fit.exact", option=asked_for)
+    if kind == "quasi" and dispersion and dispersion.pearson >= _IMPOSSIBLE:
+        raise FitError("fit.impossible_group")
     if study.clusters is not None and study.clusters < 2:
         raise FitError("fit.one_cluster", column=cluster)
     if method == "ridge":
@@ -134,7 +138,8 @@ def _residuals(
             log_p, log_q, _ = link.logs(eta)
             p, q = np.exp(log_p), np.exp(log_q)
             gap = cases.events * q - (cases.trials - cases.events) * p
-            sums.append(_Residuals(float(np.nansum(gap * gap / (cases.trials * p * q))), None, None))
+            squares = np.minimum(gap * gap / (cases.trials * p * q), _IMPOSSIBLE)
+            sums.append(_Residuals(float(np.nansum(squares)), None, None))
             continue
         scores = x * link.pieces(eta, cases.events, cases.trials, weighted=False).residual
         if kind == "cluster" and cases.cluster is not None:
