@@ -58,6 +58,8 @@ def run() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     # A short run is mostly imports, which make many objects and no garbage.
     gc.set_threshold(2_000_000)
+    # Threads that compute in short calls would otherwise wait 5 ms, each time, for one that is importing.
+    sys.setswitchinterval(0.0002)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = main(sys.argv[1:])

@@ -71,8 +71,8 @@ class Logit(Link):
 
     def pieces(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Pieces:
         """The hot loop of every refit: one exponential for each row and model, in one reused array."""
-        # Beyond 37, log(1 + exp(η)) is η to the last digit.
-        work, others = np.minimum(eta, 37), trials - events
+        # Beyond 40, log(1 + exp(η)) is η and p is 1, to the last digit.
+        work, others = np.minimum(eta, 40), trials - events
         loglik = np.vecdot(work, trials) - np.vecdot(eta, others)
         np.exp(work, out=work)
         ones = np.count_nonzero(trials == 1)
@@ -87,7 +87,8 @@ class Logit(Link):
             work += 1
             loglik -= np.vecdot(np.log(work), trials)
         q = np.reciprocal(work, out=work)
-        weight = trials * q * (1 - q) if weighted else None
+        # By way of p, the weight reaches zero in both tails.
+        weight = trials * (p := 1 - q) * (1 - p) if weighted else None
         if not once_each:
             work *= trials
         work -= others

@@ -16,7 +16,7 @@ from ..parts import Floats, Integers
 from ..places import Places
 from ..text.messages import Message
 
-_PART_ROWS = 131_072
+_PART_ROWS = 65_536
 # Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
 _WORKING_COPIES = 3
 _TYPICAL_CELL_BYTES = 12

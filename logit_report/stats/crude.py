@@ -8,37 +8,47 @@ import numpy as np
 
 from ..cases import Study
 from ..model.terms import matrix
+from ..tally import Tally
 from .covariance import with_errors
 from .design import Design, tallied_block
 from .estimators import Estimation, null_start, refit
 from .fitted import Errors, Fitted
 from .kernel import Rows
-from .solver import Likelihood
+from .solver import Likelihood, Maximum
 
 
 def crude_models(study: Study, design: Design, estimation: Estimation, errors: Errors) -> dict[str, Fitted]:
     """By variable. A model's columns are the intercept and those that hold the variable alone."""
     if estimation.method == "ridge":
         return {}
-    encoding, likelihoods, starts = design.encoding, {}, []
+    encoding, columns = design.encoding, {}
     for name in study.variables:
-        columns = [0, *(index for index, column in enumerate(encoding.columns) if column.variables == [name])]
+        own = [index for index, column in enumerate(encoding.columns) if column.variables == [name]]
         # Without one of its levels a variable would be fitted with that level in the reference.
-        if len(columns) == 1 or any(alias.column.variables == [name] for alias in encoding.aliases):
-            continue
-        likelihoods[name] = _likelihood(study, design, estimation, name, columns)
-        starts.append(null_start(design, len(columns), study))
-    fits = refit(design, estimation.method, list(likelihoods.values()), starts, design.tolerance / 100)
-    models = {name: (it, fit) for (name, it), fit in zip(likelihoods.items(), fits, strict=True) if fit.converged}
+        if own and not any(alias.column.variables == [name] for alias in encoding.aliases):
+            columns[name] = (0, *own)
+    on_rows = {name: Rows(design.blocks, design.link, its) for name, its in columns.items()}
+    starts = {name: null_start(design, len(its), study) for name, its in columns.items()}
+    tallied: dict[str, tuple[Likelihood, Maximum]] = {}
+
+    def fit(rows: dict[str, Rows], tolerance: float) -> dict[str, tuple[Likelihood, Maximum]]:
+        likelihoods = [replace(estimation.likelihood, rows=its) for its in rows.values()]
+        fits = refit(design, estimation.method, likelihoods, [starts[name] for name in rows], tolerance) if rows else []
+        return {name: (it, best) for name, it, best in zip(rows, likelihoods, fits, strict=True) if best.converged}
+
+    if study.offset is None and estimation.method != "wls":
+        # A variable's tally holds all that its likelihood needs; binned, it gives a start one step from the top.
+        small = [name for name in columns if len(study.tallies[name].values) < design.totals.rows / 2]
+        tallied = fit({name: _on_tally(design, on_rows[name], name, study.tallies[name]) for name in small}, 1e-12)
+        starts |= {name: best.beta for name, (_, best) in tallied.items()}
+    models = {name: model for name, model in tallied.items() if not study.tallies[name].binned}
+    models |= fit({name: rows for name, rows in on_rows.items() if name not in models}, design.tolerance * 10)
     return dict(zip(models, with_errors(design, list(models.values()), errors), strict=True)) if models else {}
 
 
-def _likelihood(study: Study, design: Design, estimation: Estimation, name: str, columns: list[int]) -> Likelihood:
-    rows, tally = Rows(design.blocks, design.link, tuple(columns)), study.tallies[name]
-    if not tally.binned and study.offset is None:
-        # The variable's tally holds all that its likelihood needs.
-        encoding, x = design.encoding, np.zeros((design.size, len(tally.values)))
-        own = matrix([encoding.columns[index] for index in columns], {name: tally.values}, len(tally.values))
-        x[columns] = (own - np.take(encoding.centres, columns)[:, None]) / np.take(encoding.scales, columns)[:, None]
-        rows = replace(rows, blocks=tallied_block(tally, x))
-    return replace(estimation.likelihood, rows=rows)
+def _on_tally(design: Design, rows: Rows, name: str, tally: Tally) -> Rows:
+    encoding, columns = design.encoding, list(rows.columns or ())
+    own = matrix([encoding.columns[index] for index in columns], {name: tally.values}, len(tally.values))
+    x = np.zeros((design.size, len(tally.values)))
+    x[columns] = (own - np.take(encoding.centres, columns)[:, None]) / np.take(encoding.scales, columns)[:, None]
+    return replace(rows, blocks=tallied_block(tally, x))

@@ -19,6 +19,8 @@ from .profile import drop_in_fit, limit
 T = TypeVar("T")
 # How many Hessian entries Firth's refits may hold at once.
 _HESSIAN_CELLS = 10_000_000
+# A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
+_TEST_SLACK = 30
 
 
 def infer(
@@ -59,7 +61,7 @@ def _refits(
     held: dict[Hashable, Floats] = {columns: _selector(columns, size) for columns in tested}
     held |= {key: direction[None] for key, direction in profiled.items()}
     ends = [(key, side) for key in profiled for side in (-1, 1)]
-    tasks = [drop_in_fit(likelihood, best, rows, tolerance) for rows in held.values()]
+    tasks = [drop_in_fit(likelihood, best, rows, _TEST_SLACK * tolerance) for rows in held.values()]
     tasks += [limit(likelihood, best, profiled[key], side * fitted.critical, tolerance) for key, side in ends]
     found = yield from _in_waves(tasks, max(8, _HESSIAN_CELLS // size**2) if likelihood.firth else len(tasks) + 1)
     return dict(zip(held, found[: len(held)], strict=True)), dict(zip(ends, found[len(held) :], strict=True))

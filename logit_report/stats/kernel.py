@@ -148,7 +148,7 @@ def _sums(block: Block, batch: _Batch) -> Sums:
     loglik, gradient = np.zeros(models), np.zeros((models, size))
     information = squares.packed(np.zeros((models, size, size))) if batch.curvature else None
     inverses = None if batch.inverses is None else squares.packed(batch.inverses)
-    for rows in block.chunks(max(models, 4, squares.width if weighted else 0)):
+    for rows in block.chunks(max(models, 2, squares.width if weighted else 0)):
         x = design[:, rows] if batch.columns is None else design[batch.columns, rows]
         events, trials = cases.events[rows], cases.trials[rows]
         if batch.folds:

@@ -1,4 +1,4 @@
-"""How often the default 95% intervals hold the true slope. Usage: python benchmarks/coverage.py [RUNS]"""
+"""How often the default 95% intervals hold the true slope. Usage: python benchmarks/interval_coverage.py [RUNS]"""
 
 import math
 import sys
