@@ -16,14 +16,14 @@ analysis, frame = lr.analyze(path, folds=0), pd.read_csv(path)
 y = frame.pop("y").to_numpy()
 x = sm.add_constant(pd.get_dummies(frame, drop_first=True, dtype=float)).to_numpy()
 rows = analysis.coefficients
+starts = rows.estimate.to_numpy()
 
 
 def refit(columns, held_at):
     """The log-likelihood with these columns' coefficients held."""
     free = np.delete(np.arange(x.shape[1]), columns)
     model = sm.GLM(y, x[:, free], sm.families.Binomial(), offset=x[:, columns] @ np.full(len(columns), held_at))
-    start = rows.estimate.to_numpy()[free] if held_at else None
-    return model.fit(start, method="newton", tol=1e-10).llf
+    return model.fit(starts[free] if held_at or not columns else None, method="newton", tol=1e-7).llf
 
 
 best, critical = refit([], 0.0), np.sqrt(chi2.ppf(0.95, 1))

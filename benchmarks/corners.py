@@ -104,10 +104,8 @@ def main(rows, wanted):
             lr.analyze(data, **options).save(output)
             call = time.perf_counter() - started
             baseline = baseline or (command, call)
-            print(
-                f"{name:18} command {command:6.2f} s ×{command / baseline[0]:4.1f}   Python {call:6.2f} s ×{call / baseline[1]:4.1f}",
-                flush=True,
-            )
+            times = f"command {command:6.2f} s ×{command / baseline[0]:4.1f}   Python {call:6.2f} s"
+            print(f"{name:18} {times} ×{call / baseline[1]:4.1f}", flush=True)
 
 
 if __name__ == "__main__":

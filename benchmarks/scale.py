@@ -20,6 +20,8 @@ import logit_report as lr
 from logit_report.cluster import ClusterParts
 
 FILE_ROWS = 250_000
+# Its default solver, admm, takes minutes for a million rows.
+SOLVERS = ("newton", "lbfgs")
 
 
 def parquet_files(millions):
@@ -75,23 +77,20 @@ def main(sizes):
             analysis = lr.analyze(folder, scheduler=client.scheduler.address, output=Path(scratch, "report.html"))
             seconds, (sent, returned) = time.perf_counter() - started, np.array(passes).T / 1e3
             print(
-                f"{millions}M rows: {seconds:.0f} s, {seconds / millions:.1f} s per million; {len(passes)} passes; kB to "
-                f"a part: median {np.median(sent):.0f}, most {sent.max():.0f}; kB back: median "
+                f"{millions}M rows: {seconds:.0f} s, {seconds / millions:.1f} s per million; {len(passes)} passes; "
+                f"kB to a part: median {np.median(sent):.0f}, most {sent.max():.0f}; kB back: median "
                 f"{np.median(returned):.0f}, most {returned.max():.0f}",
                 flush=True,
             )
             first = analysis.coefficients.iloc[1]
             del analysis
-            for solver in (
-                ("admm", "lbfgs", "newton") if folder == folders[0] and importlib.util.find_spec("dask_glm") else ()
-            ):
-                started = time.perf_counter()
-                gap = abs(dask_glm_fit(folder, solver) - first.estimate) / first.se
-                print(
-                    f"  dask-glm, {solver}: {time.perf_counter() - started:.0f} s; x1 is {gap:.3f} SE from the maximum",
-                    flush=True,
-                )
+            if folder == folders[0] and importlib.util.find_spec("dask_glm"):
+                for solver in SOLVERS:
+                    started = time.perf_counter()
+                    gap = abs(dask_glm_fit(folder, solver) - first.estimate) / first.se
+                    seconds = time.perf_counter() - started
+                    print(f"  dask-glm, {solver}: {seconds:.0f} s; x1 is {gap:.3f} SE from the maximum", flush=True)
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [2, 10, 30])
+    main([int(size) for size in sys.argv[1:]] or [1, 10, 30])

@@ -11,7 +11,7 @@ GALLERY = (
     "examples/titanic.csv --config examples/titanic_ja.toml -o reports/titanic_ja.html -o reports/titanic_ja.docx",
     "examples/birthwt.csv --config examples/birthwt.toml -o reports/birthwt.html -o reports/birthwt.docx",
     "examples/beetles.csv -o reports/beetles.html -o reports/beetles.md",
-    "examples/budworm.csv --formula 'dead ~ sex * ldose' --trials total --label 'ldose=log2 dose' -o reports/budworm.html",
+    "examples/budworm.csv --formula 'dead ~ sex * ldose' --label 'ldose=log2 dose' -o reports/budworm.html",
     "examples/churn.csv -o reports/churn.html",
 )
 

@@ -125,7 +125,7 @@ def learn(cases: Parts[Cases], rows: int, wanted: Sequence[Wanted]) -> list[floa
 
 
 def _grid(want: Wanted, rows: int, centre: float | None, zoom: int) -> Grid | None:
-    """Each answer is within 1/512 of the last grid's reach, so the next can reach less far. A mode needs every value."""
+    """Each answer is within 1/512 of the last grid's reach, so the next reaches less far. A mode needs each value."""
     grid = None if want.how == "mode" else Grid.over(want.span, rows, centre)
     return grid and replace(grid, reach=grid.reach / 128**zoom)
 

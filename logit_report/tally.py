@@ -126,15 +126,19 @@ class Tally:
     def others(self) -> Floats:
         return self.trials - self.events
 
+    @cached_property
+    def _running(self) -> Floats:
+        return self.trials.cumsum()
+
     def ranked(self, rank: float) -> float:
         """The value of the individual with this rank, counted from 0."""
-        value = float(self.values[min(int(np.searchsorted(self.trials.cumsum(), rank, "right")), len(self.values) - 1)])
+        value = float(self.values[min(int(np.searchsorted(self._running, rank, "right")), len(self.values) - 1)])
         # A bin's mean carries rounding error even when the bin holds one value.
         return float(f"{value:.11g}") if self.binned else value
 
     def quantile(self, share: float) -> float:
         """R's and numpy's default quantile, over individuals."""
-        rank, fraction = divmod(share * (float(self.trials.sum()) - 1), 1)
+        rank, fraction = divmod(share * (float(self._running[-1]) - 1), 1)
         below = self.ranked(rank)
         return below + fraction * (self.ranked(rank + 1) - below)
 
@@ -142,8 +146,8 @@ class Tally:
         """For each value, one of at most `count` groups of like size. Ties are never split."""
         if len(self.values) <= count:
             return np.arange(len(self.values))
-        middle = (self.trials.cumsum() - self.trials / 2) / self.trials.sum()
-        return np.unique((middle * count).astype(int), return_inverse=True)[1]
+        middle = (self._running - self.trials / 2) / self._running[-1]
+        return np.append(0, np.diff((middle * count).astype(int)) > 0).cumsum()
 
     def auc(self) -> float:
         """The chance that an event has a higher value than a non-event, with ties counting half."""

@@ -67,3 +67,11 @@ def test_medians_and_knots_are_exact_even_where_rows_are_binned(shape):
         LocalParts(parts), len(values), [Wanted("x", how, Span.of(values)) for how in ("median", 0.05, "mean")]
     )
     np.testing.assert_allclose(found, [np.median(values), np.quantile(values, 0.05), values.mean()], rtol=1e-10)
+
+
+def test_firth_converges_on_many_completely_separated_rows():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["x", "z"])
+    analysis = lr.analyze(frame.assign(y=frame.x > 0.3), formula="y ~ x + z", folds=0, ci="profile")
+    intercept, slope, _ = analysis.coefficients.estimate
+    assert -intercept / slope == pytest.approx(0.3, abs=0.002)
+    assert analysis.coefficients.ci_low[1] > 100

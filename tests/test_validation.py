@@ -123,3 +123,12 @@ def test_noise_predicts_nothing():
     assert np.mean([it.apparent.auc.value for it in found]) > 0.62
     assert np.mean([it.validated.auc.value for it in found]) == pytest.approx(0.5, abs=0.05)
     assert sum(it.predicts_nothing for it in found) >= 18
+
+
+def test_a_few_clusters_with_different_rates_do_not_hide_a_real_predictor():
+    random = np.random.default_rng(3)
+    site, arm = np.repeat(np.arange(4), 500), random.integers(2, size=2000)
+    y = random.random(2000) < 1 / (1 + np.exp(np.array([0, 1, 2, 3])[site] - arm))
+    found = lr.analyze(pd.DataFrame({"y": y, "arm": arm, "site": site}), cluster="site", folds=4).results.validation
+    assert found.cross_validated.auc.value == pytest.approx(metrics.roc_auc_score(y, arm), abs=0.06)
+    assert not found.predicts_nothing

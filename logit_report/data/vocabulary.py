@@ -58,7 +58,8 @@ PERCENT = Vocabulary("percent percentage pct perc", "% パーセント 百分率
 AMOUNT = Vocabulary(
     "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
     "duration score size amount visits children kids weight height length conc concentration tenure income price "
-    "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards exposure",
+    "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards "
+    "exposure",
     "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度 曝露",
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Any, Literal, TypeAlias
 
@@ -115,11 +116,11 @@ class Column:
 
     pieces: tuple[Piece, ...] = ()
 
-    @property
+    @cached_property
     def term(self) -> Term:
         return tuple(piece.factor for piece in self.pieces)
 
-    @property
+    @cached_property
     def variables(self) -> list[str]:
         return list(dict.fromkeys(piece.factor.variable for piece in self.pieces))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..cases import Study
 from ..model.links import LINKS
@@ -21,7 +21,7 @@ from .fitted import Fitted
 from .influence import influential_rows
 from .kernel import Rows, solve
 from .metrics import Scores
-from .predictors import describe
+from .predictors import IrregularProfileError, describe
 from .solver import Likelihood, maximise
 from .validation import apparent_scores, validate
 
@@ -51,7 +51,13 @@ def analyse(
     dose = dose_response(study, design, fitted, study.dose) if study.dose else None
 
     progress("intervals")
-    coefficients, tests, predictors = describe(study, design, estimation, fitted)
+    try:
+        coefficients, tests, predictors = describe(study, design, estimation, fitted)
+    except IrregularProfileError:
+        if options.ci:
+            raise
+        fitted = replace(fitted, errors=errors._replace(profiled=False, likelihood_tests=False))
+        coefficients, tests, predictors = describe(study, design, estimation, fitted)
 
     progress("validating")
     scores = apparent_scores(design, study, fitted.best.beta, options.threshold)
@@ -94,7 +100,7 @@ def analyse(
         validation=validation,
         climb=estimation.climb,
         findings=tuple(findings),
-        choices=(*study.choices, *_choices(fit, options)),
+        choices=(*study.choices, *_choices(fit, errors.profiled, options)),
     )
     return Analysed(results, design, fitted)
 
@@ -132,11 +138,12 @@ def _summary(
     )
 
 
-def _choices(fit: FitSummary, options: Options) -> list[Choice]:
+def _choices(fit: FitSummary, tried_profile: bool, options: Options) -> list[Choice]:
     made = {
         "firth": ("--method", fit.method == "firth" and options.method == "auto"),
         "quasi": ("--dispersion", fit.covariance == "quasi" and options.dispersion == "auto"),
-        "firth_wald": ("--ci", fit.method == "firth" and fit.ci == "wald" and options.ci is None),
+        "firth_wald": ("--ci", fit.method == "firth" and not tried_profile and options.ci is None),
+        "irregular": ("--ci", tried_profile and fit.ci == "wald"),
     }
     return [
         Choice(Message(f"choice.{name}"), Message(f"brief.{name}"), option)

@@ -29,6 +29,7 @@ _FEWEST_CLUSTERS = 40
 # Where dispersion is tested, that test takes much of the false-alarm rate that the checks share.
 _BEND_ALPHA, _BEND_ALPHA_IN_GROUPS = 0.04, 0.01
 _NOTABLE_BEND = 0.1
+_VAST_SHIFT = 10
 _FEW_VALUES = 7  # so few are better told as categories than by a spline
 
 _Name = Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
@@ -48,7 +49,7 @@ def run_checks(
     deviance: float,
 ) -> tuple[list[Check], list[Finding]]:
     verdicts: dict[_Name, Verdict] = {
-        "events": _events(design),
+        "events": _events(design, estimation),
         "separation": _separation(estimation),
         "linearity": _linearity(study, design, fitted, dispersion),
         "collinearity": _collinearity(tests, ridge=estimation.method == "ridge"),
@@ -65,14 +66,15 @@ def run_checks(
     return checks, findings + _thin_sandwich(study, design, fitted)
 
 
-def _events(design: Design) -> Verdict:
+def _events(design: Design, estimation: Estimation) -> Verdict:
     rarer, parameters = design.totals.rarer, design.size - 1
     # Rounded down, so that 9.96 does not fail as "10.0".
     ratio = math.floor(10 * rarer / parameters) / 10
     evidence = Message("check.events", count=rarer, parameters=parameters, ratio=ratio)
     if ratio >= _EVENTS_PER_PARAMETER:
         return passed(evidence)
-    action = Message("check.events_action" if parameters > 1 else "check.events_action_single")
+    advice = "single" if parameters == 1 else "penalised" if estimation.method in ("firth", "ridge") else "plain"
+    action = Message(f"check.events_{advice}")
     return failed("few_events", evidence, action)
 
 
@@ -140,7 +142,9 @@ def _influence(rows: list[InfluentialRow]) -> Verdict:
     if not rows:
         return unchecked(Message("check.saturated"))
     if flagged := [row for row in rows if row.flagged]:
-        evidence = Message("check.influential", places=[row.place for row in flagged], shift=flagged[0].shift)
+        # The one-step estimate of a vast shift says only that it is vast.
+        key = "check.influential" if flagged[0].shift < _VAST_SHIFT else "check.dominant"
+        evidence = Message(key, places=[row.place for row in flagged], shift=min(flagged[0].shift, _VAST_SHIFT))
         return failed("influence", evidence, Message("check.influential_action"))
     return passed(Message("check.no_influence", place=rows[0].place, shift=rows[0].shift))
 

@@ -43,19 +43,28 @@ class Scores(NamedTuple):
 
 
 def performance(
-    folds: Sequence[Scores], link: Link, threshold: float, level: float, repeats: int = 1, within: bool = True
+    folds: Sequence[Scores],
+    link: Link,
+    threshold: float,
+    level: float,
+    repeats: int = 1,
+    intercepts: Sequence[float] = (),
 ) -> Performance | None:
     """The measures of one set of scores, or of several folds'. None where only one outcome occurs.
 
     Folds' models differ a little, and in the direction that ranks one fold's rows wrongly against another's.
-    So with `within`, ranks are compared inside each fold, and the folds are averaged.
+    So ranks are compared inside each fold, and the folds are averaged. Folds of whole clusters may hold too few
+    for that: given their `intercepts`, which is where the models differ most, their scores are pooled without them.
     """
     total: Scores = reduce(add, folds)
     pooled = Tally(Keyed(total.tally.keyed.keys, total.tally.keyed.sums / repeats), total.tally.binned)
     events, others = float(pooled.events.sum()), float(pooled.others.sum())
     if not events or not others:
         return None
-    ranked = [fold.tally for fold in folds] if within else [pooled]
+    ranked = [fold.tally for fold in folds]
+    if intercepts:
+        shifted = zip(ranked, intercepts, strict=True)
+        ranked = [reduce(add, (Tally.of((it.values - by).round(8), it.events, it.trials) for it, by in shifted))]
     pairs = np.array([tally.events.sum() * tally.others.sum() for tally in ranked])
     shares, count = pairs / pairs.sum(), events + others
     auc = float(shares @ [tally.auc() for tally in ranked])

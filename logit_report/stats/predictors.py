@@ -25,6 +25,10 @@ from .kernel import solve, together
 from .rates import grouped_rates, level_rates
 
 
+class IrregularProfileError(FitError):
+    """Some profile likelihood gives no interval that can be trusted."""
+
+
 def describe(
     study: Study, design: Design, estimation: Estimation, fitted: Fitted
 ) -> tuple[list[Coefficient], list[TermTest], list[Predictor]]:
@@ -70,7 +74,7 @@ def _estimate(
     (found, tests), *found_alone = solve(together(tasks))
     estimates = [it for it in found if it is not None]
     if len(estimates) < len(found):
-        raise FitError("fit.no_profile")
+        raise IrregularProfileError("fit.no_profile")
     adjusted = iter(estimates[design.size :])
     unadjusted = {name: iter(its) for name, (its, _) in zip(crude, found_alone, strict=True)}
 

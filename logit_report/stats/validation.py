@@ -60,8 +60,8 @@ def validate(
         notes += [Message("note.test_unseen", count=study.test_unseen)] if study.test_unseen else []
     how = _plan(study, fitted, options, notes)
     if how:
-        folds, rescued = _cross_validate(study, design, estimation, how, threshold)
-        crossed = performance(folds, link, threshold, level, how.repeats, within=how.whole is None)
+        folds, betas, rescued = _cross_validate(study, design, estimation, how, threshold)
+        crossed = performance(folds, link, threshold, level, how.repeats, betas[:, 0].tolist() if how.whole else ())
         notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
     if fitted.errors.kind in ("cluster", "quasi"):
         notes.append(Message("note.dependent"))
@@ -89,8 +89,8 @@ def _plan(study: Study, fitted: Fitted, options: Options, notes: list[Message]) 
 
 def _cross_validate(
     study: Study, design: Design, estimation: Estimation, how: Deal, threshold: float
-) -> tuple[list[Scores], int]:
-    """Each fold's held-out scores, and how many folds needed a penalty to be fitted at all."""
+) -> tuple[list[Scores], Floats, int]:
+    """Each fold's held-out scores and coefficients, and how many folds needed a penalty to be fitted at all."""
     blocks, best, folds = deal(design.blocks, how), estimation.best, range(how.count)
     if study.learned_fills:
         wanted = [
@@ -134,7 +134,7 @@ def _cross_validate(
     grid = score_grid(
         design, study, best.beta, study.totals.rows * (1 if study.totals.rows == study.totals.trials else how.folds)
     )
-    return list(blocks.sum(_held_out_scores, design.link, betas, threshold, grid)), len(failed)
+    return list(blocks.sum(_held_out_scores, design.link, betas, threshold, grid)), betas, len(failed)
 
 
 def _cases(block: Block) -> Cases:
