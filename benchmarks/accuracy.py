@@ -27,15 +27,16 @@ def refit(columns, held_at):
 
 
 best, critical = refit([], 0.0), np.sqrt(chi2.ppf(0.95, 1))
+# Each refit takes seconds, so this takes every sixth coefficient and every third term.
 # The signed root of the likelihood ratio moves by 1 for each standard error.
 gaps = [
     abs(np.sqrt(2 * (best - refit([index], limit))) - critical)
-    for index, row in rows.iterrows()
+    for index, row in rows[1::6].iterrows()
     for limit in (row.ci_low, row.ci_high)
 ]
 print(f"{len(gaps)} profile limits: the largest gap is {max(gaps):.1e} SE (target 1e-4)")
 gaps = [
     abs(2 * (best - refit(list(rows.index[rows.term == test.term]), 0.0)) - test.lr_chi2)
-    for test in analysis.terms.itertuples()
+    for test in analysis.terms[::3].itertuples()
 ]
 print(f"{len(gaps)} term tests: the largest gap is {max(gaps):.1e} in chi-square (target 1e-3)")

@@ -50,6 +50,11 @@ def counted(passes):
     ClusterParts.sum = counting
 
 
+def _load_dask_glm():
+    importlib.import_module("dask.dataframe")
+    importlib.import_module("dask_glm.estimators")
+
+
 def dask_glm_fit(folder, solver):
     import dask.dataframe as dd
     from dask_glm.estimators import LogisticRegression
@@ -71,6 +76,11 @@ def main(sizes):
         distributed.Client(cluster) as client,
         tempfile.TemporaryDirectory() as scratch,
     ):
+        # Neither side is timed on loading its libraries into the workers.
+        lr.analyze(tables.csv("10k", 10_000), scheduler=client.scheduler.address, output=Path(scratch, "report.html"))
+        if has_dask_glm := importlib.util.find_spec("dask_glm"):
+            client.run(_load_dask_glm)
+            _load_dask_glm()
         for millions, folder in zip(sizes, folders, strict=True):
             passes.clear()
             started = time.perf_counter()
@@ -84,7 +94,7 @@ def main(sizes):
             )
             first = analysis.coefficients.iloc[1]
             del analysis
-            if folder == folders[0] and importlib.util.find_spec("dask_glm"):
+            if folder == folders[0] and has_dask_glm:
                 for solver in SOLVERS:
                     started = time.perf_counter()
                     gap = abs(dask_glm_fit(folder, solver) - first.estimate) / first.se
@@ -93,4 +103,4 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [1, 10, 30])
+    main([int(size) for size in sys.argv[1:]] or [2, 10, 30])

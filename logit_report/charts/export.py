@@ -71,7 +71,7 @@ def png(chart: Chart) -> Picture:
             _paint(renderer, shape, canvas.height, _PNG_SCALE)
     output = io.BytesIO()
     image = Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
-    image.save(output, "png", dpi=(96 * _PNG_SCALE, 96 * _PNG_SCALE))
+    image.save(output, "png", dpi=(96 * _PNG_SCALE, 96 * _PNG_SCALE), compress_level=2)
     return Picture(output.getvalue(), canvas.width, canvas.height)
 
 
