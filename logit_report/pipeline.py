@@ -17,8 +17,7 @@ from .cases import Study
 from .data.prepare import prepare
 from .errors import DataError
 from .options import Options
-from .parts import Parts, numerics
-from .reading.sheet import Sheet, Source
+from .parts import numerics
 from .reading.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
 from .stats.analysis import Analysed, analyse
 from .stats.glm import load_statsmodels
@@ -47,23 +46,16 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
 
 
 def _study_in_memory(data: Any, options: Options) -> Study:
-    def read() -> tuple[Source, Parts[Sheet]]:
-        source = open_source(data, options)
-        return source, load_locally(source)
-
     check_fits_in_memory(data)
-    if isinstance(data, str | os.PathLike) and sum(file.stat().st_size for file in input_files(data)) > _LARGE_BYTES:
-        # The parsers leave the interpreter free, and statsmodels takes a second to import. Both sides use pandas.
-        import_module("pandas")
-        with ThreadPoolExecutor(1) as pool:
-            reading = pool.submit(read)
-            load_statsmodels()
-            source, sheets = reading.result()
-            del reading
-    else:
-        source, sheets = read()
-    study = prepare(sheets, source, options)
-    del source, sheets
+    size = sum(file.stat().st_size for file in input_files(data)) if isinstance(data, str | os.PathLike) else 0
+    with ThreadPoolExecutor(1) as pool:
+        if size > _LARGE_BYTES:
+            # The parsers leave the interpreter free, and statsmodels takes a second to import. Both sides use pandas.
+            import_module("pandas")
+            pool.submit(load_statsmodels)
+        source = open_source(data, options)
+        study = prepare(load_locally(source), source, options)
+    del source
     pa.default_memory_pool().release_unused()
     return study
 

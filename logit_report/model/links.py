@@ -63,7 +63,7 @@ class Logit(Link):
         return 1 - 2 * self.probability(eta)
 
     def curve(self, eta: Floats) -> tuple[Floats, Floats]:
-        odds = np.exp(np.minimum(eta, 300))
+        odds = np.exp(_capped(eta, 300))
         q = 1 / (odds + 1)
         odds *= q
         q *= odds
@@ -72,9 +72,9 @@ class Logit(Link):
     def pieces(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Pieces:
         """The hot loop of every refit: one exponential for each row and model, in one reused array."""
         # Beyond 40, log(1 + exp(η)) is η and p is 1, to the last digit.
-        work, others = np.minimum(eta, 40), trials - events
-        loglik = np.vecdot(work, trials) - np.vecdot(eta, others)
-        np.exp(work, out=work)
+        capped, others = _capped(eta, 40), trials - events
+        loglik = np.vecdot(eta, events) if capped is eta else np.vecdot(capped, trials) - np.vecdot(eta, others)
+        work = np.exp(capped)
         ones = np.count_nonzero(trials == 1)
         once_each = ones == trials.size
         if trials.shape[-1] % 16 == 0 and (once_each or ones + np.count_nonzero(trials == 0) == trials.size):
@@ -86,13 +86,18 @@ class Logit(Link):
         else:
             work += 1
             loglik -= np.vecdot(np.log(work), trials)
-        q = np.reciprocal(work, out=work)
+        q = np.divide(1, work, out=work)
         # By way of p, the weight reaches zero in both tails.
         weight = trials * (p := 1 - q) * (1 - p) if weighted else None
         if not once_each:
             work *= trials
         work -= others
         return Pieces(loglik, work, weight)
+
+
+def _capped(eta: Floats, cap: float) -> Floats:
+    """Looking is quicker than capping, which is rarely needed."""
+    return eta if np.max(eta, initial=0) <= cap else np.minimum(eta, cap)
 
 
 class Probit(Link):

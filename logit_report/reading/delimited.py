@@ -28,6 +28,8 @@ from .sheet import Sheet, Source, column_names, numbered, working_bytes
 
 PIECE_BYTES = 16_000_000
 _HEAD_BYTES = 2_000_000
+# A block this size is parsed within the cache. A longer line is read record by record.
+_BLOCK_BYTES = 2_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 _SEPARATORS = ",;\t|"
 _SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -220,7 +222,7 @@ class _Piece:
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(column_names=self.names, use_threads=False, block_size=2 * PIECE_BYTES),
+                pyarrow.csv.ReadOptions(column_names=self.names, use_threads=False, block_size=_BLOCK_BYTES),
                 pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False, newlines_in_values=quoted),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string()), check_utf8=False),
             )

@@ -23,8 +23,8 @@ from .tiles import Tile, Tiling
 _ALIASED = 1e-11
 # Arrays of about this many numbers stay in the processor's cache.
 _CHUNK_CELLS = 60_000
-# The design, the copy that statsmodels makes, and room to work.
-_DESIGN_COPIES = 2.5
+# The design, and room to work.
+_DESIGN_COPIES = 2
 
 
 @dataclass(frozen=True)

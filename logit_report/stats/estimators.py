@@ -111,7 +111,8 @@ def _maximum_likelihood(design: Design, likelihood: Likelihood, start: Floats) -
     proven = rough.converged and abs(rough.step) @ design.reach < 0.01
     if not proven and (separation := joint_separation(design)):
         return separation
-    return solve(maximise(likelihood, rough.beta, _TIGHT))
+    finished = rough.converged and rough.step @ rough.point.gradient < _TIGHT
+    return rough if finished else solve(maximise(likelihood, rough.beta, _TIGHT))
 
 
 def _checked(fit: Maximum) -> Maximum:

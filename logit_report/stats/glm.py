@@ -67,6 +67,12 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
         def initialize(self) -> None:
             _set_rank(self, design)
 
+        def hessian(self, params: Floats, scale: float | None = None, observed: bool | None = None) -> Floats:
+            """statsmodels' own weights, summed by parts: its sum makes a copy of the whole design."""
+            weights = self.hessian_factor(params, scale=scale, observed=bool(observed))
+            by_part = np.split(weights, np.cumsum(design.blocks.collect(lambda block: len(block.cases)))[:-1])
+            return -design.blocks.map(_information, each=by_part).sum(np.asarray)
+
     assert design.x is not None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -86,6 +92,14 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
     return replace(
         start, beta=beta, inverse=(inverse + inverse.T) / 2, point=start.point._replace(loglik=loglik - constant)
     )
+
+
+def _information(block: Block, weights: Floats) -> Floats:
+    total = np.zeros((len(block.x),) * 2)
+    for rows in block.chunks(len(block.x)):
+        scaled = block.x[:, rows] * np.sqrt(weights[rows])
+        total += scaled @ scaled.T
+    return total
 
 
 def as_results(design: Design, fitted: Fitted, outcome: str) -> Any:
