@@ -49,11 +49,8 @@ class Parts(ABC, Generic[T]):
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:
         """One pass over the rows: the parts' answers, added in order."""
 
-    def keep(self, size: float = 0) -> Parts[T]:
-        """The same parts, stored so that later passes do not make them again.
-
-        Give their `size` in bytes if making them again is quicker than reading them back from disk.
-        """
+    def keep(self) -> Parts[T]:
+        """The same parts, stored so that later passes do not make them again."""
         return self
 
     def collect(self, function: Callable[..., U], *arguments: Any) -> list[U]:

@@ -34,7 +34,7 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
         stack.enter_context(numerics())
         try:
             if options.scheduler or is_dask_frame(data):
-                from .cluster import connect, open_on_cluster
+                from .cluster.client import connect, open_on_cluster
 
                 source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
                 study = prepare(sheets, source, options)

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import time
+from pathlib import Path
 
 import dask.dataframe as dd
 import distributed
@@ -120,6 +122,43 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
     assert killed[0] > 0
     assert_same(as_dict(results, "en"), lr.analyze(frame, **BINARY).to_dict())
     client.wait_for_workers(2)
+
+
+def stored_files(dask_worker, needed=()):
+    return len(list(Path((dask_worker or distributed.get_worker()).local_directory).glob("logit_report-*")))
+
+
+def test_parts_move_between_workers_and_leave_no_file_behind(client, tmp_path):
+    frame, held = table(3000), []
+
+    def move_all(stage):
+        if stage == "intervals":
+            parts = [distributed.Future(key, client) for key, holders in client.who_has().items() if holders]
+            for worker in client.nthreads():
+                held.append(client.submit(stored_files, None, parts, workers=worker, pure=False).result())
+
+    options = Options.of(BINARY | {"scheduler": client.scheduler.address})
+    results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options, move_all).results
+    assert min(held) >= 5
+    assert_same(as_dict(results, "en"), lr.analyze(frame, **BINARY).to_dict())
+    for _ in range(300):
+        if not (left := sum(client.run(stored_files).values())):
+            break
+        time.sleep(0.1)
+    assert left == 0
+
+
+def test_a_full_disk_is_refused(client, tmp_path):
+    def set_folder(dask_worker, folders):
+        before, dask_worker.local_directory = dask_worker.local_directory, folders[dask_worker.address]
+        return before
+
+    folders = client.run(set_folder, folders=dict.fromkeys(client.nthreads(), str(tmp_path / "absent")))
+    try:
+        with pytest.raises(lr.OptionError, match="DASK_TEMPORARY_DIRECTORY"):
+            lr.analyze(in_files(table(500), tmp_path / "data", "csv"), scheduler=client.scheduler.address, **BINARY)
+    finally:
+        client.run(set_folder, folders=folders)
 
 
 def test_a_worker_names_the_file_and_line_of_a_fault(client, tmp_path):

@@ -50,7 +50,7 @@ def predict(model_path: str, data: str, options: Options, progress: Callable[[st
         stack.enter_context(numerics())
         executor: Executor
         if options.scheduler:
-            from ..cluster import connect
+            from ..cluster.client import connect
 
             client = stack.enter_context(connect(options.scheduler))
             executor, workers = client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

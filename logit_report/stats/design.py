@@ -157,9 +157,8 @@ def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
     if study.cases.local:
         x = np.empty((len(kept), study.totals.rows))
         views = np.split(x, np.cumsum(study.cases.collect(len))[:-1], axis=1)
-    # On a cluster, a stored block holds its values as well as its design.
-    size = 8 * (len(kept) + len(study.variables) + 3) * study.totals.rows
-    design = Design(study.cases.map(Block.of, encoding, each=views).keep(size), encoding, link, study.totals, reach, x)
+    # A cluster makes each block anew in each pass, which is quicker than reading it back from disk.
+    design = Design(study.cases.map(Block.of, encoding, each=views), encoding, link, study.totals, reach, x)
     return design, _alias_findings(encoding)
 
 

@@ -1,0 +1,1 @@
+"""The same parts and passes, on the workers of a Dask cluster."""

@@ -1,0 +1,74 @@
+"""Joining or starting a cluster, and opening the input on it."""
+
+from __future__ import annotations
+
+import logging
+import pickle
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import accumulate
+from typing import Any
+
+from ..errors import OptionError
+from ..options import Options
+from ..parts import Parts, cores
+from ..reading.sheet import Sheet, Source, column_names
+from ..reading.source import open_source, refuse_unused
+from ..reading.typed import declared_orders, frame_sheet
+from .parts import ClusterParts
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connect(scheduler: str | None) -> Iterator[Any]:
+    """A client of the named cluster, or of a new one on loopback. With no name, the user's own if there is one."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise OptionError("option.needs_dask") from error
+    with ExitStack() as stack:
+        if scheduler is None:
+            try:
+                client = distributed.default_client()
+            except ValueError:
+                scheduler = "local"
+        if scheduler == "local":
+            scheduler = stack.enter_context(
+                distributed.LocalCluster(
+                    n_workers=cores(),
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+        if scheduler is not None:
+            try:
+                client = stack.enter_context(
+                    distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                )
+            except (OSError, ValueError) as error:
+                raise OptionError("option.no_scheduler", address=str(scheduler)) from error
+        try:
+            yield client
+        except distributed.KilledWorker as error:
+            raise OptionError("limit.worker_memory") from error
+
+
+def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, Parts[Sheet]]:
+    if not hasattr(data, "to_delayed"):
+        source = open_source(data, options, lambda files: ClusterParts(client, files))
+        return source, ClusterParts[bytes](client, [pickle.dumps(piece) for piece in source.pieces]).map(_load)
+    refuse_unused(options, "DataFrame")
+    names, unnamed = column_names(list(data.columns))
+    frames: ClusterParts[Any] = ClusterParts(client, client.compute(data.to_delayed()))
+    first_rows = list(accumulate(frames.collect(len), initial=1))
+    source = Source(names, [], has_lines=False, unnamed=unnamed, orders=declared_orders(data._meta, names))
+    return source, frames.map(frame_sheet, names, each=first_rows)
+
+
+def _load(piece: bytes) -> Sheet:
+    sheet: Sheet = pickle.loads(piece)()
+    return sheet
