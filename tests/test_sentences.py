@@ -281,3 +281,10 @@ def test_a_label_stands_alone_for_numbered_words():
     frame = pd.DataFrame({"x": range(12), "y": ["0_no", "1_yes", "0_no"] * 4})
     results = lr.analyze(frame, outcome="y", predictors=["x"], label={"y": "relapse"}, folds=0).results
     assert words(results).startswith("What is associated with relapse?")
+
+
+def test_warnings_name_a_column_by_its_label_and_its_option_by_its_name():
+    told = repr(lr.analyze(EXAMPLES / "titanic.csv", label={"age": "age in years", "parch": "relatives"}, folds=0))
+    assert "263 in “age in years”" in told
+    assert "“relatives” does not follow" in told
+    assert "--categorical parch" in told

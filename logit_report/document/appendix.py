@@ -83,7 +83,7 @@ def _terms(say: Voice) -> Table:
 
 
 def _choices(say: Voice) -> list[Block]:
-    rows = tuple(Row((choice.message.text(say.lang), visible(choice.option))) for choice in say.results.choices)
+    rows = tuple(Row((say.tell(choice.message), visible(choice.option))) for choice in say.results.choices)
     return [Table(Caption(""), (say("appendix.choice"), say("appendix.option")), rows, text_columns=2)] if rows else []
 
 
@@ -97,15 +97,13 @@ def _data(say: Voice) -> list[Block]:
         "used": data.rows_used,
     }
     rows = tuple(Row((say(f"appendix.rows_{key}"), numbers.count(count))) for key, count in counts.items() if count)
-    fates = tuple(
-        Row((visible(fate.column), fate.role.text(say.lang), numbers.count(fate.missing))) for fate in data.fates
-    )
+    fates = tuple(Row((visible(fate.column), say.tell(fate.role), numbers.count(fate.missing))) for fate in data.fates)
     blocks: list[Block] = [
         Table(Caption(""), (say("appendix.rows"), say("appendix.count")), rows),
         Table(Caption(""), tuple(say(f"appendix.{key}") for key in ("column", "role", "missing")), fates, (), 2),
     ]
     if notes := (*data.cleaning, *data.imputed):
-        blocks.append(Bullets(tuple(note.text(say.lang) for note in notes)))
+        blocks.append(Bullets(tuple(say.tell(note) for note in notes)))
     return blocks
 
 

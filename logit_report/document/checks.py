@@ -11,8 +11,7 @@ from .voice import Voice
 def section(say: Voice) -> Section:
     results = say.results
     blocks: list[Block] = [
-        Paragraph(finding.message.text(say.lang), "warning", say("lead.warning"))
-        for finding in results.findings[SHOWN:]
+        Paragraph(say.tell(finding.message), "warning", say("lead.warning")) for finding in results.findings[SHOWN:]
     ]
     rows = tuple(
         Row(
@@ -36,7 +35,7 @@ def _influential(say: Voice) -> Table:
     rows = tuple(
         Row(
             (
-                row.place.text(say.lang) + " †" * row.flagged,
+                say.tell(row.place) + " †" * row.flagged,
                 f"{numbers.count(row.events)}/{numbers.count(row.trials)}",
                 numbers.percent(row.fitted, 1),
                 numbers.score(row.cooks_distance),

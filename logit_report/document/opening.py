@@ -74,7 +74,7 @@ def filled(say: Voice) -> list[str]:
 
 
 def warnings(say: Voice) -> list[str]:
-    return [finding.message.text(say.lang) for finding in say.results.findings[:SHOWN]]
+    return [say.tell(finding.message) for finding in say.results.findings[:SHOWN]]
 
 
 def by_strength(say: Voice) -> list[Predictor]:
@@ -117,7 +117,7 @@ def choices(say: Voice) -> str:
     made = say.results.choices
     others = [choice for choice in made if choice.option != "--reference"]
     if len(made) - len(others) > 2:
-        briefs = [*(choice.brief.text(say.lang) for choice in others), say("lead.references")]
+        briefs = [*(say.tell(choice.brief) for choice in others), say("lead.references")]
     else:
-        briefs = [choice.brief.text(say.lang) for choice in made]
+        briefs = [say.tell(choice.brief) for choice in made]
     return say("lead.choices", choices=say.series(briefs))

@@ -50,6 +50,7 @@ class Voice:
     def __init__(self, results: Results, lang: str) -> None:
         self.results = results
         self.lang = lang
+        self._labels = {name: variable.label for name, variable in results.model.encoding.variables.items()}
         self.odds = results.fit.link == "logit"
         self.adjusted = len(results.predictors) > 1
         self.has_intervals = results.fit.ci != "none"
@@ -61,7 +62,10 @@ class Voice:
         self._numbered: Counter[str] = Counter()
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        return Message(key, **{"event": self.event, "had": self.had, "level": self.level} | values).text(self.lang)
+        return self.tell(Message(key, **{"event": self.event, "had": self.had, "level": self.level} | values))
+
+    def tell(self, message: Message) -> str:
+        return message.text(self.lang, self._labels)
 
     def _event(self) -> str:
         """The event's name, if it has one. A label that the user gave to a yes-or-no outcome stands alone."""
@@ -74,7 +78,7 @@ class Voice:
         return name and Message("phrase.quoted", text=name).text(self.lang)
 
     def join(self, sentences: Iterable[str | Message]) -> str:
-        texts = (part if isinstance(part, str) else part.text(self.lang) for part in sentences)
+        texts = (part if isinstance(part, str) else self.tell(part) for part in sentences)
         return ("" if self.lang == "ja" else " ").join(filter(None, texts))
 
     def series(self, phrases: Iterable[str]) -> str:
@@ -86,8 +90,7 @@ class Voice:
         return Caption(text, self(f"page.{kind}", number=self._numbered[kind]))
 
     def label(self, variable: str) -> str:
-        known = self.results.model.encoding.variables.get(variable)
-        return visible(known.label if known else variable)
+        return visible(self._labels.get(variable, variable))
 
     def term(self, term: Term) -> str:
         return " × ".join(factor.text(self.label(factor.variable)) for factor in term)

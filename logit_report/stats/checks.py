@@ -105,7 +105,8 @@ def _linearity(study: Study, design: Design, fitted: Fitted, dispersion: Dispers
         key = "check.slight_bend" if worst.p < alpha else "check.straight"
         return passed(Message(key, count=len(tested), **values))
     names = [it.name for it in bent]
-    return failed("nonlinearity", Message("check.bend", columns=names, **values), _freer_form(study, worst.name), names)
+    evidence = Message("check.bends" if len(names) > 1 else "check.bend", columns=names, **values)
+    return failed("nonlinearity", evidence, _freer_form(study, worst.name), names)
 
 
 def _bent(tested: list[Departure], alpha: float) -> list[Departure]:

@@ -1,15 +1,15 @@
 """Messages: a key into the catalogues, and the values that its sentence needs.
 
 A catalogue entry is a whole sentence with `{name:format}` fields. The formats are those of `_FORMATS`, and:
-`q` quotes a user's text, `sh` makes shell words, `commands` lists commands, `2f` gives two decimals,
-and `row|rows` picks by number. A list becomes "a, b and c", each item in the given format.
+`q` quotes a user's text, `c` quotes a column by its label, `sh` makes shell words, `commands` lists commands,
+`2f` gives two decimals, and `row|rows` picks by number. A list becomes "a, b and c", each item in the given format.
 """
 
 from __future__ import annotations
 
 import string
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -38,8 +38,8 @@ class Message:
         self.key = key
         self.values = values
 
-    def text(self, lang: str = "en") -> str:
-        return _Formatter(lang).vformat(catalogue(lang)[self.key], (), self.values)
+    def text(self, lang: str = "en", labels: Mapping[str, str] | None = None) -> str:
+        return _Formatter(lang, labels or {}).vformat(catalogue(lang)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()
@@ -61,8 +61,9 @@ def catalogue(lang: str) -> dict[str, str]:
 
 
 class _Formatter(string.Formatter):
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, labels: Mapping[str, str]) -> None:
         self.lang = lang
+        self.labels = labels
         self.entries = catalogue(lang)
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -76,14 +77,14 @@ class _Formatter(string.Formatter):
         if isinstance(value, list | tuple):
             return self._list(value, format_spec)
         if isinstance(value, Message):
-            return value.text(self.lang)
+            return value.text(self.lang, self.labels)
         if format_spec in _FORMATS:
             return _FORMATS[format_spec](value)
         if format_spec.endswith("f"):
             return numbers.fixed(value, int(format_spec[:-1]))
-        if format_spec != "q":
+        if format_spec not in ("q", "c"):
             return visible(str(value))
-        text = str(value)
+        text = str(self.labels.get(value, value) if format_spec == "c" else value)
         text = text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
         return self.entries["list.quoted"].format(text=visible(text))
 
