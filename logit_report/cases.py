@@ -94,6 +94,18 @@ class Study:
     choices: list[Choice]
     places: Places
 
+    @property
+    def mean_offset(self) -> float:
+        return (self.offset and self.offset.typical) or 0.0
+
+
+def clusters_in(cases: Parts[Cases]) -> Integers:
+    return np.array(sorted(cases.sum(_clusters)), dtype=np.int64)
+
+
+def _clusters(cases: Cases) -> set[int]:
+    return set() if cases.cluster is None else set(np.unique(cases.cluster).tolist())
+
 
 class Wanted(NamedTuple):
     """A statistic of one variable's recorded values: "mean", "mode", "median" or a quantile's share."""

@@ -93,6 +93,10 @@ class Options:
         _check_combinations(options)
         return options
 
+    @property
+    def ridge_penalty(self) -> float:
+        return self.penalty or 1.0
+
     def arguments(self, without: Iterable[str] = ()) -> list[str]:
         """The command-line arguments that give these options."""
         words: list[str] = []
@@ -210,7 +214,6 @@ def _check_combinations(options: Options) -> None:
         "--predictors": options.predictors,
         "--robust": options.robust,
         "--cluster": options.cluster,
-        "--dose": options.dose,
         f"--dispersion {options.dispersion}": True,
         f"--method {options.method}": True,
         f"--link {options.link}": True,

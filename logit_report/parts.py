@@ -16,6 +16,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import LogitReportError
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -60,6 +62,15 @@ class Parts(ABC, Generic[T]):
 
 def _listed(part: Any, function: Callable[..., U], *arguments: Any) -> list[U]:
     return [function(part, *arguments)]
+
+
+def or_refusal(work: Callable[..., U], *arguments: Any) -> U | LogitReportError:
+    """For a worker, which would log a raised refusal as a crash."""
+    try:
+        with np.errstate(all="ignore"):
+            return work(*arguments)
+    except LogitReportError as refusal:
+        return refusal
 
 
 def cores() -> int:

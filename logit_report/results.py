@@ -10,6 +10,12 @@ from .model.terms import Column, Term, Variable
 from .options import Options
 from .text.messages import Message
 
+Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
+CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
+CheckName = Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
+CheckResult = Literal["passed", "failed", "unchecked"]
+FoldUnit = Literal["clusters", "groups"]
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -27,6 +33,10 @@ class Choice:
     message: Message
     brief: Message
     option: str
+
+
+def choice(name: str, option: str, **values: object) -> Choice:
+    return Choice(Message(f"choice.{name}", **values), Message(f"brief.{name}", **values), option)
 
 
 @dataclass(frozen=True)
@@ -50,8 +60,6 @@ class DataSummary:
     other_levels: tuple[str, ...]  # empty for grouped data
     case_control: bool  # the outcome's words are case and control
     grouped: bool
-    trials_column: str | None
-    failures_column: str | None
     weights: str | None
     offset: str | None
     cluster: str | None
@@ -70,7 +78,7 @@ class DataSummary:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its interval. Limits and p are None where the method gives none, or they do not exist."""
+    """A value with its interval. Both limits, and p, are None where the method gives none, or they do not exist."""
 
     value: float
     se: float | None = None
@@ -81,10 +89,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class FitSummary:
-    method: Literal["ml", "firth", "wls", "ridge", "gradient"]
+    method: Method
     link: str
     engine: Literal["statsmodels", "kernel"]  # kernel: on a cluster, for other methods, or beyond statsmodels' range
-    covariance: Literal["model", "quasi", "robust", "cluster", "none"]
+    covariance: CovarianceKind
     ci: Literal["profile", "wald", "none"]  # Firth's profile is of the penalised likelihood
     level: float
     t_df: float | None  # where Wald results use t in place of z
@@ -120,14 +128,14 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class TermTest:
-    """Type II. `test` is None for ridge."""
+    """Type II. `test` is None for ridge, and where other terms hold all the same information."""
 
     term: Term
     df: int
     test: Literal["lr", "wald", "f"] | None
     statistic: float | None
     p: float | None
-    gvif: float | None
+    gvif: float | None = None
 
 
 Setting = tuple[str, str | float]  # a variable's name, and a level or a number
@@ -137,7 +145,7 @@ Setting = tuple[str, str | float]  # a variable's name, and a level or a number
 class Comparison:
     """One odds ratio, on the link scale: exp(value) is the ratio, for the logit link.
 
-    level: `to` against the reference level `start`.   step: an increase of `to` units.
+    level: `to` against the level `start`.             step: an increase of `to` units.
     fold: a multiplication by `to` (2 is a doubling).  span: the value `to` against the value `start`, on a curve.
     """
 
@@ -179,6 +187,7 @@ class Predictor:
     variable: Variable
     comparisons: tuple[Comparison, ...]  # empty where every column of the variable is aliased
     tests: tuple[TermTest, ...]  # of the terms that hold this variable alone
+    whole: TermTest | None  # of those terms together
     interactions: tuple[TermTest, ...]  # of the terms that it shares with others
     observed: tuple[Rate, ...]  # each level, or up to ten groups of a number
     adjusted: tuple[Prediction, ...]  # averaged over the sample: at each estimable level, or at the quartiles
@@ -222,8 +231,8 @@ class DoseResponse:
 class Check:
     """`evidence` gives the number or why there is none. `action` says what to do, unless the check passed."""
 
-    name: Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
-    verdict: Literal["passed", "failed", "unchecked"]
+    name: CheckName
+    verdict: CheckResult
     evidence: Message
     action: Message | None = None
 
@@ -282,7 +291,7 @@ class Validation:
     test: Performance | None
     folds: int
     repeats: int
-    whole: Literal["clusters", "groups"] | None  # what the folds kept whole; otherwise they were stratified
+    whole: FoldUnit | None  # what the folds kept whole; otherwise they were stratified
     notes: tuple[Message, ...]  # whole sentences, such as why there is no validation
 
     @property
@@ -302,8 +311,8 @@ class Climb:
 
     learning_rate: float
     logliks: tuple[float, ...]  # at the start, and after each step
-    maximum: float  # statsmodels' log-likelihood
-    distance: float  # the largest gap from statsmodels' coefficients, in standard errors
+    maximum: float  # the log-likelihood of the maximum-likelihood fit
+    distance: float  # the largest gap from that fit's coefficients, in standard errors
 
 
 @dataclass(frozen=True)

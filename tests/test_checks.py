@@ -67,3 +67,28 @@ def test_a_level_within_one_cluster_is_named():
     for lone, named in ((site == 0, [["kind"]]), (site < 10, [])):
         frame["kind"] = np.where(lone, "rare", "common")
         assert columns_of(lr.analyze(frame, formula="y ~ x + kind", cluster="site", folds=0), "few_clusters") == named
+
+
+def test_under_firth_a_flagged_shift_is_that_of_a_refit():
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({"x": random.normal(size=60)})
+    frame["y"] = random.binomial(1, expit(2 * frame.x))
+    frame.loc[59] = [-9.0, 1]
+    whole, without = (lr.analyze(rows, method="firth", folds=0) for rows in (frame, frame[:59]))
+    move = (without.coefficients.estimate - whole.coefficients.estimate).to_numpy()
+    x = np.column_stack([np.ones(60), frame.x])
+    p = expit(x @ whole.coefficients.estimate)
+    assert whole.results.influential[0].shift == pytest.approx(np.sqrt(p * (1 - p) @ (x @ move) ** 2), rel=1e-3)
+
+
+def test_separation_at_a_boundary_counts_the_rows_beyond_it():
+    frame = pd.DataFrame({"late": [0] * 40 + [1, 2, 3, 7, 9], "y": [0, 1] * 20 + [0] * 5})
+    (finding,) = (it for it in lr.analyze(frame, folds=0).findings if it.code == "separation")
+    assert finding.message.startswith("No one with “late” above 0 had the event (0 of 5).")
+
+
+def test_high_dispersion_in_few_groups_gives_the_wider_interval():
+    groups = pd.DataFrame({"dose": [1, 2, 3, 4], "killed": [3, 11, 10, 17], "exposed": 20})
+    found, quasi = (lr.analyze(groups, dispersion=it, folds=0) for it in ("auto", "quasi"))
+    assert check(found, "dispersion").verdict == "unchecked"
+    assert f"{np.exp(quasi.coefficients.ci_low[1]):.2f} to" in check(found, "dispersion").action.text()

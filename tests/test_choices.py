@@ -179,3 +179,64 @@ def test_the_reference_level(levels, reference):
 def test_an_option_that_cannot_be_honoured_is_refused(options, words):
     with pytest.raises(lr.LogitReportError, match=words):
         fit(CLEAN.assign(**{"": None}), **options)
+
+
+def test_a_small_predictor_is_not_taken_for_the_share_of_a_rare_outcome():
+    ads = pd.DataFrame(
+        {"discount": [0, 0.1, 0.2, 0.3, 0.4], "clicks": [130, 170, 230, 310, 410], "impressions": 100_000}
+    )
+    ads["rate"] = ads.clicks / 1000
+    assert fit(ads).coefficients.term.tolist()[1:] == ["discount"]
+
+
+def test_a_shared_code_for_missing_makes_no_twins():
+    coded = CLEAN.copy()
+    coded.loc[:2, ["age", "weight"]] = 9999
+    assert {"age", "weight"} <= set(fit(coded).coefficients.term)
+
+
+def test_twins_are_a_finding_and_stay_when_named():
+    twins = CLEAN.assign(pounds=(CLEAN.weight * 2.2046).round(1))
+    assert "duplicate" in codes(fit(twins))
+    assert "pounds" in fit(twins, predictors=["weight", "pounds"]).coefficients.term.tolist()
+
+
+def test_one_lost_row_of_frequencies_can_be_most_of_the_sample():
+    rows = pd.DataFrame({"ward": list("abcdefghijkl") * 2, "died": ["yes"] * 12 + ["no"] * 12, "freq": 10})
+    rows.loc[24] = [None, "no", 760]
+    (missing,) = (it for it in fit(rows, weights="freq").findings if it.code == "missing")
+    assert "760 of the 1,000 counted (76%)" in missing.message
+
+
+def test_blanks_beside_ones_can_be_filled_with_zero():
+    ticked = CLEAN.assign(flag=[1, np.nan] * 40)
+    filled = fit(ticked, outcome="died", predictors=["flag"], impute={"flag": 0}).coefficients.estimate
+    expected = fit(ticked.fillna(0), outcome="died", predictors=["flag"]).coefficients.estimate
+    np.testing.assert_allclose(filled, expected)
+
+
+def test_cases_out_of_a_total_are_no_case_control_study():
+    assert not fit(GROUPS.rename(columns={"killed": "cases"})).results.data.case_control
+
+
+def test_a_near_leak_stays_with_a_finding():
+    score = CLEAN.died * 100 + np.arange(80.0)[::-1] % 50
+    score[CLEAN.died.idxmin()] = 125
+    analysis = fit(CLEAN.assign(score=score))
+    assert "leak" in codes(analysis)
+    assert "score" in analysis.coefficients.term.tolist()
+
+
+def test_an_identifier_with_few_values_is_a_category():
+    levels = fit(CLEAN.assign(subject=[11, 25, 37, 48] * 20)).coefficients.query("term == 'subject'").level
+    assert levels.tolist() == ["25", "37", "48"]
+
+
+def test_an_outcome_of_one_and_two_says_which_was_taken():
+    assert "if 1 means yes, use --event 1" in repr(fit(CLEAN.assign(died=CLEAN.died + 1)))
+
+
+def test_a_value_or_a_name_may_hold_an_equals_sign():
+    frame = CLEAN.assign(**{"size": ["<=2in", ">2in"] * 40, "a=b": ["p", "p", "q", "q"] * 20})
+    analysis = fit(frame, predictors=["size", "a=b"], reference=["size=<=2in", "a=b=q"])
+    assert analysis.coefficients.level.tolist()[1:] == [">2in", "p"]

@@ -107,6 +107,24 @@ def test_a_dask_frame_with_binned_scores(client):
     )
 
 
+def test_a_dask_frame_keeps_its_named_index_and_its_order_of_levels(client, tmp_path):
+    frame = table(600).dropna()[["y", "x", "arm"]].set_index("x").sort_index()
+    frame["arm"] = pd.Categorical(frame.arm, ["c", "late", "a", "b"], ordered=True)
+    frame.to_parquet(tmp_path / "data.parquet")
+    spread = lr.analyze(dd.read_parquet(tmp_path / "data.parquet"), scheduler=client.scheduler.address)
+    assert_same(spread.to_dict(), lr.analyze(frame).to_dict())
+    assert spread.coefficients.level.tolist()[2:] == ["late", "a", "b"]
+
+
+def test_a_scheduler_without_workers_is_refused(monkeypatch):
+    monkeypatch.setattr("logit_report.cluster.client._CONNECT_SECONDS", 1)
+    with (
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty,
+        pytest.raises(lr.OptionError, match="no workers"),
+    ):
+        lr.analyze(table(500), scheduler=empty.scheduler_address)
+
+
 def test_a_killed_worker_changes_nothing(client, tmp_path):
     frame, killed = table(3000), []
 

@@ -177,3 +177,24 @@ def test_every_option_is_honoured_or_refused(method, link, errors):
     assert (fit.method, fit.link, fit.covariance) == (method, link, "none" if method == "ridge" else errors)
     assert min(validation.test.auc.value, validation.cross_validated.auc.value) > 0.6
     assert_coherent(analysis)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "gradient", "learning_rate": 500}, "diverged"),
+        ({"weights": "w"}, "whole"),
+        ({"robust": True, "categorical": "dose"}, "more rows than coefficients"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(options, cause):
+    groups = pd.DataFrame({"dose": [1, 2, 4], "killed": [3, 11, 17], "exposed": 20, "w": [1, 1.5, 2]})
+    with pytest.raises(lr.LogitReportError, match=cause):
+        lr.analyze(groups, predictors=["dose"], **options)
+
+
+def test_bic_counts_individuals():
+    groups = pd.DataFrame({"dose": [1, 2, 4], "killed": [3, 11, 17], "exposed": 20})
+    endog = np.column_stack([groups.killed, 20 - groups.killed])
+    loglik = sm.GLM(endog, sm.add_constant(groups.dose), sm.families.Binomial()).fit().llf
+    assert lr.analyze(groups, folds=0).results.fit.bic == pytest.approx(2 * np.log(60) - 2 * loglik)

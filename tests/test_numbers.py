@@ -103,3 +103,9 @@ def test_a_forest_axis_labels_one_and_cuts_a_huge_interval_with_an_arrow():
     assert (axis.mark(huge).cut_start, axis.mark(huge).cut_end) == (False, True)
     assert not axis.mark(modest).cut_end
     assert axis.place(2) - axis.place(1) == pytest.approx(axis.place(1) - axis.place(0.5))
+
+
+def test_doses_far_apart_keep_three_digits():
+    assert numbers.doses(13.9174812, 1e-40, 33.6479324) == ["13.9", "<0.01", "33.6"]
+    assert numbers.doses(200.4, 103.2, 7.9e14) == ["200", "103", ">100,000"]
+    assert numbers.doses(4.691, 3.412, 6.413) == ["4.69", "3.41", "6.41"]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -199,3 +200,35 @@ def test_a_damaged_or_newer_model_is_refused(model_path, tmp_path, damage, words
 
 def test_the_saved_model_holds_no_row(model_path):
     assert "Allison" not in model_path.read_text(encoding="utf-8")
+
+
+def test_a_number_with_the_wrong_decimal_mark_is_not_taken_for_a_gap(births, tmp_path):
+    analysis = lr.analyze(births, outcome="low", predictors=["age"], impute={"age": "median"}, folds=0)
+    (tmp_path / "new.csv").write_text("id;age\n1;29.5\n2;21.5\n")
+    assert analysis.predict(tmp_path / "new.csv", decimal=",").probability.isna().all()
+
+
+def test_parquet_columns_go_out_as_they_came_in(births, tmp_path):
+    lr.analyze(births, outcome="low", predictors=["age"], folds=0, output=tmp_path / "m.json")
+    new = pd.DataFrame({"age": [20, 30], "seen": pd.to_datetime(["2026-01-31", "2026-02-01"]), "paid": [True, False]})
+    new["id"] = [Decimal(12345678901234567891), Decimal(12345678901234567892)]
+    new.to_parquet(tmp_path / "new.parquet")
+    for name in ("out.parquet", "out.csv"):
+        assert (
+            main(["predict", *(str(tmp_path / it) for it in ("m.json", "new.parquet")), "-o", str(tmp_path / name)])
+            == 0
+        )
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet")[list(new)], new)
+    assert "12345678901234567892" in (tmp_path / "out.csv").read_text()
+
+
+def test_files_whose_types_differ_are_scored_together(births, tmp_path):
+    analysis = lr.analyze(births, outcome="low", predictors=["age"], folds=0, output=tmp_path / "m.json")
+    (folder := tmp_path / "new").mkdir()
+    pd.DataFrame({"age": [20], "memo": [np.nan]}).to_parquet(folder / "a.parquet")
+    pd.DataFrame({"age": [20.5], "memo": ["called"]}).to_parquet(folder / "b.parquet")
+    assert main(["predict", str(tmp_path / "m.json"), str(folder), "-o", str(tmp_path / "out.parquet")]) == 0
+    for scored in (pd.read_parquet(tmp_path / "out.parquet"), analysis.predict(folder)):
+        assert scored.age.tolist() == [20, 20.5]
+        assert scored.memo.fillna("").tolist() == ["", "called"]
+        assert scored.probability.notna().all()

@@ -253,3 +253,22 @@ def test_data_frame_twin(name):
 def test_a_declared_category_of_numerals_is_a_category():
     ward = pd.Categorical(np.array(["10", "20", "40"])[np.arange(80) % 3])
     assert fit(CLEAN.assign(ward=ward), predictors="ward").terms.df.tolist() == [2]
+
+
+def test_a_folders_hidden_copies_are_not_read(tmp_path):
+    for name in ("a.csv", ".ipynb_checkpoints/a-checkpoint.csv", "_temporary/0/a.csv"):
+        (path := tmp_path / "_data" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(TEXT)
+    assert fit(tmp_path / "_data").results.data.rows_read == len(CLEAN)
+
+
+def test_files_that_are_written_differently_are_refused(tmp_path):
+    CLEAN.to_csv(tmp_path / "a.csv", index=False)
+    CLEAN.to_csv(tmp_path / "b.csv", index=False, sep=";", decimal=",")
+    with pytest.raises(lr.DataError, match="different separators"):
+        fit(tmp_path)
+    for name, codes in (("a", [1, 2]), ("b", [1, 9])):
+        labels = {"arm": {1: "drug", 2: "placebo"}}
+        pyreadstat.write_sav(CLEAN.assign(arm=codes * 40), tmp_path / f"{name}.sav", variable_value_labels=labels)
+    with pytest.raises(lr.DataError, match="“arm” has a label in one"):
+        fit(tmp_path / "*.sav")

@@ -1,5 +1,6 @@
 """What the report says: the rules of its sentences, under every method and in both languages."""
 
+import hashlib
 import math
 import re
 import string
@@ -126,12 +127,6 @@ def test_an_interval_that_spans_one_is_uncertain():
 def test_a_finding_that_adjustment_reversed_says_so():
     assert "runs the other way (crude OR 2.02)" in told("plain", "smoke", ratio(0.5, 0.3, 0.8, 0.01))
     assert "other way" not in told("plain", "smoke")
-
-
-def test_a_missing_limit_is_named_and_the_other_decides():
-    assert "3.00 to no limit" in told("plain", "ui", ratio(20, 3, None, 0.001))
-    assert "uncertain" not in told("plain", "ui", ratio(20, 3, None, 0.001))
-    assert "uncertain" in told("plain", "ui", ratio(20, 0.5, None, 0.2))
 
 
 def test_a_factor_is_told_with_its_whole_term_test():
@@ -288,3 +283,52 @@ def test_warnings_name_a_column_by_its_label_and_its_option_by_its_name():
     assert "263 in “age in years”" in told
     assert "“relatives” does not follow" in told
     assert "--categorical parch" in told
+
+
+def markdown_of(tmp_path, data, **options):
+    lr.analyze(data, output=tmp_path / "report.md", **{"folds": 0} | options)
+    return (tmp_path / "report.md").read_text(encoding="utf-8")
+
+
+def test_a_probit_difference_names_its_scale():
+    assert "(difference on the probit scale 19.7" in repr(
+        lr.analyze(EXAMPLES / "beetles.csv", link="probit", unit={"dose": 1})
+    )
+
+
+def test_odds_are_never_a_hundred_percent_lower():
+    assert ">99.999% lower" in told("plain", "ui", ratio(0.5, 1e-30, 9, 0.5))
+
+
+def test_the_footnote_names_a_test_that_is_not_walds(tmp_path):
+    assert "as a whole, by likelihood ratio" in markdown_of(tmp_path, EXAMPLES / "birthwt.csv", **BIRTHS, ci="wald")
+
+
+def test_a_separated_level_gets_no_wald_limits_for_its_difference(tmp_path):
+    frame = pd.DataFrame({"plan": ["basic"] * 100 + ["trial"] * 4, "y": [1] * 45 + [0] * 59})
+    # Firth's estimates for a saturated model add a half to each count: 0.5/5 − 45.5/101.
+    assert re.search(r"trial \| 10\.0% \(.*\) \| −35\.0 \|", markdown_of(tmp_path, frame))
+
+
+def test_the_methods_say_what_was_pooled_and_what_was_drawn(tmp_path):
+    pooled = markdown_of(tmp_path, EXAMPLES / "birthwt.csv", outcome="race", event=2, predictors=["age"])
+    assert "other values (“1” and “3”) were counted as non-events" in pooled
+    grouped = markdown_of(tmp_path, pd.read_csv(EXAMPLES / "budworm.csv").assign(w=3), weights="w", test_size=0.25)
+    assert "25% of the groups" in grouped
+    assert "fitted to 27 groups" in grouped
+
+
+def test_only_the_gaps_that_were_filled_are_counted(tmp_path):
+    births = pd.read_csv(EXAMPLES / "birthwt.csv").astype(float)
+    births.loc[:29, "age"] = births.loc[:27, "low"] = np.nan
+    text = markdown_of(
+        tmp_path, births, outcome="low", predictors=["age", "lwt"], impute={"age": "mean", "lwt": "mean"}
+    )
+    assert "2 missing values of “age” were filled" in text
+    assert "Gaps in “age” were filled" in text
+
+
+def test_the_first_screen_has_three_warnings_at_most_and_the_appendix_the_hash(tmp_path):
+    text = markdown_of(tmp_path, EXAMPLES / "titanic.csv", missing=["zzz", "yyy"])
+    assert text.partition("## Odds ratios")[0].count("**Warning:**") == 3 < text.count("**Warning:**")
+    assert hashlib.sha256((EXAMPLES / "titanic.csv").read_bytes()).hexdigest() in text

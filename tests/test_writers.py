@@ -100,8 +100,12 @@ def test_every_format_shows_the_same_tables_and_sentences(analysis, lang):
     tables = [block for block in document.blocks() if isinstance(block, Table)]
     expected = [list(cells) for table in tables for cells in (table.headings, *(row.cells for row in table.rows))]
     prose = [document.title, *(block.text for block in document.blocks() if hasattr(block, "text"))]
+    (latex,) = (text for text in prose if text.startswith("\\begin{aligned}"))
+    prose.remove(latex)
     prose += [item for block in document.blocks() for item in getattr(block, "items", ())]
     web, plain = Page(html.render(document)), from_markdown(document)
+    assert latex in web.text
+    assert latex in plain.text
     for rows, text in ((web.rows, web.text), (plain.rows, plain.text), from_word(document)):
         assert rows == expected
         assert [sentence for sentence in prose if sentence not in text] == []
@@ -197,3 +201,9 @@ def test_a_notebook_gets_one_sandboxed_frame():
     fragment = html.fragment(build(awkward().results, "en", None))
     assert Page(fragment).tags == ["iframe"]
     assert 'sandbox="allow-scripts"' in fragment
+
+
+def test_a_title_cannot_take_the_fonts_place():
+    page = html.render(build(titanic().results, "ja", "<embedded font>"))
+    assert "<title>&lt;embedded font&gt;</title>" in page
+    assert page.partition("<style>")[2].lstrip().startswith("@font-face")

@@ -13,8 +13,8 @@ from ..errors import OptionError
 from ..options import Options
 from ..parts import Parts, cores
 from ..reading.sheet import Sheet, Source, column_names
-from ..reading.source import open_source, refuse_unused
-from ..reading.typed import declared_orders, frame_sheet
+from ..reading.source import is_dask_frame, open_source, refuse_unused
+from ..reading.typed import declared_orders, frame_sheet, with_named_index
 from .parts import ClusterParts
 
 _CONNECT_SECONDS = 10
@@ -51,6 +51,10 @@ def connect(scheduler: str | None) -> Iterator[Any]:
                 )
             except (OSError, ValueError) as error:
                 raise OptionError("option.no_scheduler", address=str(scheduler)) from error
+            try:
+                client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            except TimeoutError as error:
+                raise OptionError("option.no_workers", address=str(scheduler)) from error
         try:
             yield client
         except distributed.KilledWorker as error:
@@ -58,15 +62,22 @@ def connect(scheduler: str | None) -> Iterator[Any]:
 
 
 def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, Parts[Sheet]]:
-    if not hasattr(data, "to_delayed"):
+    if not is_dask_frame(data):
         source = open_source(data, options, lambda files: ClusterParts(client, files))
         return source, ClusterParts[bytes](client, [pickle.dumps(piece) for piece in source.pieces]).map(_load)
     refuse_unused(options, "DataFrame")
-    names, unnamed = column_names(list(data.columns))
-    frames: ClusterParts[Any] = ClusterParts(client, client.compute(data.to_delayed()))
-    first_rows = list(accumulate(frames.collect(len), initial=1))
-    source = Source(names, [], has_lines=False, unnamed=unnamed, orders=declared_orders(data._meta, names))
-    return source, frames.map(frame_sheet, names, each=first_rows)
+    frames = ClusterParts[Any](client, client.compute(data.to_delayed())).map(with_named_index)
+    # Dask's own description of a frame can lack the categories, and misname the index.
+    sizes, heads = zip(*frames.collect(_outline), strict=True)
+    names, unnamed = column_names(list(heads[0].columns))
+    declared = [declared_orders(head, names) for head in heads]
+    orders = {name: max((it.get(name, []) for it in declared), key=len) for name in declared[0]}
+    source = Source(names, [], has_lines=False, unnamed=unnamed, orders=orders)
+    return source, frames.map(frame_sheet, names, each=list(accumulate(sizes, initial=1)))
+
+
+def _outline(frame: Any) -> tuple[int, Any]:
+    return len(frame), frame.iloc[:0].copy()
 
 
 def _load(piece: bytes) -> Sheet:

@@ -7,10 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, TypeVar
 
-import numpy as np
-
 from ..errors import LogitReportError
-from ..parts import Parts, add, reuse_freed_memory
+from ..parts import Parts, add, or_refusal, reuse_freed_memory
 from .stored import Stored, store
 
 T = TypeVar("T")
@@ -19,17 +17,14 @@ _FAN_IN = 8
 
 
 def _work(part: Any, steps: bytes, own: bytes) -> Any:
-    """The steps' result, or the refusal that they met: raised here, it would be logged as a crash."""
-    if isinstance(part, LogitReportError):
-        return part
+    return part if isinstance(part, LogitReportError) else or_refusal(_apply, part, steps, own)
+
+
+def _apply(part: Any, steps: bytes, own: bytes) -> Any:
     reuse_freed_memory()
     value = part.load() if isinstance(part, Stored) else part
-    try:
-        with np.errstate(all="ignore"):
-            for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
-                value = function(value, *arguments, *extra)
-    except LogitReportError as refusal:
-        return refusal
+    for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
+        value = function(value, *arguments, *extra)
     return value
 
 

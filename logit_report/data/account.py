@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ..cases import Totals
 from ..model.terms import Variable
 from ..reading.sheet import Source
-from ..results import DataSummary, Fate, Finding
+from ..results import DataSummary, Fate, Finding, choice
 from ..text.messages import Message
 from ..text.numbers import amount
 from . import vocabulary as known
 from .naming import Names
 from .notes import cleaning_notes
-from .outcome import choice
 from .roles import Roles
 from .selection import Losses
 from .table import Table
@@ -32,23 +31,18 @@ def account(
     losses: Losses,
     totals: Totals,
     rows_test: int,
+    gaps: Mapping[str, int],
 ) -> DataSummary:
     """The summary. The findings and choices that it gives rise to are added to `roles`."""
     outcome, name = roles.outcome, roles.outcome.column.name
     others = () if outcome.grouped else tuple(level for level in outcome.column.levels if level != outcome.event)
     missing = dict(sorted(losses.by_column.items(), key=lambda item: (-item[1], item[0])))
-    if losses.incomplete > _NOTABLE_LOSS * table.rows:
-        gaps = [Message("data.gaps", column=column, count=count) for column, count in missing.items()]
-        share = losses.incomplete / table.rows
-        message = Message("finding.missing", count=losses.incomplete, rows=table.rows, share=share, gaps=gaps)
-        roles.findings.append(Finding("missing", tuple(missing), message))
+    roles.findings.extend(_loss(table.rows, losses, missing, counted=outcome.grouped or bool(roles.weights)))
     if roles.left_out:
         reasons = [Message("data.because", column=column, reason=why) for column, why in roles.left_out.items()]
         roles.choices.append(choice("left_out", "--predictors", columns=list(roles.left_out), reasons=reasons))
-    filled = [column for column in names.impute if table.columns[column].missing]
-    imputed = [
-        _imputed(variables[column], names.impute[column].lower(), table.columns[column].missing) for column in filled
-    ]
+    filled = [column for column in names.impute if gaps[column]]
+    imputed = [_imputed(variables[column], names.impute[column].lower(), gaps[column]) for column in filled]
     if filled:
         roles.findings.append(Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled)))
     parts = _parts(roles, variables)
@@ -65,10 +59,9 @@ def account(
         outcome_label=outcome_label,
         event=name if outcome.event is None else outcome.event,
         other_levels=others,
-        case_control=all(word in known.CASE_CONTROL for word in words) or name in known.CASE_CONTROL,
+        case_control=all(word in known.CASE_CONTROL for word in words)
+        or (name in known.CASE_CONTROL and not outcome.grouped),
         grouped=outcome.grouped,
-        trials_column=outcome.trials,
-        failures_column=outcome.failures,
         weights=roles.weights,
         offset=roles.offset,
         cluster=roles.cluster,
@@ -84,6 +77,19 @@ def account(
         fates=tuple(fates),
         cleaning=(*source.notes, *cleaning_notes(table, list(parts))),
     )
+
+
+def _loss(rows: int, losses: Losses, missing: dict[str, int], counted: bool) -> Iterator[Finding]:
+    """One row of a table of counts can hold most of the sample."""
+    everyone = losses.individuals + losses.kept
+    share, of_everyone = losses.incomplete / rows, losses.individuals / everyone if counted else 0
+    if max(share, of_everyone) > _NOTABLE_LOSS:
+        gaps = [Message("data.gaps", column=column, count=count) for column, count in missing.items()]
+        held = {"lost": losses.individuals, "everyone": everyone, "part": of_everyone}
+        key = "finding.missing_counts" if of_everyone else "finding.missing"
+        yield Finding(
+            "missing", tuple(missing), Message(key, count=losses.incomplete, rows=rows, share=share, gaps=gaps, **held)
+        )
 
 
 def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from ..errors import DataError, OptionError
 from ..model.terms import Factor, Term, Transform, variables_of
+from ..results import choice
 from ..text.messages import Message
 from . import vocabulary as known
 from .naming import Names
-from .outcome import choice, require_numbers
+from .outcome import require_numbers
 from .roles import Roles
 from .table import Profile, Table
 

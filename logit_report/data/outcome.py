@@ -11,7 +11,7 @@ from ..errors import DataError, OptionError, QuestionError
 from ..options import suggestion, with_flag
 from ..parts import Floats, Mask
 from ..places import Places
-from ..results import Choice
+from ..results import Choice, choice
 from ..text.messages import Message
 from ..text.strings import fold
 from . import vocabulary as known
@@ -113,18 +113,18 @@ def choose_outcome(table: Table, names: Names, event: str | None, choices: list[
     if scale == "count":
         return Outcome(profile, table.places, trials=trials)
     choices.append(choice("share", "--outcome", column=name, trials=trials, scale=Message(f"outcome.{scale}")))
-    decimals = max(table.frames.collect(_decimals, name))
-    return Outcome(profile, table.places, trials=trials, scale=scale, rounding=1.001 * 10.0**-decimals)
-
-
-def choice(name: str, option: str, **values: object) -> Choice:
-    return Choice(Message(f"choice.{name}", **values), Message(f"brief.{name}", **values), option)
+    return Outcome(profile, table.places, trials=trials, scale=scale, rounding=1.001 * last_digit(table, name))
 
 
 def _scale(profile: Profile) -> Literal["count", "proportion", "percent"]:
     if profile.rule.percent or known.PERCENT.within(profile.name):
         return "percent"
     return "count" if profile.whole else "proportion" if profile.span.high <= 1 else "percent"
+
+
+def last_digit(table: Table, name: str) -> float:
+    """What a column was rounded to."""
+    return 10.0 ** -max(table.frames.collect(_decimals, name))
 
 
 def _decimals(frame: Frame, name: str) -> int:

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
-from ..cases import Cases, Study, Totals
+import numpy as np
+
+from ..cases import Cases, Study, Totals, clusters_in
 from ..errors import DataError
 from ..model.terms import Term, Variable
 from ..options import Options
 from ..parts import Parts
 from ..reading.sheet import Sheet, Source
-from ..results import Choice
+from ..results import Choice, choice
 from ..tally import Grid, Span, Tally
 from ..text.messages import Message
 from . import vocabulary as known
 from .account import account
+from .cells import marked_numbers
 from .coding import model_terms
 from .naming import Names
 from .notes import outcome_slips, suspicions, unused_marks
-from .outcome import choice, choose_outcome
+from .outcome import choose_outcome
 from .roles import Roles, assign_roles
 from .screening import screen
-from .selection import Losses, clusters_in, complete_cases, split
+from .selection import Losses, complete_cases, split
 from .table import Table, clean_table
 from .variables import (
     LEARNED,
@@ -88,6 +92,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
         typical = training.sum(_offset_sum) / rows.totals.trials
         offset = replace(_variable(table, roles.offset, names, source), low=span.low, high=span.high, typical=typical)
     tested = rows.test.sum(len) if rows.test else 0
+    gaps = sum((cases.sum(_gaps) for cases in (training, test) if cases and fills), Counter[str]())
     label = _variable(table, roles.outcome.column.name, names, source).label
     dose = names.dose or _dose(roles, variables, rows.terms)
     return Study(
@@ -104,7 +109,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
         clusters=len(clusters_in(training)) if roles.cluster else None,
         dose=dose,
         test_unseen=tested - test.sum(len) if test else 0,
-        summary=account(table, source, names, roles, variables, label, rows.losses, rows.totals, tested),
+        summary=account(table, source, names, roles, variables, label, rows.losses, rows.totals, tested, gaps),
         findings=roles.findings,
         choices=roles.choices,
         places=table.places,
@@ -129,6 +134,10 @@ def _rows(table: Table, names: Names, roles: Roles, options: Options) -> _Rows:
         for name, span in spans.items():
             if (largest := max(-span.low, span.high)) > _LARGEST:
                 raise DataError("data.huge", column=name, value=f"{largest:g}")
+        # A column of ones and blanks varies once the blanks are filled with 0.
+        for name in spans.keys() & names.impute.keys():
+            if table.columns[name].missing:
+                spans[name] += Span.of(np.array(marked_numbers([names.impute[name]]), float))
         constant = [name for name, span in spans.items() if not span.low < span.high]
         constant += [name for name in roles.predictors if name in levels and len(levels[name].values) < 2]
         if not constant:
@@ -166,6 +175,10 @@ def _variable(table: Table, name: str, names: Names, source: Source) -> Variable
         match_case=profile.match_case,
         missing_marks=tuple(names.marks[name]),
     )
+
+
+def _gaps(cases: Cases) -> Counter[str]:
+    return Counter({name: int(rows.sum()) for name, rows in cases.gaps.items()})
 
 
 def _offset_sum(cases: Cases) -> float:

@@ -10,12 +10,12 @@ from ..errors import OptionError, QuestionError
 from ..model.terms import Term, variables_of
 from ..options import with_flag
 from ..parts import Floats
-from ..results import Choice, Finding
+from ..results import Choice, Finding, choice
 from ..text.messages import Message
 from . import vocabulary as known
 from .identifiers import distinct_hashes
 from .naming import Names
-from .outcome import Outcome, choice, require_numbers
+from .outcome import Outcome, require_numbers
 from .table import Frame, Profile, Table
 
 _IDENTIFIER_VALUES = 20

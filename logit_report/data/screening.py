@@ -12,11 +12,12 @@ from ..parts import Floats
 from ..results import Finding
 from ..tally import Grid, Tally
 from ..text.messages import Message
-from .outcome import Outcome
+from .outcome import Outcome, last_digit
 from .roles import Roles
 from .table import Frame, Profile, Table
 
 _SUSPECT_AUC, _LEAK_AUC, _TWIN_CORRELATION = 0.98, 0.999, 0.999
+_TRIMMED_CORRELATION = 0.9
 _FEWEST_OF_EACH = 20
 
 
@@ -88,9 +89,11 @@ def _tallies(frame: Frame, profiles: list[Profile], outcome: Outcome, weights: s
 def _restatements(table: Table, roles: Roles) -> None:
     """Beside grouped counts, a column of shares or of non-events is the outcome again."""
     profiles = [it for name in roles.predictors if name not in roles.named and (it := table.columns[name]).numeric]
-    misfits = table.frames.sum(_misfits, [it.name for it in profiles], roles.outcome)
-    for name, counts in misfits.items():
-        if not counts.all() and table.columns[name].distinct > 2:
+    loosely = table.frames.sum(_misfits, {it.name: 1.0 for it in profiles if it.distinct > 2}, roles.outcome)
+    # Any small numbers lie near the share of a rare outcome, so they must match it to their own last digit.
+    digits = {name: last_digit(table, name) for name, counts in loosely.items() if not counts.all()}
+    for name, counts in (table.frames.sum(_misfits, digits, roles.outcome) if digits else {}).items():
+        if not counts.all():
             roles.leave_out(name, Message("role.restates"))
 
 
@@ -102,14 +105,15 @@ def _group_names(table: Table, roles: Roles) -> None:
         roles.predictors.append(names[0])
 
 
-def _misfits(frame: Frame, names: list[str], outcome: Outcome) -> dict[str, Floats]:
+def _misfits(frame: Frame, last_digits: dict[str, float], outcome: Outcome) -> dict[str, Floats]:
     """For each column and each way of restating the outcome, the rows that it does not fit."""
     events, trials = outcome.counts(frame)
     forms = [(trials, 0.0)] if outcome.failures else []
     for count in (events, trials - events):
         forms += [(count, 0.0), (count / trials, 0.0051), (100 * count / trials, 0.51)]
     return {
-        name: np.array([(abs(frame.numbers(name) - form) > slack).sum() for form, slack in forms]) for name in names
+        name: np.array([(abs(frame.numbers(name) - form) > min(slack, 0.51 * digit)).sum() for form, slack in forms])
+        for name, digit in last_digits.items()
     }
 
 
@@ -126,11 +130,11 @@ def _twins(table: Table, roles: Roles) -> None:
     profiles = [it for name in roles.predictors if (it := table.columns[name]).numeric]
     if len(profiles) < 2 or roles.named.issuperset(it.name for it in profiles):
         return
-    rows, sums, squares, products = table.frames.sum(_products, profiles)
-    spread = rows * squares - sums**2
-    correlation = (rows * products - sums * sums.T) / np.sqrt(spread * spread.T)
-    varies = spread > 1e-12 * rows * squares
-    alike = (abs(correlation) > _TWIN_CORRELATION) & (rows > 2) & varies & varies.T
+    correlation = _correlations(table, profiles, trimmed=False)
+    if not np.tril(alike := abs(correlation) > _TWIN_CORRELATION, -1).any():
+        return
+    # A few rows with 9999 in both would make any two columns look alike.
+    alike &= ~(abs(_correlations(table, profiles, trimmed=True)) < _TRIMMED_CORRELATION)
     pairs, names = [], []
     for later, earlier in np.argwhere(np.tril(alike, -1)):
         kept, twin = profiles[earlier].name, profiles[later].name
@@ -144,12 +148,24 @@ def _twins(table: Table, roles: Roles) -> None:
         roles.findings.append(Finding("duplicate", tuple(dict.fromkeys(names)), message))
 
 
-def _products(frame: Frame, profiles: list[Profile]) -> _Products:
+def _correlations(table: Table, profiles: list[Profile], trimmed: bool) -> Floats:
+    """NaN where undefined. Trimmed, they leave out each column's least and greatest value."""
+    rows, sums, squares, products = table.frames.sum(_products, profiles, trimmed)
+    spread = rows * squares - sums**2
+    varies = spread > 1e-12 * rows * squares
+    return np.where(
+        (rows > 2) & varies & varies.T, (rows * products - sums * sums.T) / np.sqrt(spread * spread.T), np.nan
+    )
+
+
+def _products(frame: Frame, profiles: list[Profile], trimmed: bool) -> _Products:
     values = np.array([frame.numbers(it.name) for it in profiles])
+    for line, it in zip(values, profiles, strict=True) if trimmed else ():
+        line[(line == it.span.low) | (line == it.span.high)] = np.nan
     values -= np.array([min(max(0, it.span.low), it.span.high) for it in profiles])[:, None]
     # With nothing missing, one row of ones stands for every column's.
     known = np.ones((1, values.shape[1]))
-    if any(it.missing for it in profiles):
+    if trimmed or any(it.missing for it in profiles):
         known = 1.0 - np.isnan(values)
         np.nan_to_num(values, copy=False)
     products, everywhere = values @ values.T, np.ones((len(profiles), len(profiles)))

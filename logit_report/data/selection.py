@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import limits
-from ..cases import Cases, Totals
+from ..cases import Cases, Totals, clusters_in
 from ..errors import OptionError
 from ..model.terms import is_missing
-from ..parts import Floats, Integers, Parts
+from ..parts import Floats, Parts
 from .identifiers import distinct_hashes, row_hashes
 from .outcome import Outcome, whole_counts
 from .roles import Roles
@@ -26,6 +26,8 @@ class Losses(NamedTuple):
     incomplete: int
     empty: int
     by_column: Counter[str]
+    individuals: float  # in the incomplete rows, as far as is known
+    kept: float
 
 
 @dataclass(frozen=True)
@@ -91,15 +93,8 @@ def _select(frame: Frame, plan: _Plan) -> tuple[Cases, Losses]:
     by_column = +Counter({name: int((gap & incomplete).sum()) for name, gap in gaps.items()})
     offset = frame.numbers(plan.offset) if plan.offset else None
     cases = Cases(values, events, trials, frame.lines, copies, offset, cluster, filled)
-    return cases.select(~(incomplete | empty)), Losses(int(incomplete.sum()), int(empty.sum()), by_column)
-
-
-def clusters_in(cases: Parts[Cases]) -> Integers:
-    return np.array(sorted(cases.sum(_clusters)), dtype=np.int64)
-
-
-def _clusters(cases: Cases) -> set[int]:
-    return set() if cases.cluster is None else set(np.unique(cases.cluster).tolist())
+    lost, kept = (float(np.nansum(trials[rows])) for rows in (incomplete, ~incomplete))
+    return cases.select(~(incomplete | empty)), Losses(int(incomplete.sum()), int(empty.sum()), by_column, lost, kept)
 
 
 def split(cases: Parts[Cases], share: float, seed: int) -> tuple[Parts[Cases], Parts[Cases]]:

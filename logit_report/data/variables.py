@@ -13,11 +13,10 @@ from ..model.terms import Factor, Piece, Term, Variable
 from ..options import suggestion
 from ..parts import Integers, Parts
 from ..places import Places
-from ..results import Choice
+from ..results import Choice, choice
 from ..tally import Earliest, Grid, Span, Tally
 from . import vocabulary as known
 from .cells import marked_numbers
-from .outcome import choice
 from .table import Profile
 
 LEARNED = ("median", "mean", "mode")

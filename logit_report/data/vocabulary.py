@@ -71,8 +71,8 @@ YES = Vocabulary(
 )
 ABSENCE = Vocabulary(
     "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
-    "vehicle sham wt wildtype nonsmoker non-smoker healthy nein non",
-    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 非喫煙",
+    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation nein non",
+    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙",
 )
 CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
 # With many values these identify a household, and with few they count its members.

@@ -97,7 +97,9 @@ def _data(say: Voice) -> list[Block]:
         "used": data.rows_used,
     }
     rows = tuple(Row((say(f"appendix.rows_{key}"), numbers.count(count))) for key, count in counts.items() if count)
-    fates = tuple(Row((visible(fate.column), say.tell(fate.role), numbers.count(fate.missing))) for fate in data.fates)
+    fates = tuple(
+        Row((_named(say, fate.column), say.tell(fate.role), numbers.count(fate.missing))) for fate in data.fates
+    )
     blocks: list[Block] = [
         Table(Caption(""), (say("appendix.rows"), say("appendix.count")), rows),
         Table(Caption(""), tuple(say(f"appendix.{key}") for key in ("column", "role", "missing")), fates, (), 2),
@@ -105,6 +107,11 @@ def _data(say: Voice) -> list[Block]:
     if notes := (*data.cleaning, *data.imputed):
         blocks.append(Bullets(tuple(say.tell(note) for note in notes)))
     return blocks
+
+
+def _named(say: Voice, column: str) -> str:
+    name, label = visible(column), say.label(column)
+    return name if label == name else say("appendix.labelled", name=column, label=label)
 
 
 def _repeat(say: Voice) -> list[Block]:

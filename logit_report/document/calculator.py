@@ -62,7 +62,7 @@ def _model(say: Voice) -> dict[str, Any]:
         "critical": model.critical,
         "aliases": [
             {"column": pieces(alias.column), "scale": alias.scale, "weights": alias.weights}
-            for alias in model.constraints
+            for alias in model.encoding.binding_aliases
         ],
         "words": {
             "interval": say("phrase.limits", limits=say("phrase.range", low="{low}", high="{high}")),

@@ -70,7 +70,7 @@ def _table(say: Voice) -> Table:
     notes = [
         say("coefficient.units", link=say("link.log_odds") if say.odds else say.link),
         say("coefficient.wald_and_profile") if kind == "profile" else say(f"footnote.{kind}"),
-        say("coefficient.beside_ml") if fit.method == "wls" else "",
+        say("coefficient.beside_ml") if any(row.ml for row in coefficients) else "",
         say("coefficient.interacting") if any(len(row.column.variables) > 1 for row in coefficients) else "",
     ]
     rows = tuple(Row(row) for row in zip(*cells.values(), strict=True))
@@ -93,7 +93,11 @@ def _bars(say: Voice) -> Figure:
         say("coefficient.entangled") if entangled else "",
         say("coefficient.largest", shown=len(largest), count=len(slopes)) if len(largest) < len(slopes) else "",
     ]
-    alt = say("coefficient.bars_alt", highest=strips[0].label, lowest=strips[-1].label)
+    alt = say(
+        "coefficient.bars_alt" if len(strips) > 1 else "coefficient.bars",
+        highest=strips[0].label,
+        lowest=strips[-1].label,
+    )
     return Figure(say.caption("figure", say.join(told)), (StripPlot(alt, axis, strips, bars=True),))
 
 

@@ -60,11 +60,14 @@ def _table(say: Voice, caption: Caption, lines: Sequence[_Line], plotted: bool) 
     rows = tuple(Row(tuple(getattr(line, name) for name in columns), line.role, line.span) for line in lines)
     forest = None
     if plotted and (spans := [line.span for line in lines if line.span]):
-        ends = (end for span in spans for end in (span.value, span.low, span.high) if end is not None)
+        ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
         axis = (
             ratio_axis(say("table.log_scale", measure=adjusted), spans) if say.odds else linear_axis(adjusted, ends, 0)
         )
-        forest = Forest(axis, columns.index("adjusted"), say("table.forest", heading=headings["adjusted"]))
+        clipped = say("table.arrow") * any(not axis.low <= end <= axis.high for end in ends)
+        forest = Forest(
+            axis, columns.index("adjusted"), say.join([say("table.forest", heading=headings["adjusted"]), clipped])
+        )
     notes = _notes(say, lines, "means" in kinds, crude) if plotted else ()
     return Table(caption, tuple(headings[name] for name in columns), rows, notes, forest=forest)
 
@@ -73,6 +76,7 @@ def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tupl
     results = say.results
     predictors = results.predictors
     cells = " ".join(line.adjusted + line.crude * crude for line in lines)
+    lone_lr = results.fit.ci == "wald" and any(term.test == "lr" for term in results.terms)
     notes = {
         "abbreviations": say.odds and say.has_intervals,
         "no_odds": not say.odds,
@@ -80,12 +84,11 @@ def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tupl
         "adjusted": say.adjusted,
         "crude": crude,
         inference(say): True,
-        "whole_term": any(line.p and line.role == "group" for line in lines),
+        "whole_term_lr" if lone_lr else "whole_term": any(line.p and not line.adjusted for line in lines),
         "conditional": any(predictor.interactions for predictor in predictors),
         "settings_cut": any(predictor.settings_cut for predictor in predictors),
         "not_estimable": say("phrase.not_estimable") in cells,
         "no_crude": say("phrase.no_crude") in cells,
-        "no_limit": say("phrase.no_limit") in cells,
         "imputed": bool(results.data.imputed) and say.has_intervals,
     }
     return (say.join(say(f"footnote.{key}", link=say.link) for key, wanted in notes.items() if wanted),)
@@ -111,9 +114,8 @@ def _lines(say: Voice, predictor: Predictor) -> list[_Line]:
     first, conditional = comparisons[0], any(comparison.given for comparison in comparisons)
     if len(comparisons) == 1 and first.kind in ("step", "fold") and not conditional:
         return [_compared(say, say("table.per", name=name, contrast=say.contrast(first)), "plain", first, means)]
-    tests = predictor.tests
-    whole = tests[0].p if len(tests) == 1 and tests[0].df > 1 and not conditional else None
-    lines = [_Line(name, "group", means, p=say.p(whole))]
+    whole = predictor.whole
+    lines = [_Line(name, "group", means, p=say.p(whole.p if whole and whole.df > 1 and not conditional else None))]
     if predictor.variable.levels:
         lines += _levels(say, predictor, conditional)
     if conditional or not predictor.variable.levels:
@@ -129,18 +131,21 @@ def _lines(say: Voice, predictor: Predictor) -> list[_Line]:
 def _levels(say: Voice, predictor: Predictor, conditional: bool) -> list[_Line]:
     rates = {rate.at: rate for rate in predictor.observed}
     comparisons = {comparison.to: comparison for comparison in predictor.comparisons}
-    lines = []
+    lines, first = [], predictor.variable.levels[0]
     for level in predictor.variable.levels:
         label, counts = say.value(level), _counts(rates.get(level))
         if conditional:
             lines.append(_Line(label, "member", counts))
-        elif level == predictor.comparisons[0].start:
+        elif level == first:
             reference = say("table.reference", value=int(say.odds))
             lines.append(_Line(label, "member", counts, reference, reference, span=Span(int(say.odds), hollow=True)))
-        elif level in comparisons:
-            lines.append(_compared(say, label, "member", comparisons[level], counts))
         else:
-            lines.append(_Line(label, "member", counts, adjusted=say("phrase.not_estimable")))
+            comparison = comparisons[level]
+            lines.append(
+                _compared(
+                    say, label if comparison.start == first else say.contrast(comparison), "member", comparison, counts
+                )
+            )
     return lines
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..results import DoseResponse, EffectiveDose, Estimate
+from ..text import numbers
 from . import curves
 from .axes import linear_axis, log_axis, share_axis
 from .blocks import Figure, Row, Section, Table
@@ -54,7 +55,7 @@ def _table(say: Voice, dose: DoseResponse) -> Table:
 def _cell(say: Voice, dose: EffectiveDose) -> str:
     if dose.dose is None:
         return say("phrase.not_estimable")
-    text = say.interval(Estimate(dose.dose, low=dose.low, high=dose.high))
+    text = say.interval(Estimate(dose.dose, low=dose.low, high=dose.high), numbers.doses)
     if say.has_intervals and dose.low is None and dose.high is None:
         text = say("phrase.interval", value=text, limits=say("dose.unbounded"))
     return text + " †" * dose.extrapolated

@@ -41,7 +41,13 @@ def blocks(say: Voice, label: str) -> list[Block]:
     pieces = dict.fromkeys(piece for column in encoding.columns for piece in column.pieces)
     cubics = [_cubic(encoding, piece) for piece in pieces if piece.factor.transform == "spline" and piece.index]
     transforms = {piece.factor.transform for piece in pieces}
-    notes = {"p": True, "indicator": "level" in transforms, "spline": bool(cubics), "normal": model.link == "probit"}
+    notes = {
+        "p": True,
+        "log": model.link != "probit" or "log" in transforms,
+        "indicator": "level" in transforms,
+        "spline": bool(cubics),
+        "normal": model.link == "probit",
+    }
     return [
         Code(label, "\n".join([*text, *([""] if cubics else []), *cubics])),
         Paragraph(say.join(say(f"equation.{key}") for key, wanted in notes.items() if wanted), "note"),

@@ -27,6 +27,8 @@ def _model(say: Voice) -> Iterator[str]:
         yield say("methods.many_terms", model=model, count=len(terms))
     else:
         yield say("methods.terms", model=model, terms=[say.term(term) for term in terms])
+    if len(data.other_levels) > 1:
+        yield say("methods.against", others=data.other_levels)
     for factor in dict.fromkeys(factor for term in terms for factor in term):
         if factor.transform == "spline":
             yield say("methods.spline", name=say.label(factor.variable), knots=factor.parameters)
@@ -46,7 +48,9 @@ def _rows(say: Voice) -> Iterator[str]:
     if data.weights:
         yield say("methods.weights", name=data.weights)
     key = "methods.grouped" if data.grouped else "methods.sample"
-    yield say(key, trials=data.trials, events=data.events, rows=data.rows_used)
+    yield say(
+        key, trials=data.trials, events=data.events, rows=say.results.fit.df_resid + len(say.results.coefficients)
+    )
 
 
 def _fill(say: Voice, note: Message) -> str:
@@ -85,7 +89,8 @@ def _validation(say: Voice) -> Iterator[str]:
     validation = results.validation
     if validation.test:
         share = numbers.amount((results.options.test_size or 0) * 100) + "%"
-        yield say("methods.test_clusters" if results.data.cluster else "methods.test", share=share)
+        units = "clusters" if results.data.cluster else "groups" if results.data.grouped else "rows"
+        yield say(f"methods.test_{units}", share=share)
     if validation.cross_validated:
         key = "methods.repeated" if validation.repeats > 1 else "methods.cross_validated"
         yield say(key, folds=validation.folds, repeats=validation.repeats)

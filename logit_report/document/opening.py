@@ -70,7 +70,7 @@ def sample(say: Voice) -> str:
 
 
 def filled(say: Voice) -> list[str]:
-    return [variable.label for variable in say.results.model.inputs if variable.fill is not None]
+    return [say.label(note.values["column"]) for note in say.results.data.imputed]
 
 
 def warnings(say: Voice) -> list[str]:

@@ -54,10 +54,15 @@ def _chart(say: Voice, predictor: Predictor) -> Chart | None:
     return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small")
 
 
-def _points(estimate: Estimate, step: float = 1) -> Estimate:
-    """In percentage points."""
-    low, high = (None if limit is None else limit * step * 100 for limit in (estimate.low, estimate.high))
-    return Estimate(estimate.value * step * 100, low=low, high=high)
+def _difference(say: Voice, name: str, estimate: Estimate, step: float | None = None) -> str:
+    """In percentage points: a slope per `step`, or else between two levels, which cannot pass 100."""
+    scale = 100 * (step or 1)
+    # Under separation the delta method would claim a certainty that the odds ratio's interval denies.
+    separated = any(it.code == "separation" and name in it.columns for it in say.results.findings)
+    if separated or estimate.low is None or estimate.high is None:
+        return say.interval(Estimate(estimate.value * scale))
+    low, high = (estimate.low, estimate.high) if step else (max(estimate.low, -1), min(estimate.high, 1))
+    return say.interval(Estimate(estimate.value * scale, low=low * scale, high=high * scale))
 
 
 def _margins(say: Voice) -> Table:
@@ -73,13 +78,18 @@ def _margins(say: Voice) -> Table:
         name, slope = predictor.variable.name, ""
         if predictor.ame:
             step = next((float(one.to) for one in predictor.comparisons if one.kind == "step"), 1)
-            slope = say("each.slope", value=say.interval(_points(predictor.ame, step)), step=say.value(step))
+            slope = say("each.slope", value=_difference(say, name, predictor.ame, step), step=say.value(step))
         if predictor.adjusted or slope:
             rows.append(Row((say.label(name), "", slope), "group"))
         for point in predictor.adjusted:
             contrast = contrasts.get((name, str(point.at)))
             probability = say.interval(point.probability, each(partial(numbers.percent, decimals=1)))
-            cells = (say.value(point.at), probability, say.interval(_points(contrast)) if contrast else "")
+            cells = (say.value(point.at), probability, _difference(say, name, contrast) if contrast else "")
             rows.append(Row(cells, "member"))
     headings = (say("table.variable"), say.with_level(say("each.predicted")), say.with_level(say("each.ame")))
-    return Table(Caption(""), headings, tuple(rows), (say("each.margins_note"),))
+    return Table(
+        Caption(""),
+        headings,
+        tuple(rows),
+        (say.join([say("each.margins_note"), say("each.delta") * say.has_intervals]),),
+    )

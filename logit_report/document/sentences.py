@@ -52,7 +52,7 @@ def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
     middle = next((dose for dose in curve.doses if dose.probability == 0.5), None)
     if middle is None or middle.dose is None:
         return ""
-    value, limits = say.parts(Estimate(middle.dose, low=middle.low, high=middle.high))
+    value, limits = say.parts(Estimate(middle.dose, low=middle.low, high=middle.high), numbers.doses)
     details = [say("phrase.limits", limits=limits)] if limits else [say("dose.unbounded")] * say.has_intervals
     details += [say("dose.extrapolated")] * middle.extrapolated
     key = "dose.half_where" if curve.given else "dose.half"
@@ -81,14 +81,19 @@ def _change(say: Voice, section: str, value: float) -> str:
     ratio = exp(value)
     if ratio >= _TOLD_AS_TIMES:
         return say(f"{section}.times", ratio=numbers.ratio(ratio))
-    return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=numbers.percent(abs(ratio - 1)))
+    return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=_percent(ratio))
+
+
+def _percent(ratio: float) -> str:
+    """Odds are never 100% lower, however small the ratio."""
+    return numbers.percent(abs(max(ratio, 1e-9) - 1))
 
 
 def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -> str:
     value, limits = say.parts(estimate, say.compared)
     details = [say("phrase.limits", limits=limits)] if limits else []
     details += [] if estimate.p is None else [say.p_phrase(estimate.p)]
-    measured = f"{say.measure('short')} {value}"
+    measured = f"{say.measure('short' if say.odds else 'name')} {value}"
     if say.has_intervals and not is_clear(estimate):
         key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
         details = [say(key, measured=measured, contrast=say.contrast(comparison)), *details]
@@ -113,7 +118,7 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
         held=_held(say),
         details=say.series(details or [measured]),
         ratio=value,
-        percent=numbers.percent(abs(exp(estimate.value) - 1)),
+        percent=_percent(exp(estimate.value)),
     )
 
 
@@ -122,22 +127,27 @@ def _reversal(say: Voice, comparison: Comparison, adjusted: Estimate) -> str:
     crude = comparison.crude
     if crude is None or not (is_clear(crude) and is_clear(adjusted)) or crude.value * adjusted.value > 0:
         return ""
-    return say("sentence.reversed", measure=say.measure("short"), value=say.parts(crude, say.compared)[0])
+    return say(
+        "sentence.reversed",
+        measure=say.measure("short" if say.odds else "name"),
+        value=say.parts(crude, say.compared)[0],
+    )
 
 
 def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Estimate]]) -> str:
-    """A factor's levels against its reference, or points on a curve against one of them."""
-    name, tests = predictor.variable.label, predictor.tests
-    kind = "levels" if predictor.variable.levels else "curve"
-    p = tests[0].p if len(tests) == 1 else None
+    """A factor's levels against one of them, or pairs of levels or of points on a curve."""
+    name, levels = predictor.variable.label, predictor.variable.levels
+    p = predictor.whole.p if predictor.whole else None
+    kind = "levels" if levels else "curve"
     verdict = "untested" if p is None else "clear" if p < say.alpha else "unclear"
     tested = "" if p is None else say.p_phrase(p)
     opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=say.measure("quantity"), held=_held(say), p=tested)
+    style = "against" if len({comparison.start for comparison, _ in known}) == 1 and levels else "pairs"
     if many := len(known) > _LONGEST_LIST:
         known = [extreme(known, key=lambda pair: pair[1].value) for extreme in (min, max)]
     items = [
         say(
-            f"item.{kind}",
+            f"item.{style}",
             to=_place(say, predictor.variable, comparison.to, first=comparison is known[0][0]),
             start=say.value(comparison.start),
             value=say.interval(estimate, say.compared),
@@ -146,8 +156,8 @@ def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Est
     ]
     shared = {"measure": say.with_level(say.measure()), "start": _place(say, predictor.variable, known[0][0].start)}
     if many:
-        return say.join([opening, say(f"sentence.{kind}_range", lowest=items[0], highest=items[1], **shared)])
-    return say.join([opening, say(f"sentence.{kind}_list", items=items, **shared)])
+        return say.join([opening, say(f"sentence.{style}_range", lowest=items[0], highest=items[1], **shared)])
+    return say.join([opening, say(f"sentence.{style}_list", items=items, **shared)])
 
 
 def _conditional(say: Voice, predictor: Predictor) -> str:

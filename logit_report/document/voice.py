@@ -37,11 +37,9 @@ def each(form: Callable[[float], str]) -> Format:
 
 
 def span_of(estimate: Estimate, scale: Callable[[float], float] = float) -> Span:
-    if estimate.low is None and estimate.high is None:
+    if estimate.low is None or estimate.high is None:
         return Span(scale(estimate.value))
-    low = -math.inf if estimate.low is None else estimate.low
-    high = math.inf if estimate.high is None else estimate.high
-    return Span(scale(estimate.value), scale(low), scale(high))
+    return Span(scale(estimate.value), scale(estimate.low), scale(estimate.high))
 
 
 class Voice:
@@ -116,11 +114,9 @@ class Voice:
 
     def parts(self, estimate: Estimate, form: Format = numbers.together) -> tuple[str, str]:
         """The value, and its limits as "a to b", which are empty where there is no interval."""
-        limits = (estimate.low, estimate.high)
-        value, *shown = form(estimate.value, *(limit for limit in limits if limit is not None))
-        if not shown:
-            return value, ""
-        low, high = (self("phrase.no_limit") if limit is None else shown.pop(0) for limit in limits)
+        if estimate.low is None or estimate.high is None:
+            return form(estimate.value)[0], ""
+        value, low, high = form(estimate.value, estimate.low, estimate.high)
         return value, self("phrase.range", low=low, high=high)
 
     def interval(self, estimate: Estimate | None, form: Format = numbers.together) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from .. import limits
 from ..errors import ModelFileError
 from .links import LINKS
-from .terms import Alias, Encoding, Piece, Variable
+from .terms import Encoding, Piece, Variable
 
 FORMAT_VERSION = 1
 
@@ -34,12 +34,6 @@ class SavedModel:
         used = {name for column in self.encoding.columns for name in column.variables}
         needed = [variable for name, variable in self.encoding.variables.items() if name in used]
         return [*needed, self.offset] if self.offset and self.offset.name not in used else needed
-
-    @property
-    def constraints(self) -> list[Alias]:
-        """The aliases that a new row could break."""
-        known = {variable.name for variable in self.inputs}
-        return [alias for alias in self.encoding.aliases if known.issuperset(alias.column.variables)]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

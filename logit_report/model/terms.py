@@ -206,6 +206,17 @@ class Encoding:
             positions.setdefault(column.term, []).append(index)
         return positions
 
+    @property
+    def binding_aliases(self) -> list[Alias]:
+        """Those whose variables stay in the model. Any other is as if its variable had never been asked for."""
+        used = {name for column in self.columns for name in column.variables}
+        return [alias for alias in self.aliases if used.issuperset(alias.column.variables)]
+
+    def repeated_by(self, alias: Alias) -> tuple[Column, ...]:
+        """The columns that determine an aliased one, besides the intercept."""
+        pairs = zip(self.columns, alias.weights, strict=True)
+        return tuple(column for column, weight in pairs if abs(weight) > 1e-6 and column.pieces)
+
     def standardised(self, values: Values, rows: int, out: Floats | None = None) -> Floats:
         design = np.empty((len(self.columns), rows)) if out is None else out
         for line, column, centre, scale in zip(design, self.columns, self.centres, self.scales, strict=True):

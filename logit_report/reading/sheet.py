@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,7 @@ class Sheet:
     footer_lines: tuple[int, ...] = ()
     header_lines: tuple[int, ...] = ()
     codes: dict[str, dict[str, float]] = field(default_factory=dict)  # the number behind each value label
+    typed: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as the file has them, where `table` differs
     # Columns already read as numbers or sorted into distinct cells, so that neither is done twice.
     converted: dict[str, Floats] = field(default_factory=dict, compare=False)
     sorted_cells: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False)
@@ -44,7 +47,15 @@ class Sheet:
         size = min(_PART_ROWS, max(4096, -(-total_rows // 4)))
         step = -(-len(self) // -(-len(self) // size)) if len(self) else 1
         starts = range(0, len(self) or 1, step)
-        parts = [Sheet(self.table.slice(at, step), self.lines[at : at + step], codes=self.codes) for at in starts]
+        parts = [
+            Sheet(
+                self.table.slice(at, step),
+                self.lines[at : at + step],
+                codes=self.codes,
+                typed={name: it.slice(at, step) for name, it in self.typed.items()},
+            )
+            for at in starts
+        ]
         skipped = replace(parts[0], blank_rows=self.blank_rows, footer_lines=self.footer_lines)
         return [replace(skipped, header_lines=self.header_lines), *parts[1:]]
 
@@ -99,6 +110,11 @@ def _name(label: Any) -> str:
     """A data frame's label can be anything. One of several levels, ("dead", "sum"), is told in words."""
     text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
     return text.encode(errors="replace").decode().strip()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def working_bytes(size: int, cells: int) -> int:

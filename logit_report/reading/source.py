@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..options import Options, suggestion
 from ..parts import LocalParts, Parts
 from ..places import FILE_SHIFT
 from .delimited import open_delimited
-from .sheet import Sheet, Source, working_bytes
+from .sheet import Sheet, Source, file_digest, working_bytes
 from .typed import open_frame, open_parquet, parquet_bytes
 
 _ZIP, _OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -46,11 +47,17 @@ def input_files(data: str | os.PathLike[str]) -> list[Path]:
         found = [file for file in path.rglob("*") if file.suffix.lower() in _IN_FOLDERS]
     else:
         found = [Path(name) for name in glob.glob(str(path))]  # noqa: PTH207
-    files = sorted(file for file in found if file.is_file() and not file.name.startswith((".", "_", "~$")))
+    files = sorted(file for file in found if file.is_file() and not _is_hidden(file, path))
     if not files:
         beside = [file.name for file in path.parent.glob("*")] if os.path.isdir(path.parent) else []  # noqa: PTH112
         raise DataError("read.not_found", path=str(data), hint=suggestion(path.name, set(beside) - {path.name}))
     return files
+
+
+def _is_hidden(file: Path, named: Path) -> bool:
+    """Editors and Spark keep copies of the data in files and folders with such names."""
+    folders = [part for part, asked in zip_longest(file.parts[:-1], named.parts) if part and part != asked]
+    return any(part.startswith((".", "_", "~$")) and "=" not in part for part in (*folders, file.name))
 
 
 def is_dask_frame(data: Any) -> bool:
@@ -76,6 +83,14 @@ def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], 
     for name, source in zip(names, sources, strict=True):
         if differing := sorted(set(source.names) ^ set(first.names)):
             raise DataError("read.different_columns", first=names[0], other=name, columns=differing)
+        # The separator hints at the decimal mark, and that is settled once for all the files.
+        if source.separator and first.separator not in (None, source.separator):
+            raise DataError(
+                "read.different_separators", first=next(compress(names, (it.separator for it in sources))), other=name
+            )
+        if differing := sorted(source.codes.keys() ^ first.codes.keys()):
+            raise DataError("read.different_labels", first=names[0], other=name, columns=differing)
+        first = replace(first, separator=first.separator or source.separator)
     # Folders named column=value hold that column's value, as Spark, Hive and Dask write them.
     keys = [dict(part.split("=", 1) for part in name.split("/")[:-1] if "=" in part) for name in names]
     added = [key for key in keys[0] if key not in first.names and all(key in found for found in keys)]
@@ -138,7 +153,7 @@ def _open_file(path: Path, options: Options) -> Source:
         from .labelled import open_labelled
 
         source = open_labelled(path, format_name, options.encoding)
-    return replace(source, digest=hashlib.sha256(path.read_bytes()).hexdigest())
+    return replace(source, digest=file_digest(path))
 
 
 def refuse_unused(options: Options, format_name: str) -> None:
@@ -168,4 +183,4 @@ class _InFile:
             text = "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
             table = table.append_column(name, pa.repeat(text, len(table)))
         footers, headers = (tuple(line + shift for line in it) for it in (sheet.footer_lines, sheet.header_lines))
-        return Sheet(table, sheet.lines + shift, sheet.blank_rows, footers, headers, sheet.codes)
+        return Sheet(table, sheet.lines + shift, sheet.blank_rows, footers, headers, sheet.codes, sheet.typed)

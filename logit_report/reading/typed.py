@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from .. import limits
 from ..errors import DataError
 from ..text.messages import Message
 from ..text.numbers import exact
-from .sheet import Loaded, Sheet, Source, column_names, numbered, working_bytes
+from .sheet import Loaded, Sheet, Source, column_names, file_digest, numbered, working_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,10 +86,14 @@ def frame_sheet(frame: pd.DataFrame, names: list[str], first_row: int = 1) -> Sh
     return Sheet(plain_table(pa.table(columns, names), names), numbered(first_row, len(frame)))
 
 
-def open_frame(frame: pd.DataFrame) -> Source:
-    # A named index is data: grouping by dose puts the doses there.
+def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named index is data: grouping by dose puts the doses there."""
     index = [level for level, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
-    frame = frame.reset_index(index, allow_duplicates=True) if index else frame
+    return frame.reset_index(index, allow_duplicates=True) if index else frame
+
+
+def open_frame(frame: pd.DataFrame) -> Source:
+    frame = with_named_index(frame)
     names, unnamed = column_names(list(frame.columns))
     if not names:
         raise DataError("read.empty")
@@ -115,9 +118,7 @@ def open_parquet(path: Path) -> Source:
         raise DataError("read.damaged", path=path.name, format="Parquet") from error
     sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
     pieces = [_RowGroups(path, names, groups, row) for groups, row in _batches(sizes)]
-    with path.open("rb") as raw:
-        digest = hashlib.file_digest(raw, "sha256").hexdigest()
-    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=orders, digest=digest)
+    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=orders, digest=file_digest(path))
 
 
 def parquet_bytes(path: Path) -> int:
@@ -164,7 +165,13 @@ class _RowGroups:
         except (pa.ArrowException, OSError, ValueError) as error:
             raise DataError("read.damaged", path=self.path.name, format="Parquet") from error
         limits.check_memory(working_bytes(sum(map(self._text_bytes, table.columns)), 0))
-        return Sheet(plain_table(table, self.names), numbered(self.first_row, len(table)))
+        plain = plain_table(table, self.names)
+        typed = {
+            name: column
+            for name, column in zip(self.names, table.columns, strict=True)
+            if column.type != plain[name].type and not pa.types.is_dictionary(column.type)
+        }
+        return Sheet(plain, numbered(self.first_row, len(table)), typed=typed)
 
     def _text_bytes(self, column: pa.ChunkedArray) -> int:
         if not (pa.types.is_dictionary(column.type) and column.type.value_type in _TEXT_TYPES):

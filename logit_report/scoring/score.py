@@ -122,7 +122,7 @@ class Scorer:
 
     def _linear_predictor(self, values: dict[str, NDArray[Any]], count: int) -> tuple[Floats, Floats, Mask]:
         """η without the offset, its variance, and which rows lie where the model says nothing."""
-        model, encoding, constraints = self.model, self.model.encoding, self.model.constraints
+        model, encoding, constraints = self.model, self.model.encoding, self.model.encoding.binding_aliases
         beta, covariance = np.array(model.beta), None if model.covariance is None else np.array(model.covariance)
         eta, variance, broken = np.empty(count), np.zeros(count), np.zeros(count, bool)
         for start in range(0, count, _CHUNK_ROWS):
@@ -140,7 +140,7 @@ class Scorer:
 def _unreadable(sheet: Sheet, name: str, marks: Sequence[str], decimal: str, numbers: Floats) -> Mask:
     """The cells that hold something, but not a finite number."""
     unread = np.isinf(numbers)
-    if name not in sheet.converted and len(gaps := np.flatnonzero(np.isnan(numbers))):
+    if (name not in sheet.converted or decimal != ".") and len(gaps := np.flatnonzero(np.isnan(numbers))):
         cells = Cells.of(sheet.table[name].take(gaps), marks)
         marked = np.isin(cells.numbers(decimal), marked_numbers(marks))
         unread[gaps] = ((cells.kinds > Kind.MISSING_AMONG_NUMBERS) & ~marked)[cells.codes]

@@ -6,18 +6,22 @@ import codecs
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import DataError, LogitReportError
-from ..parts import add
+from ..parts import add, or_refusal
 from ..reading.sheet import Sheet
+from .columns import common_schema, own_columns
 from .score import Scorer
 
+T = TypeVar("T")
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 # A spreadsheet runs a cell that starts like this, unless it is a number or a lone sign.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
@@ -40,8 +44,12 @@ def score_file(
         None if suffix == ".parquet" else "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
     )
     names = ["" if name in scorer.source.unnamed else name for name in scorer.source.names] + list(scorer.added)
+    schema = None
+    if separator is None and len(scorer.source.files) > 1:
+        schema = common_schema(_in_order(executor, width, [partial(_schema, piece) for piece in pieces]))
+    jobs = [partial(_scored, scorer, piece, separator, schema) for piece in pieces]
     try:
-        for index, (content, counts) in enumerate(_in_order(executor, width, scorer, pieces, separator)):
+        for index, (content, counts) in enumerate(_in_order(executor, width, jobs)):
             total = add(total, counts)
             if separator is None:
                 import pyarrow.parquet
@@ -69,35 +77,34 @@ def score_file(
     return total
 
 
-def _in_order(
-    executor: Executor, width: int, scorer: Scorer, pieces: Sequence[Callable[[], Sheet]], separator: str | None
-) -> Iterator[tuple[Any, Counts]]:
-    pending: deque[Future[Any]] = deque()
-    for index in range(len(pieces) + width):
-        if index < len(pieces):
-            pending.append(executor.submit(_Job(scorer, pieces[index], separator).run))
+def _in_order(executor: Executor, width: int, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+    pending: deque[Future[T | LogitReportError]] = deque()
+    for index in range(len(jobs) + width):
+        if index < len(jobs):
+            pending.append(executor.submit(or_refusal, jobs[index]))
         if index >= width:
             if isinstance(answer := pending.popleft().result(), LogitReportError):
                 raise answer
             yield answer
 
 
-class _Job(NamedTuple):
-    scorer: Scorer
-    piece: Callable[[], Sheet]
-    separator: str | None
+def _schema(piece: Callable[[], Sheet]) -> pa.Schema:
+    return own_columns(piece()).schema
 
-    def run(self) -> tuple[Any, Counts] | LogitReportError:
-        try:
-            with np.errstate(all="ignore"):
-                sheet = self.piece()
-                added = self.scorer.score(sheet)
-        except LogitReportError as refusal:
-            return refusal
-        noted = pc.sum(pc.not_equal(added.column(3), "")).as_py() or 0
-        counts = Counts(len(sheet), len(sheet) - added.column(0).null_count, noted, len(sheet.footer_lines))
-        table = pa.table([*sheet.table.columns, *added.columns], [*sheet.table.column_names, *added.column_names])
-        return table if self.separator is None else _lines(table, self.separator, set(sheet.converted)), counts
+
+def _scored(
+    scorer: Scorer, piece: Callable[[], Sheet], separator: str | None, schema: pa.Schema | None
+) -> tuple[Any, Counts]:
+    sheet = piece()
+    added = scorer.score(sheet)
+    noted = pc.sum(pc.not_equal(added.column(3), "")).as_py() or 0
+    counts = Counts(len(sheet), len(sheet) - added.column(0).null_count, noted, len(sheet.footer_lines))
+    if separator:
+        # As a float, a long decimal would lose digits.
+        sheet = replace(sheet, typed={name: it for name, it in sheet.typed.items() if pa.types.is_decimal(it.type)})
+    own = own_columns(sheet, schema)
+    table = pa.table([*own.columns, *added.columns], [*own.column_names, *added.column_names])
+    return table if separator is None else _lines(table, separator, set(sheet.converted)), counts
 
 
 def _lines(table: pa.Table, separator: str, numbers: set[str] | None = None) -> pa.Buffer:

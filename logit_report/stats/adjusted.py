@@ -49,13 +49,10 @@ def adjust(
 
 def _tied_variables(encoding: Encoding) -> set[str]:
     """Those that cannot be set freely, because an aliased main effect ties them to one another in every row."""
-    in_model, tied = {name for column in encoding.columns for name in column.variables}, set()
-    for alias in encoding.aliases:
-        if len(names := alias.column.variables) == 1 and names[0] in in_model:
-            repeated = (
-                column for column, weight in zip(encoding.columns, alias.weights, strict=True) if abs(weight) > 1e-6
-            )
-            others = {name for column in repeated for name in column.variables} - set(names)
+    tied: set[str] = set()
+    for alias in encoding.binding_aliases:
+        if len(names := alias.column.variables) == 1:
+            others = {name for column in encoding.repeated_by(alias) for name in column.variables} - set(names)
             tied |= others and others | set(names)
     return tied
 

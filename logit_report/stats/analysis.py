@@ -10,8 +10,7 @@ from ..cases import Study
 from ..model.links import LINKS
 from ..model.saved import SavedModel
 from ..options import Options
-from ..results import Choice, FitSummary, Results
-from ..text.messages import Message
+from ..results import Choice, FitSummary, Results, choice
 from .checks import run_checks
 from .covariance import choose_errors, measure_dispersion, with_errors
 from .design import Design, build_design
@@ -72,7 +71,6 @@ def analyse(
         estimation,
         fitted,
         coefficients=coefficients,
-        tests=tests,
         influential=influential,
         dispersion=dispersion,
         scores=scores.tally,
@@ -123,7 +121,7 @@ def _summary(
         level=options.level,
         t_df=fitted.t_df,
         clusters=study.clusters,
-        penalty=(options.penalty or 1.0) if estimation.method == "ridge" else None,
+        penalty=options.ridge_penalty if estimation.method == "ridge" else None,
         loglik=loglik,
         aic=2 * design.size - 2 * loglik if comparable else None,
         bic=math.log(totals.trials) * design.size - 2 * loglik if comparable else None,
@@ -145,8 +143,4 @@ def _choices(fit: FitSummary, tried_profile: bool, options: Options) -> list[Cho
         "firth_wald": ("--ci", fit.method == "firth" and not tried_profile and options.ci is None),
         "irregular": ("--ci", tried_profile and fit.ci == "wald"),
     }
-    return [
-        Choice(Message(f"choice.{name}"), Message(f"brief.{name}"), option)
-        for name, (option, chosen) in made.items()
-        if chosen
-    ]
+    return [choice(name, option) for name, (option, chosen) in made.items() if chosen]

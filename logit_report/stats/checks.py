@@ -6,14 +6,14 @@ The tests share a small false-alarm rate, and fail only when the departure is al
 from __future__ import annotations
 
 import math
-from typing import Literal
 
 from ..cases import Study
-from ..model.terms import term_name, variables_of
+from ..model.terms import variables_of
 from ..options import with_flag
-from ..results import Check, Coefficient, Finding, InfluentialRow, TermTest
+from ..results import Check, CheckName, Coefficient, Finding, InfluentialRow
 from ..tally import Tally
 from ..text.messages import Message
+from .collinearity import check_collinearity
 from .contrasts import sole_form
 from .covariance import Dispersion, design_effect, unmeasured_columns
 from .design import Design
@@ -24,15 +24,12 @@ from .linearity import Departure, departures
 from .verdicts import FEWEST_FOR_SHAPE, Verdict, failed, passed, unchecked
 
 _EVENTS_PER_PARAMETER = 10
-_LARGEST_VIF = 10
 _FEWEST_CLUSTERS = 40
 # Where dispersion is tested, that test takes much of the false-alarm rate that the checks share.
 _BEND_ALPHA, _BEND_ALPHA_IN_GROUPS = 0.04, 0.01
 _NOTABLE_BEND = 0.1
 _VAST_SHIFT = 10
 _FEW_VALUES = 7  # so few are better told as categories than by a spline
-
-_Name = Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
 
 
 def run_checks(
@@ -42,17 +39,16 @@ def run_checks(
     fitted: Fitted,
     *,
     coefficients: list[Coefficient],
-    tests: list[TermTest],
     influential: list[InfluentialRow],
     dispersion: Dispersion | None,
     scores: Tally,
     deviance: float,
 ) -> tuple[list[Check], list[Finding]]:
-    verdicts: dict[_Name, Verdict] = {
+    verdicts: dict[CheckName, Verdict] = {
         "events": _events(design, estimation),
         "separation": _separation(estimation),
         "linearity": _linearity(study, design, fitted, dispersion),
-        "collinearity": _collinearity(tests, ridge=estimation.method == "ridge"),
+        "collinearity": check_collinearity(fitted, design.encoding),
         "influence": _influence(influential),
         "calibration": check_calibration(design, fitted, dispersion, scores, deviance),
         "dispersion": check_dispersion(design, fitted, dispersion, coefficients),
@@ -118,25 +114,6 @@ def _freer_form(study: Study, name: str) -> Message:
         return Message("check.bend_action_levels", option=with_flag("categorical", name))
     quoted, knots = name if name.isidentifier() else f"`{name}`", 4 if sole_form(study, name) == "identity" else 5
     return Message("check.bend_action", term=f"spline({quoted}, {knots})")
-
-
-def _collinearity(tests: list[TermTest], ridge: bool) -> Verdict:
-    """Powers and interactions overlap with their own parts by construction, so only lone terms are judged."""
-    uses = [name for test in tests for name in variables_of([test.term])]
-    factors = {
-        test.term: test.gvif ** (1 / test.df)
-        for test in tests
-        if test.gvif is not None and all(uses.count(name) == 1 for name in variables_of([test.term]))
-    }
-    if not factors:
-        return unchecked(Message("check.vif_ridge" if ridge else "check.vif_nothing"))
-    worst, vif = max(factors.items(), key=lambda item: item[1])
-    if vif <= _LARGEST_VIF:
-        return passed(Message("check.vif", term=term_name(worst), vif=vif))
-    high = [term for term, factor in factors.items() if factor > _LARGEST_VIF]
-    names = [term_name(term) for term in high]
-    evidence = Message("check.vif_high", terms=names, term=term_name(worst), vif=vif, times=math.sqrt(vif))
-    return failed("collinearity", evidence, Message("check.vif_action"), variables_of(high))
 
 
 def _influence(rows: list[InfluentialRow]) -> Verdict:

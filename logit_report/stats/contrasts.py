@@ -102,20 +102,42 @@ def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[
     if not any(name in column.variables for column in encoding.columns):
         return [], False
     settings, cut = _modifier_settings(study, name)
-    moves = [
-        move._replace(comparison=replace(move.comparison, given=it)) for it in settings for move in _moves(study, name)
-    ]
+    plans = _planned(
+        encoding,
+        name,
+        [it._replace(comparison=replace(it.comparison, given=at)) for at in settings for it in _moves(study, name)],
+    )
+    return _regrouped(encoding, name, plans) if study.variables[name].levels and settings == [()] else plans, cut
+
+
+def _planned(encoding: Encoding, name: str, moves: list[_Move]) -> list[Planned]:
     starts = values_at(encoding, [{**dict(it.comparison.given), name: it.start} for it in moves])
     ends = values_at(encoding, [{**dict(it.comparison.given), name: it.end} for it in moves])
     contrasts = encoding.difference(starts, ends, len(moves))
     estimable = _estimable(encoding, starts, ends, contrasts)
-    return [Planned(it.comparison, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)], cut
+    return [Planned(it.comparison, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)]
+
+
+def _regrouped(encoding: Encoding, name: str, plans: list[Planned]) -> list[Planned]:
+    """Levels that cannot be compared with the reference may be comparable with each other, as cities of one state."""
+    by_level = {plan.comparison.to: plan for plan in plans}
+    stranded = [level for level, plan in by_level.items() if plan.contrast is None]
+    while len(stranded) > 1:
+        moves = [_between(stranded[0], level) for level in stranded[1:]]
+        found = {it.comparison.to: it for it in _planned(encoding, name, moves) if it.contrast is not None}
+        by_level |= found
+        stranded = [level for level in stranded[1:] if level not in found]
+    return list(by_level.values())
+
+
+def _between(start: str | float, level: str | float) -> _Move:
+    return _Move(Comparison("level", start, level, (), None, None), start, level)
 
 
 def _moves(study: Study, name: str) -> list[_Move]:
     levels, form = study.variables[name].levels, sole_form(study, name)
     if levels:
-        return [_Move(Comparison("level", levels[0], it, (), None, None), levels[0], it) for it in levels[1:]]
+        return [_between(levels[0], level) for level in levels[1:]]
     step = step_of(study, name)  # refuses a unit for a curve, which cannot have one
     if form == "identity":
         return [_Move(Comparison("step", None, step, (), None, None), 0.0, step)]
@@ -127,12 +149,9 @@ def _moves(study: Study, name: str) -> list[_Move]:
 def _estimable(encoding: Encoding, starts: Values, ends: Values, contrasts: Floats) -> Mask:
     """Whether each contrast keeps to the relations that made columns aliased, so that the data determine it."""
     estimable = np.asarray(np.isfinite(contrasts).all(axis=0) & contrasts.any(axis=0))
-    for alias in encoding.aliases:
+    for alias in encoding.binding_aliases:
         dropped = [matrix([alias.column], values, len(estimable))[0] for values in (starts, ends)]
-        gap = (dropped[1] - dropped[0]) / alias.scale
-        # Where a main effect is aliased, the column that was kept is reported as glm reports it, with a finding.
-        if len(alias.column.variables) > 1:
-            gap -= np.array(alias.weights) @ contrasts
+        gap = (dropped[1] - dropped[0]) / alias.scale - np.array(alias.weights) @ contrasts
         estimable &= abs(gap) <= 1e-6 * abs(contrasts).max(axis=0)
     return estimable
 

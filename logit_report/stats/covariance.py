@@ -13,10 +13,11 @@ from ..errors import FitError, OptionError
 from ..model.links import Link
 from ..options import Options
 from ..parts import Floats
+from ..results import CovarianceKind
 from ..tally import Keyed, Tally
 from .design import Block, Design
 from .estimators import Estimation
-from .fitted import NO_VARIANCE, CovarianceKind, Errors, Fitted, chi_square_p, variance_ratios
+from .fitted import NO_VARIANCE, Errors, Fitted, chi_square_p, variance_ratios
 from .solver import Likelihood, Maximum
 
 SIZEABLE_GROUP = 5

@@ -184,10 +184,7 @@ def _alias_findings(encoding: Encoding) -> list[Finding]:
     """One finding for all the columns that repeat the same others."""
     groups: dict[tuple[Column, ...], list[Column]] = {}
     for alias in encoding.aliases:
-        repeated = (
-            column for column, weight in zip(encoding.columns, alias.weights, strict=True) if abs(weight) > 1e-6
-        )
-        groups.setdefault(tuple(column for column in repeated if column.pieces), []).append(alias.column)
+        groups.setdefault(encoding.repeated_by(alias), []).append(alias.column)
     findings = []
     for others, dropped in groups.items():
         message = Message(

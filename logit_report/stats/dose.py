@@ -36,7 +36,7 @@ def dose_response(study: Study, design: Design, fitted: Fitted, name: str) -> Do
         for other, tally in study.tallies.items()
         if other != name and not study.variables[other].levels
     ]
-    offset = (study.offset.typical if study.offset else None) or 0.0
+    offset = study.mean_offset
     base = LOG_BASES.get(form or "")
     scale, span = Piece(forms_of(study, name)[0]), variable.span
     doses = (np.geomspace if base else np.linspace)(span.low, span.high, _CURVE_POINTS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from scipy.special import gammaln, xlogy
@@ -14,7 +14,7 @@ from ..errors import FitError, OptionError
 from ..model.terms import Piece
 from ..options import Options
 from ..parts import Floats
-from ..results import Climb
+from ..results import Climb, Method
 from .design import Block, Design
 from .glm import fit_glm
 from .gradient import ascend
@@ -23,7 +23,6 @@ from .separation import Separation, joint_separation, plain_separation
 from .solver import Likelihood, Maximum, maximise
 from .wls import least_squares
 
-Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
 _ROUGH, _TIGHT = 1e-9, 1e-16
 _FINEST_SPREAD = 1e-6  # of a column's middle values, in its standard deviations
 
@@ -48,8 +47,8 @@ class Estimation:
 
 
 def null_start(design: Design, size: int, study: Study) -> Floats:
-    start, offset = np.zeros(size), (study.offset.typical if study.offset else None) or 0.0
-    start[0] = design.link.of(np.array(design.totals.events / design.totals.trials)) - offset
+    start = np.zeros(size)
+    start[0] = design.link.of(np.array(design.totals.events / design.totals.trials)) - study.mean_offset
     return start
 
 
@@ -67,7 +66,7 @@ def estimate(study: Study, design: Design, options: Options) -> Estimation:
         _refuse_if_unserved(separation, study, options)
 
     if method == "ridge":
-        likelihood = replace(likelihood, ridge=(options.penalty or 1.0) * np.append(0, np.ones(design.size - 1)))
+        likelihood = replace(likelihood, ridge=options.ridge_penalty * np.append(0, np.ones(design.size - 1)))
         return Estimation(method, likelihood, _highest(likelihood, [start]), constants, separation)
     if method == "firth":
         likelihood = replace(likelihood, firth=True)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ..parts import Floats
-from ..results import Estimate
+from ..results import CovarianceKind, Estimate
 from .solver import Likelihood, Maximum
 
-CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
 NO_VARIANCE = 1e-9
 

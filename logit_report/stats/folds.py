@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cases import Totals
+from ..cases import Totals, clusters_in
 from ..parts import Floats, Integers, Parts
+from ..results import FoldUnit
 from .design import Block
 
 # Of a row's events, or its non-events, so many are dealt at random. Any beyond that are shared out evenly.
@@ -21,7 +23,7 @@ class Deal:
     folds: int
     repeats: int
     seed: int
-    whole: Literal["clusters", "groups"] | None
+    whole: FoldUnit | None
 
     @property
     def count(self) -> int:
@@ -31,8 +33,7 @@ class Deal:
 def deal(blocks: Parts[Block], how: Deal) -> Parts[Block]:
     """The blocks, with the individuals that each fold holds out."""
     if how.whole == "clusters":
-        clusters = np.array(sorted(blocks.sum(_clusters)))
-        return blocks.map(_deal_clusters, how, clusters)
+        return blocks.map(_deal_clusters, how, clusters_in(blocks.map(attrgetter("cases"))))
     counts = np.array(blocks.collect(_counts, how))
     return blocks.map(
         _deal_groups if how.whole else _deal_individuals,
@@ -40,10 +41,6 @@ def deal(blocks: Parts[Block], how: Deal) -> Parts[Block]:
         counts.sum(axis=0),
         each=list(counts.cumsum(axis=0) - counts),
     )
-
-
-def _clusters(block: Block) -> set[int]:
-    return set() if block.cases.cluster is None else set(np.unique(block.cases.cluster).tolist())
 
 
 def _classes(block: Block) -> tuple[Floats, Floats]:

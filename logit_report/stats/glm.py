@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -56,27 +57,39 @@ def _blocks(design: Design) -> list[Block]:
     return list(design.blocks.items)
 
 
-def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
-    """statsmodels' fit from the kernel's start, or None where its clipping of probabilities spoils it.
-
-    `constant` is the part of statsmodels' log-likelihood that the binomial coefficients make.
-    """
+@cache
+def _lean_glm() -> Any:
+    """The GLM without its two costliest steps. The class is made late, since the import is slow."""
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    class FullRankGLM(GLM):  # type: ignore[misc]
+    class LeanGLM(GLM):  # type: ignore[misc]
+        def __init__(self, design: Design, exog: Floats) -> None:
+            self.design = design
+            super().__init__(exog=exog, **_arguments(design))
+
         def initialize(self) -> None:
-            _set_rank(self, design)
+            _set_rank(self, self.design)
 
         def hessian(self, params: Floats, scale: float | None = None, observed: bool | None = None) -> Floats:
             """statsmodels' own weights, summed by parts: its sum makes a copy of the whole design."""
             weights = self.hessian_factor(params, scale=scale, observed=bool(observed))
-            by_part = np.split(weights, np.cumsum(design.blocks.collect(lambda block: len(block.cases)))[:-1])
-            return -design.blocks.map(_information, each=by_part).sum(np.asarray)
+            ends = np.cumsum([len(block.cases) for block in _blocks(self.design)])
+            return -self.design.blocks.map(_information, each=np.split(weights, ends[:-1])).sum(np.asarray)
 
+    return LeanGLM
+
+
+def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
+    """statsmodels' fit, or None where its clipping of probabilities spoils it.
+
+    From the kernel's maximum it normally finds no step left to take, and the two must agree on the coefficients, the
+    covariance and the log-likelihood. `constant` is the part of the last that the binomial coefficients make.
+    """
     assert design.x is not None
+    lean_glm = _lean_glm()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        model = FullRankGLM(exog=design.x.T, **_arguments(design))
+        model = lean_glm(design, design.x.T)
         fit = model.fit(start.beta, method="bfgs", gtol=1e-8, maxiter=20, skip_hessian=True, cov_type="eim")
         beta, inverse, loglik = fit.params, fit.normalized_cov_params, -fit.mle_retvals["fopt"] * design.totals.rows
     se = np.sqrt(np.diag(start.inverse))

@@ -64,7 +64,12 @@ def check_dispersion(
         return unchecked(Message("check.small_groups", trials=groups.median_trials))
     evidence, kind = Message("check.dispersion", ratio=groups.ratio, df=groups.df, p=groups.p), fitted.errors.kind
     if groups.excessive:
-        remedies = {"quasi": "check.quasi_used", "cluster": "check.sandwich_used", "robust": "check.sandwich_used"}
+        remedies = {
+            "quasi": "check.quasi_used",
+            "cluster": "check.sandwich_used",
+            "robust": "check.sandwich_used",
+            "none": "check.quasi_ridge",
+        }
         action = Message(remedies.get(kind, "check.quasi_unused"), times=math.sqrt(groups.ratio))
         return failed("overdispersion", Message("check.overdispersed", evidence=evidence), action)
     if groups.ratio <= _HIGH_DISPERSION or kind != "model":

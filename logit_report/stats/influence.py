@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ..tally import Tally
 from .covariance import Dispersion
 from .design import Block, Design
 from .fitted import Fitted, two_sided
+from .kernel import Rows, solve
+from .solver import maximise
 
 _LISTED = 5
 # How often a correct model may hold such a surprise. Groups also face the test of dispersion, so theirs is rarer.
@@ -36,20 +39,41 @@ class _Row(NamedTuple):
 def influential_rows(
     study: Study, design: Design, fitted: Fitted, scores: Tally, dispersion: Dispersion | None, deviance: float
 ) -> list[InfluentialRow]:
-    found = design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.inverse)
-    rows = []
-    for row in sorted(found, key=lambda row: (-round(row.displacement, 9), row.line))[:_LISTED]:
-        p = float(design.link.probability(np.array(row.eta)))
+    def stands_out(row: _Row) -> bool:
         if dispersion and design.totals.trials > design.totals.copies:
-            flagged = _is_outlying_group(row, p, dispersion, deviance, design.totals.copies)
-        else:
-            chance = _chance_of_such_a_miss(row, scores, design.link)
-            flagged = row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
+            return _is_outlying_group(row, design.link, dispersion, deviance, design.totals.copies)
+        chance = _chance_of_such_a_miss(row, scores, design.link)
+        return row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
+
+    found = _ranked(design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.inverse))
+    if fitted.likelihood.firth and any(map(stands_out, found)):
+        found = _ranked([_refitted(design, fitted, row) for row in found])
+    rows = []
+    for row in found:
+        p, flagged = float(design.link.probability(np.array(row.eta))), stands_out(row)
         # Against a variance that the row itself inflated, it would look harmless.
         scale = 1.0 if flagged else fitted.dispersion
         cook, shift = row.displacement / design.size / fitted.dispersion, math.sqrt(row.displacement / scale)
         rows.append(InfluentialRow(study.places.of(row.line), row.events, row.trials, p, cook, shift, flagged))
     return rows
+
+
+def _ranked(rows: list[_Row]) -> list[_Row]:
+    return sorted(rows, key=lambda row: (-round(row.displacement, 9), row.line))[:_LISTED]
+
+
+def _refitted(design: Design, fitted: Fitted, row: _Row) -> _Row:
+    """One step ignores Firth's penalty, which holds back most the very rows that would move the estimates most."""
+    likelihood = replace(fitted.likelihood, rows=Rows(design.blocks.map(_without, row), design.link))
+    fit = solve(maximise(likelihood, fitted.best.beta, 1e-8))
+    move = fit.beta - fitted.best.beta
+    return row._replace(displacement=float(move @ np.linalg.solve(fitted.best.inverse, move))) if fit.converged else row
+
+
+def _without(block: Block, row: _Row) -> Block:
+    cases, gone = block.cases, block.cases.lines == row.line
+    events, trials = cases.events - gone * row.events, cases.trials - gone * row.trials
+    return replace(block, cases=replace(cases, events=events, trials=trials))
 
 
 def _largest(block: Block, link: Link, beta: Floats, inverse: Floats) -> list[_Row]:
@@ -84,9 +108,9 @@ def _chance_of_such_a_miss(row: _Row, scores: Tally, link: Link) -> float:
     )
 
 
-def _is_outlying_group(row: _Row, p: float, dispersion: Dispersion, deviance: float, groups: float) -> bool:
+def _is_outlying_group(row: _Row, link: Link, dispersion: Dispersion, deviance: float, groups: float) -> bool:
     """Bonferroni's test of the studentised deviance residual, against the spread of the other groups."""
-    others = row.trials - row.events
+    others, p = row.trials - row.events, float(link.probability(np.array(row.eta)))
     own = 2 * float(
         xlogy(row.events, row.events / (row.trials * p + 1e-300))
         + xlogy(others, others / (row.trials * (1 - p) + 1e-300))

@@ -15,11 +15,13 @@ from ..parts import Floats
 from ..results import Coefficient, Comparison, Estimate, Predictor, Spread, TermTest
 from .adjusted import Adjusted, adjust
 from .coefficients import tabulate
+from .collinearity import inflation
 from .contrasts import Planned, plan_comparisons
 from .crude import crude_models
 from .design import Block, Design
 from .estimators import Estimation
 from .fitted import Fitted
+from .hypotheses import Hypothesis, type_two
 from .inference import infer
 from .kernel import solve, together
 from .rates import grouped_rates, level_rates
@@ -34,18 +36,27 @@ def describe(
 ) -> tuple[list[Coefficient], list[TermTest], list[Predictor]]:
     plans = {name: plan_comparisons(study, design.encoding, name) for name in study.variables}
     crude = crude_models(study, design, estimation, fitted.errors)
-    estimates, tests, comparisons = _estimate(design, fitted, crude, {name: it for name, (it, _) in plans.items()})
+    terms = design.encoding.terms
+    alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in study.variables}
+    groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
+    hypotheses = [type_two(design.encoding, group) for group in groups]
+    planned = {name: it for name, (it, _) in plans.items()}
+    estimates, found, comparisons = _estimate(design, fitted, crude, planned, hypotheses)
+    by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fitted, terms)
+    tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
     adjusted, spreads = adjust(study, design, fitted, comparisons), _spreads(study, design)
     predictors, level = [], fitted.errors.level
     for name, variable in study.variables.items():
         tally, averaged = study.tallies[name], adjusted.get(name, Adjusted())
         own = [test for test in tests if name in variables_of([test.term])]
+        whole = by_group.get(tuple(alone[name]))
         with_event, without_event = spreads.get(name, (None, None))
         predictors.append(
             Predictor(
                 variable=variable,
                 comparisons=comparisons[name],
                 tests=tuple(test for test in own if variables_of([test.term]) == [name]),
+                whole=whole,
                 interactions=tuple(test for test in own if variables_of([test.term]) != [name]),
                 observed=level_rates(tally, variable, level) if variable.levels else grouped_rates(tally, level),
                 adjusted=averaged.predictions,
@@ -53,7 +64,7 @@ def describe(
                 with_event=with_event,
                 without_event=without_event,
                 ame=None if variable.levels else averaged.effects.get(0),
-                strength=max((_strength(test, design, fitted) for test in own), default=-1e9),
+                strength=max((_strength(test, design, fitted) for test in filter(None, [*own, whole])), default=-1e9),
                 settings_cut=plans[name][1],
             )
         )
@@ -61,16 +72,20 @@ def describe(
 
 
 def _estimate(
-    design: Design, fitted: Fitted, crude: dict[str, Fitted], plans: dict[str, list[Planned]]
+    design: Design,
+    fitted: Fitted,
+    crude: dict[str, Fitted],
+    plans: dict[str, list[Planned]],
+    hypotheses: list[Hypothesis],
 ) -> tuple[list[Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
     """The coefficients, the term tests, and each comparison both adjusted and crude, all in the same passes."""
     encoding = design.encoding
     contrasts = [it.contrast for planned in plans.values() for it in planned if it.contrast is not None]
-    tasks = [infer(fitted, [*encoding.to_own_units(), *contrasts], encoding.terms, design.tolerance)]
+    tasks = [infer(fitted, [*encoding.to_own_units(), *contrasts], hypotheses, design.tolerance)]
     for name, model in crude.items():
         columns = list(model.likelihood.rows.columns or ())
         alone = [it.contrast[columns] for it in plans[name] if it.contrast is not None and not it.comparison.given]
-        tasks.append(infer(model, alone, {}, design.tolerance))
+        tasks.append(infer(model, alone, [], design.tolerance))
     (found, tests), *found_alone = solve(together(tasks))
     estimates = [it for it in found if it is not None]
     if len(estimates) < len(found):

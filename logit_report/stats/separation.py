@@ -10,6 +10,7 @@ from ..cases import Study
 from ..errors import FitError
 from ..model.terms import variables_of
 from ..parts import Floats
+from ..tally import Tally
 from ..text.messages import Message
 from .design import Block, Design
 
@@ -36,12 +37,8 @@ def plain_separation(study: Study) -> Separation | None:
                 if len(pure := np.flatnonzero(counts == 0)):
                     chosen = [levels[int(code)] for code in tally.values[pure]]
                     found.append((name, Message(key, column=name, levels=chosen, count=tally.trials[pure].sum())))
-        elif not tally.binned and len(tally.values) > 1:
-            events, others = tally.values[tally.events > 0], tally.values[tally.others > 0]
-            if others[-1] <= events[0]:
-                found.append((name, Message("finding.events_above", column=name, low=others[-1], high=events[0])))
-            elif events[-1] <= others[0]:
-                found.append((name, Message("finding.events_below", column=name, low=events[-1], high=others[0])))
+        elif not tally.binned and len(tally.values) > 1 and (divided := _divided(name, tally)):
+            found.append((name, divided))
     if not found:
         return None
     names = tuple(dict.fromkeys(name for name, _ in found))
@@ -51,6 +48,19 @@ def plain_separation(study: Study) -> Separation | None:
     if rest := list(dict.fromkeys(name for name, _ in found[3:])):
         evidence = Message("finding.and_others", first=evidence, columns=rest)
     return Separation(names, evidence)
+
+
+def _divided(name: str, tally: Tally) -> Message | None:
+    events, others = tally.values[tally.events > 0], tally.values[tally.others > 0]
+    rising = others[-1] <= events[0]
+    low, high = (others[-1], events[0]) if rising else (events[-1], others[0])
+    if low > high:
+        return None
+    above, below = tally.trials[tally.values > low].sum(), tally.trials[tally.values < high].sum()
+    if above and below:
+        return Message("finding.events_above" if rising else "finding.events_below", column=name, low=low, high=high)
+    key = f"finding.{'all' if rising == bool(above) else 'none'}_{'above' if above else 'below'}"
+    return Message(key, column=name, value=low, count=above + below)
 
 
 class _Margins(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ..errors import OptionError
 from ..model.links import Link
 from ..options import Options
 from ..parts import Floats, Parts
-from ..results import Validation
+from ..results import FoldUnit, Validation
 from ..tally import Grid, Span
 from ..text.messages import Message
 from .design import Block, Design
@@ -31,7 +30,7 @@ _RESCUE_PENALTY = 1.0
 def score_grid(design: Design, study: Study, beta: Floats, rows: float) -> Grid | None:
     offset = study.offset.span if study.offset else Span(0, 0)
     reach = 2 * float(abs(beta[1:]) @ design.reach[1:] + offset.high - offset.low) + 1
-    centre = round(float(beta[0]) + ((study.offset.typical if study.offset else None) or 0.0), 3)
+    centre = round(float(beta[0]) + study.mean_offset, 3)
     return Grid.over(Span(centre - round(reach), centre + round(reach)), rows, centre)
 
 
@@ -72,9 +71,7 @@ def validate(
 def _plan(study: Study, fitted: Fitted, options: Options, notes: list[Message]) -> Deal | None:
     if options.folds == 0 or (options.folds is None and study.test is not None):
         return None
-    whole: Literal["clusters", "groups"] | None = (
-        "clusters" if study.clusters else "groups" if fitted.errors.kind == "quasi" else None
-    )
+    whole: FoldUnit | None = "clusters" if study.clusters else "groups" if fitted.errors.kind == "quasi" else None
     units = int(study.clusters or (study.totals.rows if whole else study.totals.rarer))
     unit = Message(f"note.{whole or 'rarer'}", count=units)
     if options.folds and options.folds > units:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from ..results import CheckResult
 from ..text.messages import Message
 
 # With fewer cases of the rarer outcome, a test of the model's shape has no power.
@@ -14,7 +14,7 @@ FEWEST_FOR_SHAPE = 15
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: Literal["passed", "failed", "unchecked"]
+    outcome: CheckResult
     evidence: Message
     action: Message | None = None
     code: str | None = None  # of the finding, if there is one

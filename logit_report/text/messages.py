@@ -27,7 +27,6 @@ _FORMATS: dict[str, Callable[[float], str]] = {
     "sig": numbers.significant,
     "p": numbers.p_phrase,
     "pct": numbers.percent,
-    "pct1": lambda share: numbers.percent(share, 1),
 }
 
 

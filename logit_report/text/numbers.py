@@ -44,6 +44,19 @@ def together(*values: float) -> list[str]:
     return [fixed(value, decimals) for value in values]
 
 
+def doses(*values: float) -> list[str]:
+    """A dose and its limits. On a log scale these can lie so far apart that only their order of size means anything."""
+    dose = values[0]
+    if dose <= 0 or min(values) < 0 or max(values) < 100 * min(values):
+        return together(*values)
+    least, most = (10.0 ** (round(math.log10(dose)) + powers) for powers in (-3, 3))
+    shown = [significant(float(f"{value:.3g}")) for value in values]
+    return [
+        f"<{significant(least, 1)}" if value < least else f">{significant(most, 1)}" if value > most else text
+        for value, text in zip(values, shown, strict=True)
+    ]
+
+
 def means(*groups: tuple[float, float | None]) -> list[str]:
     """Each group as "mean (SD)", all to the same decimals."""
     largest = max(abs(value or 0) for group in groups for value in group)

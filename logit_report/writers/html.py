@@ -16,7 +16,7 @@ from ..document.blocks import Document
 from ..document.plots import Chart
 from .environment import environment
 
-_FONT_SLOT = "/* embedded font */"
+_FONT_SLOT = "<embedded font>"  # which no escaped text can hold
 # What reads badly across two lines, as it is once escaped.
 _UNBROKEN = re.compile(
     r"""(?<![\w-])--[a-z][a-z-]{1,20}                                  # an option

@@ -69,6 +69,8 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
                 _paragraph(file, "Normal", block.text).paragraph_format.keep_with_next = bool(block.chart)
                 if block.chart:
                     _pictures(file, [block.chart]).paragraph_format.keep_with_next = False
+            case Fold(blocks=(Code(language="latex"),)):
+                pass  # of no use in Word, which has the equation as text
             case Fold():
                 _paragraph(file, "Heading2", block.title)
                 _blocks(file, block.blocks)

@@ -1,0 +1,74 @@
+"""Terms that hold the same information, wholly or nearly: only what the data determine is told."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy.special import expit
+
+import logit_report as lr
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+CITIES = pd.DataFrame(
+    {
+        "region": ["east", "west", "east", "west"],
+        "city": ["Boston", "Denver", "Miami", "Seattle"],
+        "dead": [20, 40, 25, 70],
+        "total": 100,
+    }
+)
+
+
+def glm(formula, frame):
+    return smf.glm(formula, frame, family=sm.families.Binomial()).fit()
+
+
+def told(analysis):
+    rows = analysis.to_dict()["comparisons"]
+    return {(row["from"], row["to"]): np.exp(row["estimate"]) for row in rows if row["estimate"] is not None}
+
+
+@pytest.mark.parametrize("order", [["region", "city"], ["city", "region"]])
+def test_every_odds_ratio_told_for_nested_factors_is_that_of_the_counts(order):
+    odds = dict(zip(CITIES.city, CITIES.dead / (100 - CITIES.dead), strict=True))
+    found = told(lr.analyze(CITIES, predictors=order, folds=0))
+    assert found == pytest.approx({(start, to): odds[to] / odds[start] for start, to in found})
+    assert set(found) == (
+        {("Boston", "Miami"), ("Denver", "Seattle")}
+        if order[0] == "region"
+        else {("Boston", city) for city in ("Denver", "Miami", "Seattle")}
+    )
+
+
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
+def test_a_term_is_tested_only_for_what_no_other_term_holds():
+    churn = pd.read_csv(EXAMPLES / "churn.csv")
+    names = ["phone_service", "multiple_lines", "internet_service", "tech_support"]
+    terms = lr.analyze(churn, predictors=names, folds=0).terms.set_index("term")
+    full = glm("churn ~ " + " + ".join(names), churn)
+    for name in names:
+        without = glm("churn ~ " + " + ".join(other for other in names if other != name), churn)
+        assert terms.df[name] == full.df_model - without.df_model
+        assert np.nan_to_num(terms.lr_chi2[name]) == pytest.approx(without.deviance - full.deviance, abs=1e-5)
+
+
+def test_the_terms_of_a_polynomial_are_tested_together():
+    births = pd.read_csv(EXAMPLES / "birthwt.csv")
+    analysis = lr.analyze(births, formula="low ~ age + I(age**2) + smoke", folds=0)
+    whole = analysis.results.predictors[0].whole
+    drop = glm("low ~ smoke", births).deviance - glm("low ~ age + I(age**2) + smoke", births).deviance
+    assert (whole.df, whole.statistic) == (2, pytest.approx(drop))
+    assert "between age and “low = 1” is uncertain" in repr(analysis)
+
+
+def test_a_factor_of_many_levels_is_named_beside_the_amount_that_it_repeats():
+    random = np.random.default_rng(0)
+    grade = random.integers(15, size=3000)
+    frame = pd.DataFrame({"grade": [f"g{it}" for it in grade], "rate": grade + random.normal(0, 0.3, 3000)})
+    frame["area"] = random.choice(list("abcd"), 3000)
+    frame["y"] = random.binomial(1, expit(frame.rate / 7 - 1))
+    findings = lr.analyze(frame, folds=0, ci="wald").findings
+    assert [it.columns for it in findings if it.code == "collinearity"] == [["grade", "rate"]]
