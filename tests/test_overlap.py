@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.linalg import orth
 from scipy.special import expit
 
 import logit_report as lr
@@ -23,7 +24,9 @@ CITIES = pd.DataFrame(
 
 
 def glm(formula, frame):
-    return smf.glm(formula, frame, family=sm.families.Binomial()).fit()
+    """On a basis of the design, since statsmodels fits aliased columns badly."""
+    model = smf.glm(formula, frame, family=sm.families.Binomial())
+    return sm.GLM(model.endog, orth(model.exog), sm.families.Binomial()).fit()
 
 
 def told(analysis):
@@ -43,7 +46,17 @@ def test_every_odds_ratio_told_for_nested_factors_is_that_of_the_counts(order):
     )
 
 
-@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
+@pytest.mark.parametrize("options", [{}, {"ci": "wald"}, {"method": "gradient"}])
+def test_crude_odds_ratios_do_not_depend_on_what_is_aliased(options):
+    odds = dict(zip(CITIES.city, CITIES.dead / (100 - CITIES.dead), strict=True)) | {"east": 45 / 155, "west": 110 / 90}
+    analysis = lr.analyze(CITIES, predictors=["region", "city"], folds=0, **options)
+    rows = analysis.to_dict()["comparisons"]
+    assert [np.exp(it["crude"]) for it in rows] == pytest.approx([odds[it["to"]] / odds[it["from"]] for it in rows])
+    assert np.exp(analysis.coefficients.set_index("level").crude_estimate["Denver"]) == pytest.approx(
+        odds["Denver"] / odds["Boston"]
+    )
+
+
 def test_a_term_is_tested_only_for_what_no_other_term_holds():
     churn = pd.read_csv(EXAMPLES / "churn.csv")
     names = ["phone_service", "multiple_lines", "internet_service", "tech_support"]

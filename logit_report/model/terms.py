@@ -212,6 +212,16 @@ class Encoding:
         used = {name for column in self.columns for name in column.variables}
         return [alias for alias in self.aliases if used.issuperset(alias.column.variables)]
 
+    @property
+    def tied_variables(self) -> set[str]:
+        """Those that cannot be set freely, because an aliased main effect ties them to one another in every row."""
+        groups = [
+            {name for column in (alias.column, *self.repeated_by(alias)) for name in column.variables}
+            for alias in self.binding_aliases
+            if len(alias.column.variables) == 1
+        ]
+        return {name for group in groups if len(group) > 1 for name in group}
+
     def repeated_by(self, alias: Alias) -> tuple[Column, ...]:
         """The columns that determine an aliased one, besides the intercept."""
         pairs = zip(self.columns, alias.weights, strict=True)

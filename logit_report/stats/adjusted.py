@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..cases import Study
 from ..model.links import LINKS
-from ..model.terms import Encoding, Piece, Variable
+from ..model.terms import Piece, Variable
 from ..parts import Floats
 from ..results import Comparison, Estimate, Prediction
 from .contrasts import forms_of, quartiles, sole_form
@@ -35,7 +35,7 @@ def adjust(
     study: Study, design: Design, fitted: Fitted, comparisons: dict[str, tuple[Comparison, ...]]
 ) -> dict[str, Adjusted]:
     """By variable, for those whose averages the data determine."""
-    tied = _tied_variables(design.encoding)
+    tied = design.encoding.tied_variables
     points = {
         name: _points(study, name) for name, told in comparisons.items() if name not in tied and _can_average(told)
     }
@@ -45,16 +45,6 @@ def adjust(
         else _of_amount(study, name, fitted, means, points[name])
         for name, means in averages(design, fitted.best.beta, points).items()
     }
-
-
-def _tied_variables(encoding: Encoding) -> set[str]:
-    """Those that cannot be set freely, because an aliased main effect ties them to one another in every row."""
-    tied: set[str] = set()
-    for alias in encoding.binding_aliases:
-        if len(names := alias.column.variables) == 1:
-            others = {name for column in encoding.repeated_by(alias) for name in column.variables} - set(names)
-            tied |= others and others | set(names)
-    return tied
 
 
 def _can_average(comparisons: tuple[Comparison, ...]) -> bool:

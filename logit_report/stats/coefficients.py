@@ -9,10 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..cases import Study
-from ..model.terms import Encoding
+from ..model.terms import Column, Encoding
 from ..results import Coefficient, Estimate
 from .adjusted import Adjusted
 from .contrasts import unit_of
+from .crude import Crude
 from .design import Design
 from .fitted import Fitted, scaled
 from .solver import Maximum
@@ -25,13 +26,13 @@ def tabulate(
     design: Design,
     fitted: Fitted,
     estimates: Sequence[Estimate],
-    crude: Iterable[Fitted],
+    crude: Iterable[Crude],
     adjusted: dict[str, Adjusted],
     ml: Maximum | None,
 ) -> list[Coefficient]:
     """`estimates` are in the data's own units, and `ml` is the fit to show beside least squares."""
     encoding, coefficients = design.encoding, []
-    alone, effects = _crude_estimates(encoding, crude), _marginal_effects(encoding, adjusted)
+    alone, effects = _crude_estimates(crude), _marginal_effects(encoding, adjusted)
     beside = replace(fitted, best=ml, covariance=ml.inverse) if ml else None
     at_means = fitted.contrast(np.eye(1, design.size)[0])
     for index, contrast in enumerate(encoding.to_own_units()):
@@ -47,7 +48,7 @@ def tabulate(
                 unit=unit,
                 odds_ratio=math.exp(estimate.value * unit) if has_ratio else None,
                 standardised=scaled(estimate, encoding.scales[index]) if index else at_means,
-                crude=alone.get(index),
+                crude=alone.get(column),
                 ame=effects.get(index),
                 ml=beside.contrast(contrast) if beside else None,
             )
@@ -55,11 +56,11 @@ def tabulate(
     return coefficients
 
 
-def _crude_estimates(encoding: Encoding, crude: Iterable[Fitted]) -> dict[int, float]:
+def _crude_estimates(crude: Iterable[Crude]) -> dict[Column, float]:
     return {
-        index: float(value / encoding.scales[index])
+        model.encoding.columns[index]: float(value / model.encoding.scales[index])
         for model in crude
-        for index, value in zip(model.likelihood.rows.columns or (), model.best.beta, strict=True)
+        for index, value in zip(model.columns, model.fitted.best.beta, strict=True)
         if index
     }
 

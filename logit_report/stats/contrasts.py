@@ -25,8 +25,12 @@ _MOST_SETTINGS = 36
 class Planned:
     """A comparison that awaits its estimates. Its contrast is None where it cannot be estimated."""
 
-    comparison: Comparison
+    move: _Move
     contrast: Floats | None
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.move.comparison
 
 
 class _Move(NamedTuple):
@@ -110,12 +114,17 @@ def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[
     return _regrouped(encoding, name, plans) if study.variables[name].levels and settings == [()] else plans, cut
 
 
+def replanned(encoding: Encoding, name: str, plans: list[Planned]) -> list[Planned]:
+    """The same comparisons in another model."""
+    return _planned(encoding, name, [plan.move for plan in plans]) if plans else []
+
+
 def _planned(encoding: Encoding, name: str, moves: list[_Move]) -> list[Planned]:
     starts = values_at(encoding, [{**dict(it.comparison.given), name: it.start} for it in moves])
     ends = values_at(encoding, [{**dict(it.comparison.given), name: it.end} for it in moves])
     contrasts = encoding.difference(starts, ends, len(moves))
     estimable = _estimable(encoding, starts, ends, contrasts)
-    return [Planned(it.comparison, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)]
+    return [Planned(it, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)]
 
 
 def _regrouped(encoding: Encoding, name: str, plans: list[Planned]) -> list[Planned]:

@@ -3,29 +3,44 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..cases import Study
-from ..model.terms import matrix
+from ..model.terms import Encoding, matrix, variables_of
 from ..tally import Tally
 from .covariance import with_errors
-from .design import Design, tallied_block
+from .design import Design, build_design, tallied_block
 from .estimators import Estimation, null_start, refit
 from .fitted import Errors, Fitted
 from .kernel import Rows
 from .solver import Likelihood, Maximum
 
 
-def crude_models(study: Study, design: Design, estimation: Estimation, errors: Errors) -> dict[str, Fitted]:
-    """By variable. A model's columns are the intercept and those that hold the variable alone."""
+class Crude(NamedTuple):
+    fitted: Fitted
+    encoding: Encoding
+    columns: list[int]  # of the encoding: the intercept, and those that hold the variable alone
+
+
+def crude_models(study: Study, design: Design, estimation: Estimation, errors: Errors) -> dict[str, Crude]:
     if estimation.method == "ridge":
         return {}
+    tied = design.encoding.tied_variables
+    models = _alone(study, design, estimation, errors, [name for name in study.variables if name not in tied])
+    # Without the others, nothing of such a variable is aliased, so it needs a design of its own.
+    for name, variable in study.variables.items():
+        if name in tied and (terms := [term for term in study.terms if variables_of([term]) == [name]]):
+            own = replace(study, terms=terms, variables={name: variable})
+            models |= _alone(own, build_design(own, design.link)[0], estimation, errors, [name])
+    return models
+
+
+def _alone(study: Study, design: Design, estimation: Estimation, errors: Errors, names: list[str]) -> dict[str, Crude]:
     encoding, columns = design.encoding, {}
-    for name in study.variables:
-        own = [index for index, column in enumerate(encoding.columns) if column.variables == [name]]
-        # Without one of its levels a variable would be fitted with that level in the reference.
-        if own and not any(alias.column.variables == [name] for alias in encoding.aliases):
+    for name in names:
+        if own := [index for index, column in enumerate(encoding.columns) if column.variables == [name]]:
             columns[name] = (0, *own)
     on_rows = {name: Rows(design.blocks, design.link, its) for name, its in columns.items()}
     starts = {name: null_start(design, len(its), study) for name, its in columns.items()}
@@ -43,7 +58,8 @@ def crude_models(study: Study, design: Design, estimation: Estimation, errors: E
         starts |= {name: best.beta for name, (_, best) in tallied.items()}
     models = {name: model for name, model in tallied.items() if not study.tallies[name].binned}
     models |= fit({name: rows for name, rows in on_rows.items() if name not in models}, design.tolerance * 10)
-    return dict(zip(models, with_errors(design, list(models.values()), errors), strict=True)) if models else {}
+    fitted = with_errors(design, list(models.values()), errors) if models else []
+    return {name: Crude(it, encoding, list(columns[name])) for name, it in zip(models, fitted, strict=True)}
 
 
 def _on_tally(design: Design, rows: Rows, name: str, tally: Tally) -> Rows:

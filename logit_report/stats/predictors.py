@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +15,8 @@ from ..results import Coefficient, Comparison, Estimate, Predictor, Spread, Term
 from .adjusted import Adjusted, adjust
 from .coefficients import tabulate
 from .collinearity import inflation
-from .contrasts import Planned, plan_comparisons
-from .crude import crude_models
+from .contrasts import Planned, plan_comparisons, replanned
+from .crude import Crude, crude_models
 from .design import Block, Design
 from .estimators import Estimation
 from .fitted import Fitted
@@ -74,7 +73,7 @@ def describe(
 def _estimate(
     design: Design,
     fitted: Fitted,
-    crude: dict[str, Fitted],
+    crude: dict[str, Crude],
     plans: dict[str, list[Planned]],
     hypotheses: list[Hypothesis],
 ) -> tuple[list[Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
@@ -82,26 +81,31 @@ def _estimate(
     encoding = design.encoding
     contrasts = [it.contrast for planned in plans.values() for it in planned if it.contrast is not None]
     tasks = [infer(fitted, [*encoding.to_own_units(), *contrasts], hypotheses, design.tolerance)]
-    for name, model in crude.items():
-        columns = list(model.likelihood.rows.columns or ())
-        alone = [it.contrast[columns] for it in plans[name] if it.contrast is not None and not it.comparison.given]
-        tasks.append(infer(model, alone, [], design.tolerance))
+    alone = {
+        name: {
+            it.comparison: it.contrast[model.columns]
+            for it in replanned(model.encoding, name, plans[name])
+            if it.contrast is not None and not it.comparison.given
+        }
+        for name, model in crude.items()
+    }
+    tasks += [infer(model.fitted, list(alone[name].values()), [], design.tolerance) for name, model in crude.items()]
     (found, tests), *found_alone = solve(together(tasks))
     estimates = [it for it in found if it is not None]
     if len(estimates) < len(found):
         raise IrregularProfileError("fit.no_profile")
     adjusted = iter(estimates[design.size :])
-    unadjusted = {name: iter(its) for name, (its, _) in zip(crude, found_alone, strict=True)}
-
-    def completed(plan: Planned, alone: Iterator[Estimate | None]) -> Comparison:
-        if plan.contrast is None:
-            return plan.comparison
-        return replace(plan.comparison, adjusted=next(adjusted), crude=next(alone, None))
-
-    comparisons = {
-        name: tuple(completed(plan, unadjusted.get(name, iter(()))) for plan in planned)
-        for name, planned in plans.items()
+    unadjusted = {
+        (name, comparison): estimate
+        for (name, planned), (its, _) in zip(alone.items(), found_alone, strict=True)
+        for comparison, estimate in zip(planned, its, strict=True)
     }
+
+    def completed(name: str, plan: Planned) -> Comparison:
+        estimate = None if plan.contrast is None else next(adjusted)
+        return replace(plan.comparison, adjusted=estimate, crude=unadjusted.get((name, plan.comparison)))
+
+    comparisons = {name: tuple(completed(name, plan) for plan in planned) for name, planned in plans.items()}
     return estimates[: design.size], tests, comparisons
 
 
