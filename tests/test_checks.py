@@ -92,3 +92,12 @@ def test_high_dispersion_in_few_groups_gives_the_wider_interval():
     found, quasi = (lr.analyze(groups, dispersion=it, folds=0) for it in ("auto", "quasi"))
     assert check(found, "dispersion").verdict == "unchecked"
     assert f"{np.exp(quasi.coefficients.ci_low[1]):.2f} to" in check(found, "dispersion").action.text()
+
+
+def test_doses_that_rise_by_multiples_are_sent_to_a_log_scale():
+    groups = pd.DataFrame({"dose": [0, 1, 3.2, 10, 32, 100], "dead": [2, 6, 9, 30, 48, 55], "total": 60})
+    (finding,) = (it for it in lr.analyze(groups, folds=0).findings if it.code == "nonlinearity")
+    assert finding.message.endswith("--formula '~ log(dose)' --missing dose=0")
+    logged = lr.analyze(groups, formula="~ log(dose)", missing="dose=0", folds=0)
+    assert logged.results.dose.logarithmic
+    assert not columns_of(logged, "nonlinearity")

@@ -240,3 +240,64 @@ def test_a_value_or_a_name_may_hold_an_equals_sign():
     frame = CLEAN.assign(**{"size": ["<=2in", ">2in"] * 40, "a=b": ["p", "p", "q", "q"] * 20})
     analysis = fit(frame, predictors=["size", "a=b"], reference=["size=<=2in", "a=b=q"])
     assert analysis.coefficients.level.tolist()[1:] == [">2in", "p"]
+
+
+@pytest.mark.parametrize(
+    "rate", [lambda share: [float(f"{100 * it:.3g}") for it in share], lambda share: np.floor(1000 * share) / 10]
+)
+def test_a_share_is_the_outcome_again_however_it_was_rounded(rate):
+    groups = GROUPS.assign(exposed=[70, 61, 19, 23, 21])
+    assert fit(groups.assign(seen=rate(groups.killed / groups.exposed))).coefficients.term.tolist()[1:] == ["dose"]
+
+
+def test_other_measures_of_a_counted_outcome_are_left_out():
+    trial = GROUPS.rename(columns={"killed": "dead 48h"})
+    trial = trial.assign(**{"dead 24h": [1, 3, 4, 9, 12], "corrected mortality": [5.3, 24.8, 55.7, 76.1, 94.7]})
+    assert fit(trial, outcome="dead 48h", trials="exposed").coefficients.term.tolist()[1:] == ["dose"]
+    split = pd.DataFrame(
+        {"variant": ["A", "B"], "visitors": 10_000, "conversions": [300, 380], "rate": ["3.0%", "3.8%"]}
+    )
+    assert fit(split).results.data.fates[-1].role.key == "role.restates"
+
+
+def test_flags_that_share_a_code_for_missing_are_no_twins():
+    flags = CLEAN.assign(u=FLAG, v=[0, 0, 1, 1] * 20)
+    flags.loc[:5, ["u", "v"]] = 999
+    assert {"u", "v"} <= set(fit(flags).coefficients.term)
+
+
+@pytest.mark.parametrize("name", ["futime", "Follow-up (days)", "OS_months", "生存期間(日)"])
+def test_follow_up_time_is_left_out_with_a_warning(name):
+    analysis = fit(CLEAN.assign(**{name: np.arange(80) * 37 % 101 + 5, "followup_visits": np.arange(80) % 13}))
+    assert [it.columns for it in analysis.findings if it.code == "leak"] == [[name]]
+    assert analysis.coefficients.term.tolist()[1:] == ["age", "weight", "sex", "followup_visits"]
+
+
+def test_numbers_that_are_labels_are_no_amounts():
+    numbers = {
+        "MRN": 7_000_000 + np.arange(80) * 37 % 101,
+        "入会年月": 202001 + np.arange(80) % 12,
+        "施設": 1 + np.arange(80) % 8,
+    }
+    rows = fit(CLEAN.assign(**numbers)).coefficients
+    assert rows[rows.term.isin(numbers)].level.tolist() == list("2345678")
+
+
+def test_a_header_can_say_which_number_is_the_event():
+    assert data(CLEAN.assign(died=2 - CLEAN.died).rename(columns={"died": "死亡（1：あり 2：なし）"}))["event"] == "1"
+
+
+@pytest.mark.parametrize("levels", [["軽症", "中等症", "重症"], ["65歳未満", "65歳以上"], ["1-10", "11-999", "1,000+"]])
+def test_graded_levels_keep_their_order(levels):
+    rows = fit(CLEAN.assign(band=np.resize(levels[::-1], 80))).coefficients
+    assert rows[rows.term == "band"].level.tolist() == levels[1:]
+
+
+def test_look_alike_marks_are_one_level_and_ticks_can_be_filled():
+    expected = fit(CLEAN.assign(mark=[1, 0] * 40)).coefficients.estimate
+    np.testing.assert_allclose(fit(CLEAN.assign(mark=["○", "×", "〇", "✕"] * 20)).coefficients.estimate, expected)
+    ticked = CLEAN.assign(mark=["○", None] * 40)
+    assert "--impute mark=0" in fit(ticked).to_dict()["data"]["columns"][-1]["role"]
+    filled = fit(ticked, impute={"mark": "×"})
+    np.testing.assert_allclose(filled.coefficients.estimate, expected)
+    assert filled.predict(ticked).probability.notna().all()

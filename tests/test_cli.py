@@ -159,3 +159,8 @@ def test_at_a_terminal_it_asks_and_shows_progress():
     assert b"2) --outcome smoke" in screen
     assert b"Reading the data" in screen
     assert json.loads(Path("r.json").read_text(encoding="utf-8"))["data"]["outcome"] == "smoke"
+
+
+def test_an_option_that_takes_one_value_is_not_given_two(capsys):
+    assert main(["data.csv", "--event", "CR", "--event", "PR"]) == 2
+    assert "--event takes one value" in capsys.readouterr().err

@@ -85,3 +85,22 @@ def test_a_factor_of_many_levels_is_named_beside_the_amount_that_it_repeats():
     frame["y"] = random.binomial(1, expit(frame.rate / 7 - 1))
     findings = lr.analyze(frame, folds=0, ci="wald").findings
     assert [it.columns for it in findings if it.code == "collinearity"] == [["grade", "rate"]]
+
+
+def nested():
+    random = np.random.default_rng(1)
+    frame = CITIES[["region", "city"]].sample(400, replace=True, random_state=1).assign(age=random.normal(60, 9, 400))
+    return frame.assign(y=random.binomial(1, expit((frame.age - 60) * np.where(frame.region == "west", 0.1, -0.1))))
+
+
+def test_a_main_effect_that_lives_on_in_an_interaction_is_not_tested_with_its_alias():
+    frame = nested()
+    test = lr.analyze(frame, formula="y ~ city + region * age", folds=0).terms.set_index("term").loc["city"]
+    drop = glm("y ~ region * age", frame).deviance - glm("y ~ city + region * age", frame).deviance
+    assert (test.df, test.lr_chi2) == (2, pytest.approx(drop, abs=1e-6))
+
+
+def test_a_model_with_no_adjusted_probabilities_is_written_to_word(tmp_path):
+    analysis = lr.analyze(nested(), formula="y ~ city:region", folds=0, output=tmp_path / "report.docx")
+    assert not any(predictor.adjusted for predictor in analysis.results.predictors)
+    assert (tmp_path / "report.docx").stat().st_size

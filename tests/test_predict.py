@@ -225,10 +225,11 @@ def test_parquet_columns_go_out_as_they_came_in(births, tmp_path):
 def test_files_whose_types_differ_are_scored_together(births, tmp_path):
     analysis = lr.analyze(births, outcome="low", predictors=["age"], folds=0, output=tmp_path / "m.json")
     (folder := tmp_path / "new").mkdir()
-    pd.DataFrame({"age": [20], "memo": [np.nan]}).to_parquet(folder / "a.parquet")
-    pd.DataFrame({"age": [20.5], "memo": ["called"]}).to_parquet(folder / "b.parquet")
+    pd.DataFrame({"age": [20], "memo": [np.nan], "id": [2**60 + 1]}).to_parquet(folder / "a.parquet")
+    pd.DataFrame({"age": [20.5], "memo": ["called"], "id": [7.0]}).to_parquet(folder / "b.parquet")
     assert main(["predict", str(tmp_path / "m.json"), str(folder), "-o", str(tmp_path / "out.parquet")]) == 0
     for scored in (pd.read_parquet(tmp_path / "out.parquet"), analysis.predict(folder)):
+        assert scored.id.tolist() == [str(2**60 + 1), "7"]
         assert scored.age.tolist() == [20, 20.5]
         assert scored.memo.fillna("").tolist() == ["", "called"]
         assert scored.probability.notna().all()

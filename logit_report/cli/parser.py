@@ -30,6 +30,15 @@ class _Parser(argparse.ArgumentParser):
         raise OptionError("cli.usage", problem=message)
 
 
+class _Once(argparse.Action):
+    """Left to argparse, `--event CR --event PR` would silently mean PR alone."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        if getattr(namespace, self.dest, values) != values:
+            raise OptionError("cli.repeated", option=flag(self.dest), values=[getattr(namespace, self.dest), values])
+        setattr(namespace, self.dest, values)
+
+
 def _parser(program: str, usage: str, description: str, epilog: str | None, names: Iterable[str]) -> _Parser:
     parser = _Parser(
         prog=program,
@@ -56,7 +65,7 @@ def _parser(program: str, usage: str, description: str, epilog: str | None, name
             )
             group.add_argument("-o", flag(name), action="append", metavar=declared.metavar, help=help)
         else:
-            many: dict[str, Any] = {"action": "extend", "nargs": "+"} if declared.kind == "list" else {}
+            many: dict[str, Any] = {"action": "extend", "nargs": "+"} if declared.kind == "list" else {"action": _Once}
             group.add_argument(flag(name), metavar=declared.metavar, help=declared.help, **many)
     return parser
 

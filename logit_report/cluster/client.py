@@ -66,9 +66,11 @@ def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, P
         source = open_source(data, options, lambda files: ClusterParts(client, files))
         return source, ClusterParts[bytes](client, [pickle.dumps(piece) for piece in source.pieces]).map(_load)
     refuse_unused(options, "DataFrame")
-    frames = ClusterParts[Any](client, client.compute(data.to_delayed())).map(with_named_index)
+    frames = ClusterParts[Any](client, client.compute(data.to_delayed()))
     # Dask's own description of a frame can lack the categories, and misname the index.
     sizes, heads = zip(*frames.collect(_outline), strict=True)
+    if len({tuple(head.index.names) for head in heads}) == 1:
+        frames, heads = frames.map(with_named_index), tuple(map(with_named_index, heads))
     names, unnamed = column_names(list(heads[0].columns))
     declared = [declared_orders(head, names) for head in heads]
     orders = {name: max((it.get(name, []) for it in declared), key=len) for name in declared[0]}

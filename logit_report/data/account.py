@@ -86,7 +86,7 @@ def _loss(rows: int, losses: Losses, missing: dict[str, int], counted: bool) -> 
     if max(share, of_everyone) > _NOTABLE_LOSS:
         gaps = [Message("data.gaps", column=column, count=count) for column, count in missing.items()]
         held = {"lost": losses.individuals, "everyone": everyone, "part": of_everyone}
-        key = "finding.missing_counts" if of_everyone else "finding.missing"
+        key = "finding.missing_counts" if of_everyone > share else "finding.missing"
         yield Finding(
             "missing", tuple(missing), Message(key, count=losses.incomplete, rows=rows, share=share, gaps=gaps, **held)
         )

@@ -38,7 +38,7 @@ _EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#nul
 _MISSING_AMONG_NUMBERS = ("-", "--", "---", "−", "–", "—", "―", "‐", "ー", "..", "...", "Na")
 _COMMON_MARKS = ("", " ", "NA", "?", ".", "N/A", "#N/A", "NULL")
 
-_CURRENCY = r"[$€£¥₩₹円\\]"
+_CURRENCY = r"[$€£¥₩₹円歳\\]"
 _EXPONENT = r"([eE][-+]?\d{1,3})?"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATES = (

@@ -74,6 +74,7 @@ def _is_category(profile: Profile, uses: set[Transform], names: Names, roles: Ro
         3 <= profile.distinct <= 6 and profile.whole and (profile.span.low, profile.span.high) == (1, profile.distinct)
     )
     labels = known.names_identifier(name) and 2 < profile.distinct < 20 and name not in known.HOUSEHOLD
+    labels = labels or (known.names_code(name) and profile.whole and len(profile.levels) > 2)
     if labels or (codes and not known.AMOUNT.within(name)):
         roles.choices.append(choice("codes", "--numeric", column=name, levels=profile.levels))
         return True

@@ -21,6 +21,7 @@ from .cells import Cells, Kind, marked_numbers
 from .naming import Names
 from .outcome import Outcome
 from .table import Table
+from .vocabulary import SPELLINGS
 
 _SENTINEL = re.compile(r"-?(9{2,}(\.9+)?|8{3,}|7{3,}|9{2,}[678])|-?9|-1")
 
@@ -129,7 +130,7 @@ def _sentinel(name: str, value: str, count: float) -> Finding:
 def _is_near_miss(rare: str, common: str, lopsided: bool) -> bool:
     """Equal but for punctuation; or, for a rare level, a slip of one letter or the initial alone."""
     letters = [re.sub(r"(?<!\d)[.,;:_'\"。、・]|[.,;:。、]$|(?<=[a-z])-(?=[a-z])", "", text) for text in (rare, common)]
-    if letters[0] == letters[1]:
+    if letters[0] == letters[1] or any({rare, common} <= set(word.split()) for word in SPELLINGS):
         return True
     if not lopsided or not (rare.isalpha() and common.isalpha()):
         return False

@@ -170,6 +170,8 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
     if len(levels) > 2:
         counted = [Message("outcome.level", level=level, count=profile.count(level)) for level in levels]
         question = Message("ask.event", column=name, count=len(levels), levels=counted)
+        if profile.whole and profile.span.high > len(levels):
+            question = Message("ask.or_counts", question=question)
         raise QuestionError(question, [with_flag("event", level) for level in levels[:MOST_ANSWERS]])
     event, reason = _default_event(profile)
     choices.append(choice(reason, "--event", column=name, event=event, other=levels[levels[0] == event]))
@@ -179,6 +181,9 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
 def _default_event(profile: Profile) -> tuple[str, str]:
     levels = profile.levels
     if len(marked_numbers(levels)) == 2 and "−" not in "".join(levels):
+        told = known.legend(profile.name)
+        if told.keys() == set(levels) and len(yes := [level for level in levels if told[level] in known.YES]) == 1:
+            return yes[0], "event_word"
         return max(levels, key=float), "event_one_two" if sorted(levels) == ["1", "2"] else "event_larger"
 
     def affirms(level: str) -> int:

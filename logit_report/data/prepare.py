@@ -52,6 +52,7 @@ class _Rows:
     totals: Totals
     spans: dict[str, Span]
     levels: dict[str, Tally]
+    gaps: Counter[str]  # that will be filled
 
 
 def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
@@ -67,7 +68,8 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
     for name in roles.predictors:
         variable = _variable(table, name, names, source)
         if name in rows.levels:
-            levels = ordered_levels(table.columns[name], rows.levels[name], names.reference.get(name), roles.choices)
+            profile, wanted = table.columns[name], names.reference.get(name)
+            levels = ordered_levels(profile, rows.levels[name], wanted, _blank(table, names, name), roles.choices)
             variables[name] = replace(variable, levels=levels)
         else:
             variables[name] = replace(variable, low=rows.spans[name].low, high=rows.spans[name].high)
@@ -92,7 +94,6 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
         typical = training.sum(_offset_sum) / rows.totals.trials
         offset = replace(_variable(table, roles.offset, names, source), low=span.low, high=span.high, typical=typical)
     tested = rows.test.sum(len) if rows.test else 0
-    gaps = sum((cases.sum(_gaps) for cases in (training, test) if cases and fills), Counter[str]())
     label = _variable(table, roles.outcome.column.name, names, source).label
     dose = names.dose or _dose(roles, variables, rows.terms)
     return Study(
@@ -109,7 +110,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
         clusters=len(clusters_in(training)) if roles.cluster else None,
         dose=dose,
         test_unseen=tested - test.sum(len) if test else 0,
-        summary=account(table, source, names, roles, variables, label, rows.losses, rows.totals, tested, gaps),
+        summary=account(table, source, names, roles, variables, label, rows.losses, rows.totals, tested, rows.gaps),
         findings=roles.findings,
         choices=roles.choices,
         places=table.places,
@@ -124,7 +125,7 @@ def _rows(table: Table, names: Names, roles: Roles, options: Options) -> _Rows:
         terms = model_terms(table, names, roles)
         categories = {factor.variable for term in terms for factor in term if factor.transform == "level"}
         training, losses = complete_cases(table, roles, categories, names.impute)
-        test = None
+        test, gaps = None, training.sum(_gaps) if names.impute else Counter[str]()
         if options.test_size:
             training, test = split(training, options.test_size, options.seed)
         amounts = [name for name in roles.predictors if name not in categories]
@@ -135,13 +136,16 @@ def _rows(table: Table, names: Names, roles: Roles, options: Options) -> _Rows:
             if (largest := max(-span.low, span.high)) > _LARGEST:
                 raise DataError("data.huge", column=name, value=f"{largest:g}")
         # A column of ones and blanks varies once the blanks are filled with 0.
-        for name in spans.keys() & names.impute.keys():
-            if table.columns[name].missing:
-                spans[name] += Span.of(np.array(marked_numbers([names.impute[name]]), float))
+        for name in spans.keys() & +gaps:
+            spans[name] += Span.of(np.array(marked_numbers([names.impute[name]]), float))
         constant = [name for name, span in spans.items() if not span.low < span.high]
-        constant += [name for name in roles.predictors if name in levels and len(levels[name].values) < 2]
+        constant += [
+            name
+            for name in roles.predictors
+            if name in levels and len(levels[name].values) < 2 and not (gaps[name] and _blank(table, names, name))
+        ]
         if not constant:
-            return _Rows(terms, training, test, losses, totals, spans, levels)
+            return _Rows(terms, training, test, losses, totals, spans, levels, gaps)
         for name in constant:
             if name in roles.named:
                 raise DataError("data.constant", column=name, rows=totals.rows)
@@ -175,6 +179,12 @@ def _variable(table: Table, name: str, names: Names, source: Source) -> Variable
         match_case=profile.match_case,
         missing_marks=tuple(names.marks[name]),
     )
+
+
+def _blank(table: Table, names: Names, name: str) -> str | None:
+    """For a column of ticks and blanks, the second level that --impute gives it."""
+    profile, fill = table.columns[name], names.impute.get(name)
+    return fill if fill and profile.distinct == 1 and fill.lower() not in LEARNED and not profile.find(fill) else None
 
 
 def _gaps(cases: Cases) -> Counter[str]:

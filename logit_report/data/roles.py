@@ -142,9 +142,9 @@ def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> tupl
 
 
 def _is_numbered_date(profile: Profile) -> bool:
-    """Under a name that says date: 20240131, or 45322 as a spreadsheet counts its days."""
+    """Under a name that says date: 20240131, 202401, or 45322 as a spreadsheet counts its days."""
     low, high = profile.span.low, profile.span.high
-    in_range = 19000101 <= low <= high <= 21001231 or 3000 <= low <= high <= 73050
+    in_range = 19000101 <= low <= high <= 21001231 or 190001 <= low <= high <= 210012 or 3000 <= low <= high <= 73050
     return profile.numeric and in_range and (known.DATE.within(profile.name) or profile.name.endswith("日"))
 
 
@@ -153,6 +153,8 @@ def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -
     known_rows = table.rows - profile.missing
     if _is_row_label(profile, table):
         return Message("role.unnamed" if profile.name in table.unnamed and not profile.whole else "role.row_number")
+    if profile.distinct == 1 and profile.missing:
+        return Message("role.ticked", level=profile.levels[0], option=with_flag("impute", f"{profile.name}=0"))
     if profile.missing > table.rows / 2:
         return Message("role.mostly_missing", share=profile.missing / table.rows)
     if profile.distinct < 2:
@@ -163,7 +165,7 @@ def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -
     if known.names_identifier(profile.name) and profile.distinct == known_rows > 3 and has_company:
         return Message("role.identifier")
     # A spoilt column of numbers stays in, so that the user hears of it.
-    if profile.numeric or profile.rule.problem:
+    if (profile.numeric and not (profile.whole and known.names_code(profile.name))) or profile.rule.problem:
         return None
     if profile.distinct >= 0.9 * known_rows and (known_rows >= _IDENTIFIER_VALUES or (has_company and known_rows > 3)):
         return Message("role.identifier")

@@ -12,6 +12,7 @@ from ..parts import Floats
 from ..results import Finding
 from ..tally import Grid, Tally
 from ..text.messages import Message
+from . import vocabulary as known
 from .outcome import Outcome, last_digit
 from .roles import Roles
 from .table import Frame, Profile, Table
@@ -31,8 +32,17 @@ def screen(table: Table, roles: Roles) -> None:
         _restatements(table, roles)
         _group_names(table, roles)
     elif len(roles.predictors) > 1:
+        _follow_up(table, roles)
         _leaks(table, roles)
     _twins(table, roles)
+
+
+def _follow_up(table: Table, roles: Roles) -> None:
+    """How long someone was followed is a result of the outcome."""
+    for name in [it for it in roles.predictors if it not in roles.named and known.names_follow_up(it)]:
+        if table.columns[name].numeric and table.columns[name].distinct > 10:
+            roles.leave_out(name, Message("role.follow_up"))
+            roles.findings.append(Finding("leak", (name,), Message("finding.follow_up", column=name)))
 
 
 def _leaks(table: Table, roles: Roles) -> None:
@@ -89,8 +99,17 @@ def _tallies(frame: Frame, profiles: list[Profile], outcome: Outcome, weights: s
 def _restatements(table: Table, roles: Roles) -> None:
     """Beside grouped counts, a column of shares or of non-events is the outcome again."""
     profiles = [it for name in roles.predictors if name not in roles.named and (it := table.columns[name]).numeric]
-    loosely = table.frames.sum(_misfits, {it.name: 1.0 for it in profiles if it.distinct > 2}, roles.outcome)
-    # Any small numbers lie near the share of a rare outcome, so they must match it to their own last digit.
+    for it in profiles:
+        if known.counts_outcome(it.name, roles.outcome.column.name):
+            roles.leave_out(it.name, Message("role.another_count"))
+    # Two values can match two shares by chance, unless their name or form says share.
+    profiles = [
+        it
+        for it in profiles
+        if it.name in roles.predictors and (it.distinct > 2 or it.rule.percent or known.SHARE.within(it.name))
+    ]
+    loosely = table.frames.sum(_misfits, {it.name: 1.0 for it in profiles}, roles.outcome)
+    # Any small numbers lie near the share of a rare outcome, so they must match it as far as they go.
     digits = {name: last_digit(table, name) for name, counts in loosely.items() if not counts.all()}
     for name, counts in (table.frames.sum(_misfits, digits, roles.outcome) if digits else {}).items():
         if not counts.all():
@@ -111,10 +130,12 @@ def _misfits(frame: Frame, last_digits: dict[str, float], outcome: Outcome) -> d
     forms = [(trials, 0.0)] if outcome.failures else []
     for count in (events, trials - events):
         forms += [(count, 0.0), (count / trials, 0.0051), (100 * count / trials, 0.51)]
-    return {
-        name: np.array([(abs(frame.numbers(name) - form) > min(slack, 0.51 * digit)).sum() for form, slack in forms])
-        for name, digit in last_digits.items()
-    }
+
+    def misfits(name: str, form: Floats, slack: float) -> int:
+        rounding = np.minimum(slack, np.maximum(1.01 * last_digits[name], 0.05 * form))
+        return int((abs(frame.numbers(name) - form) > rounding).sum())
+
+    return {name: np.array([misfits(name, *form) for form in forms]) for name in last_digits}
 
 
 class _Products(NamedTuple):
@@ -149,7 +170,7 @@ def _twins(table: Table, roles: Roles) -> None:
 
 
 def _correlations(table: Table, profiles: list[Profile], trimmed: bool) -> Floats:
-    """NaN where undefined. Trimmed, they leave out each column's least and greatest value."""
+    """NaN where undefined. Trimmed, they leave out likely codes, and each amount's least and greatest value."""
     rows, sums, squares, products = table.frames.sum(_products, profiles, trimmed)
     spread = rows * squares - sums**2
     varies = spread > 1e-12 * rows * squares
@@ -161,14 +182,14 @@ def _correlations(table: Table, profiles: list[Profile], trimmed: bool) -> Float
 def _products(frame: Frame, profiles: list[Profile], trimmed: bool) -> _Products:
     values = np.array([frame.numbers(it.name) for it in profiles])
     for line, it in zip(values, profiles, strict=True) if trimmed else ():
-        line[(line == it.span.low) | (line == it.span.high)] = np.nan
+        line[np.isin(line, [*known.MISSING_CODES, *([it.span.low, it.span.high] if it.distinct > 10 else [])])] = np.nan
     values -= np.array([min(max(0, it.span.low), it.span.high) for it in profiles])[:, None]
     # With nothing missing, one row of ones stands for every column's.
-    known = np.ones((1, values.shape[1]))
+    present = np.ones((1, values.shape[1]))
     if trimmed or any(it.missing for it in profiles):
-        known = 1.0 - np.isnan(values)
+        present = 1.0 - np.isnan(values)
         np.nan_to_num(values, copy=False)
     products, everywhere = values @ values.T, np.ones((len(profiles), len(profiles)))
-    sums = values @ known.T
-    squares = np.square(values, out=values) @ known.T
-    return _Products(known @ known.T * everywhere, sums * everywhere, squares * everywhere, products)
+    sums = values @ present.T
+    squares = np.square(values, out=values) @ present.T
+    return _Products(present @ present.T * everywhere, sums * everywhere, squares * everywhere, products)

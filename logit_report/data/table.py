@@ -25,6 +25,7 @@ from ..text.strings import fold, natural_order, squeeze
 from .cells import Cells, Kind, marked_numbers, plain_numbers
 from .naming import Names
 from .survey import Rule, Survey, decide, proven_marks, survey
+from .vocabulary import graded
 
 # More distinct values than this could never be levels, so they are not listed.
 _LISTED = 2 * limits.COEFFICIENTS
@@ -136,6 +137,7 @@ class Profile:
             groups.setdefault(self.key(text), Counter())[text] = counts[text]
         declared = {self.key(text): index for index, text in enumerate(self.order)}
         ordered = sorted(groups, key=lambda key: (declared.get(key, len(declared)), natural_order(key)))
+        ordered = ordered if declared else graded(ordered)
         return {groups[key].most_common(1)[0][0]: groups[key] for key in ordered}
 
     @property

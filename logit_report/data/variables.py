@@ -32,10 +32,12 @@ def spans_of(cases: Cases, names: Collection[str]) -> dict[str, Span]:
     return {name: Span.of(cases.values[name]) for name in names}
 
 
-def ordered_levels(profile: Profile, tally: Tally, wanted: str | None, choices: list[Choice]) -> tuple[str, ...]:
+def ordered_levels(
+    profile: Profile, tally: Tally, wanted: str | None, blank: str | None, choices: list[Choice]
+) -> tuple[str, ...]:
     """The levels that the rows hold, with the reference first."""
     every = profile.levels
-    levels = [every[int(code)] for code in tally.values]
+    levels = [*filter(None, [blank]), *(every[int(code)] for code in tally.values)]
     if wanted is not None:
         reference = _level(profile, wanted, levels, "--reference")
     else:
@@ -47,7 +49,7 @@ def ordered_levels(profile: Profile, tally: Tally, wanted: str | None, choices: 
 
 
 def _level(profile: Profile, wanted: str, levels: list[str] | tuple[str, ...], option: str) -> str:
-    found = profile.find(wanted)
+    found = wanted if wanted in levels else profile.find(wanted)
     if found is None or found not in levels:
         hint = suggestion(wanted, levels)
         raise OptionError("option.no_level", option=option, column=profile.name, level=wanted, levels=levels, hint=hint)

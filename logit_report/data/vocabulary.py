@@ -47,7 +47,7 @@ EVENTS = Vocabulary(
     "死亡 死虫 発症 成功 陽性 イベント 発芽 反応 生存",
 )
 TRIALS = Vocabulary(
-    "exposed total trials tested attempts treated sown visitors impressions inspected denominator n m",
+    "exposed total trials tested attempts treated sown visitors impressions sent inspected denominator n m",
     "総数 供試 合計 試行 全体 対象者数 例数 検査数 個体数",
 )
 FAILURES = Vocabulary(
@@ -55,6 +55,7 @@ FAILURES = Vocabulary(
 )
 FREQUENCY = Vocabulary("freq frequency count counts n", "度数 人数 件数 頻度")
 PERCENT = Vocabulary("percent percentage pct perc", "% パーセント 百分率")
+SHARE = Vocabulary(PERCENT.english + " rate share proportion", PERCENT.japanese + " 率 割合")
 AMOUNT = Vocabulary(
     "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
     "duration score size amount visits children kids weight height length conc concentration tenure income price "
@@ -64,10 +65,11 @@ AMOUNT = Vocabulary(
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
 ROW_NUMBER = Vocabulary("no nr # № row rows obs index serial", "行 連番 通番 番号")
-DATE = Vocabulary("date dob birthday", "日付 年月日 生年 日時")
+DATE = Vocabulary("date dob birthday", "日付 年月 生年 日時")
 YES = Vocabulary(
-    "true t yes y case cases positive pos + present dead died death deceased event churned success ja oui sí si",
-    "あり 有 有り はい 陽性 死亡 症例 再発 解約 発症 該当 ○ 〇 成功 合格",
+    "true t yes y case cases positive pos + present dead died death deceased event churned success "
+    "won closedwon ja oui sí si",
+    "あり 有 有り はい 陽性 死亡 症例 再発 解約 発症 該当 ○ 成功 合格 有効 奏効 改善",
 )
 ABSENCE = Vocabulary(
     "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
@@ -75,6 +77,22 @@ ABSENCE = Vocabulary(
     "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙",
 )
 CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
+# Numbers under such a name are labels.
+CODES = Vocabulary("site centre center hospital clinic prefecture region", "施設 病院 都道府県 地域")
+# Spellings of one word, and the grades of a scale from the least.
+SPELLINGS = ("あり 有 有り", "なし 無 無し")
+SCALES = ("なし 軽症 中等症 重症 最重症", "なし 軽度 中等度 高度 重度", "低 中 高", "小 中 大", "若年 中年 高齢")
+MISSING_CODES = [
+    sign * int(code)
+    for digits in range(2, 10)
+    for code in ("9" * digits, "8" * digits, "7" * digits, *("9" * (digits - 1) + last for last in "678"))
+    for sign in (1, -1)
+]
+_CONTACTS = Vocabulary("mrn ssn phone telephone tel fax phonenumber", "電話")
+_MEASURES = Vocabulary(
+    "killed dead died deaths mortality responders affected infected germinated survivors", "死亡 死虫 発芽 生存"
+)
+_FOLLOW_UP = Vocabulary("futime survtime followup survivaltime", "生存期間 観察期間 追跡期間 生存日数 観察日数")
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
 _UNITS = Vocabulary(
@@ -94,6 +112,37 @@ _FILLER = Vocabulary("n no num number of count size group sample", "数")
 def names_group_size(name: str) -> bool:
     """`total` and `number exposed` name nothing but a group's size; `total_cholesterol` names something else."""
     return TRIALS.within(name) and all(TRIALS.within(word) or word in _FILLER for word in words(name))
+
+
+def counts_outcome(name: str, outcome: str) -> bool:
+    """Beside `dead 48h`, so do `dead 24h` and `corrected mortality`; beside `rep1`, `rep2`."""
+    stems = [[word for word in words(it) if not word.isdigit()] for it in (name, outcome)]
+    return (bool(stems[0]) and stems[0] == stems[1]) or (
+        _MEASURES.within(name) and _MEASURES.within(outcome) and not AMOUNT.within(name)
+    )
+
+
+def names_follow_up(name: str) -> bool:
+    """`futime`, `follow-up (days)` and `OS months` do; `follow-up visits` does not."""
+    parts = words(name)
+    stem = "".join(word for word in parts if word not in ("time", "days", "weeks", "months", "years"))
+    timed = stem != "".join(parts) and stem in ("survival", "surv", "os", "pfs", "dfs", "fu")
+    return timed or stem in _FOLLOW_UP or any(entry in name for entry in _FOLLOW_UP.japanese.split())
+
+
+def names_code(name: str) -> bool:
+    return name in CODES or words(name)[-1:] == ["code"] or fold(name).endswith("コード")
+
+
+def legend(name: str) -> dict[str, str]:
+    """What a header such as `relapse (1: yes, 2: no)` says that each number means."""
+    return dict(re.findall(r"(\d+)[:=]([^\d,;/、・)\]]+)", fold(name)))
+
+
+def graded(levels: Sequence[str]) -> list[str]:
+    """The levels in the order of their scale, if they are all on one."""
+    scale = next((grades for grades in map(str.split, SCALES) if set(levels) <= set(grades)), None)
+    return sorted(levels, key=scale.index) if scale else list(levels)
 
 
 def meaning(level: str) -> str:
@@ -126,5 +175,6 @@ def names_identifier(name: str) -> bool:
         or labels
         or joined
         or name in _UNITS
+        or name in _CONTACTS
         or fold(name).endswith(("番号", "氏名", "患者no", "症例no", "カルテno"))
     )

@@ -45,6 +45,7 @@ def _table(say: Voice, dose: DoseResponse) -> Table:
         "meaning": True,
         "fieller": say.has_intervals,
         "outside": any(each.extrapolated and each.dose is not None for each in doses),
+        "negative": dose.variable.span.low >= 0 and any(min(each.dose or 0, each.low or 0) < 0 for each in doses),
         "too_flat": any(each.dose is None or (say.has_intervals and None in (each.low, each.high)) for each in doses),
     }
     note = say.join([*(say(f"dose.{key}") for key, wanted in notes.items() if wanted), held_doses(say, dose)])

@@ -120,4 +120,4 @@ def choices(say: Voice) -> str:
         briefs = [*(say.tell(choice.brief) for choice in others), say("lead.references")]
     else:
         briefs = [say.tell(choice.brief) for choice in made]
-    return say("lead.choices", choices=say.series(briefs))
+    return say("lead.choices", choices=say.series(briefs, apart=True))

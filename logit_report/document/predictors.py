@@ -26,7 +26,8 @@ def section(say: Voice) -> Section:
     blocks += [_panel(say, predictor, _chart(say, predictor)) for predictor in ranked[:_MOST_PLOTS]]
     if rest := ranked[_MOST_PLOTS:]:
         blocks.append(Fold(say("each.rest", count=len(rest)), tuple(_panel(say, one, None) for one in rest)))
-    blocks.append(Fold(say("each.margins"), (_margins(say),)))
+    if (margins := _margins(say)).rows:
+        blocks.append(Fold(say("each.margins"), (margins,)))
     return Section("predictors", say("each.title"), tuple(blocks))
 
 

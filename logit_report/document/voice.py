@@ -79,8 +79,9 @@ class Voice:
         texts = (part if isinstance(part, str) else self.tell(part) for part in sentences)
         return ("" if self.lang == "ja" else " ").join(filter(None, texts))
 
-    def series(self, phrases: Iterable[str]) -> str:
-        return ("、" if self.lang == "ja" else "; ").join(phrases)
+    def series(self, phrases: Iterable[str], apart: bool = False) -> str:
+        """`apart` is for phrases that hold lists of their own."""
+        return ("; " if self.lang != "ja" else "／" if apart else "、").join(phrases)
 
     def caption(self, kind: Literal["table", "figure"], text: str) -> Caption:
         """Numbered in the order of asking."""

@@ -56,7 +56,9 @@ def input_files(data: str | os.PathLike[str]) -> list[Path]:
 
 def _is_hidden(file: Path, named: Path) -> bool:
     """Editors and Spark keep copies of the data in files and folders with such names."""
-    folders = [part for part, asked in zip_longest(file.parts[:-1], named.parts) if part and part != asked]
+    folders = [
+        part for part, asked in zip_longest(file.parts[:-1], named.parts) if part and part[0] != (asked or " ")[0]
+    ]
     return any(part.startswith((".", "_", "~$")) and "=" not in part for part in (*folders, file.name))
 
 

@@ -2,28 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..reading.sheet import Sheet
 
 
-def own_columns(sheet: Sheet, schema: pa.Schema | None = None) -> pa.Table:
-    """In the types that the file gave them, or in those of the schema."""
+class Form(NamedTuple):
+    """A column's type in one piece of the input."""
+
+    type: pa.DataType
+    fits_float: bool
+
+
+def own_columns(sheet: Sheet, types: dict[str, pa.DataType] | None = None) -> pa.Table:
+    """In the types that the file gave them, or in these."""
     columns = {name: sheet.typed.get(name, sheet.table[name]) for name in sheet.table.column_names}
-    for field in schema or ():
-        given = sheet.table[field.name] if field.type == pa.string() else columns[field.name]
-        columns[field.name] = given.cast(field.type, safe=False)
+    for name, wanted in (types or {}).items():
+        # Any column has a plain form that can be text, but a long decimal's has lost digits.
+        plain = wanted == pa.string() and not pa.types.is_decimal(columns[name].type)
+        columns[name] = (sheet.table[name] if plain else columns[name]).cast(wanted)
     return pa.table(columns)
 
 
-def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
-    """Files can disagree on a column's type. Where no type holds them all, text does."""
-    fields = []
-    for versions in zip(*schemas, strict=True):
-        try:
-            fields += pa.unify_schemas([pa.schema([it]) for it in versions], promote_options="permissive")
-        except pa.ArrowException:
-            fields.append(versions[0].with_type(pa.string()))
-    return pa.schema(fields)
+def forms(sheet: Sheet) -> dict[str, set[Form]]:
+    table = own_columns(sheet)
+    return {name: {Form(table[name].type, _fits_float(table[name]))} for name in table.column_names}
+
+
+def _fits_float(column: pa.ChunkedArray) -> bool:
+    if pa.types.is_integer(column.type):
+        return all(abs(end or 0) < 2**53 for end in pc.min_max(column).as_py().values())
+    return bool(pa.types.is_floating(column.type))
+
+
+def common_types(found: dict[str, set[Form]]) -> dict[str, pa.DataType]:
+    """Files can disagree on a column's type. Where no number holds all their values exactly, text does."""
+    types = {}
+    for name, its in found.items():
+        filled = [form for form in its if form.type != pa.null()] or list(its)
+        if len({form.type for form in filled}) == 1:
+            types[name] = filled[0].type
+        else:
+            types[name] = pa.float64() if all(form.fits_float for form in filled) else pa.string()
+    return types

@@ -11,7 +11,7 @@ from ..model.saved import SavedModel
 from ..options import Options
 from ..parts import numerics
 from ..reading.source import load_locally, open_source
-from .columns import common_schema, own_columns
+from .columns import common_types, forms, own_columns
 from .score import Scorer
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ def score_frame(data: Any, model: SavedModel, options: Options) -> pd.DataFrame:
     with numerics():
         added = pa.concat_tables(sheets.map(scorer.score).items).to_pandas()
     if isinstance(data, str | os.PathLike):
-        schema = common_schema(own_columns(sheet).schema for sheet in sheets.items)
-        data = pa.concat_tables([own_columns(sheet, schema) for sheet in sheets.items]).to_pandas()
+        types = common_types(sheets.sum(forms))
+        data = pa.concat_tables([own_columns(sheet, types) for sheet in sheets.items]).to_pandas()
     scored = data.copy()
     for name, column in added.items():
         scored[name if data.columns.nlevels == 1 else (name, *[""] * (data.columns.nlevels - 1))] = column.array

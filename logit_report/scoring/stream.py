@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from ..errors import DataError, LogitReportError
 from ..parts import add, or_refusal
 from ..reading.sheet import Sheet
-from .columns import common_schema, own_columns
+from .columns import Form, common_types, forms, own_columns
 from .score import Scorer
 
 T = TypeVar("T")
@@ -44,10 +44,10 @@ def score_file(
         None if suffix == ".parquet" else "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
     )
     names = ["" if name in scorer.source.unnamed else name for name in scorer.source.names] + list(scorer.added)
-    schema = None
+    types = None
     if separator is None and len(scorer.source.files) > 1:
-        schema = common_schema(_in_order(executor, width, [partial(_schema, piece) for piece in pieces]))
-    jobs = [partial(_scored, scorer, piece, separator, schema) for piece in pieces]
+        types = common_types(reduce(add, _in_order(executor, width, [partial(_forms, piece) for piece in pieces])))
+    jobs = [partial(_scored, scorer, piece, separator, types) for piece in pieces]
     try:
         for index, (content, counts) in enumerate(_in_order(executor, width, jobs)):
             total = add(total, counts)
@@ -88,12 +88,12 @@ def _in_order(executor: Executor, width: int, jobs: Sequence[Callable[[], T]]) -
             yield answer
 
 
-def _schema(piece: Callable[[], Sheet]) -> pa.Schema:
-    return own_columns(piece()).schema
+def _forms(piece: Callable[[], Sheet]) -> dict[str, set[Form]]:
+    return forms(piece())
 
 
 def _scored(
-    scorer: Scorer, piece: Callable[[], Sheet], separator: str | None, schema: pa.Schema | None
+    scorer: Scorer, piece: Callable[[], Sheet], separator: str | None, types: dict[str, pa.DataType] | None
 ) -> tuple[Any, Counts]:
     sheet = piece()
     added = scorer.score(sheet)
@@ -102,7 +102,7 @@ def _scored(
     if separator:
         # As a float, a long decimal would lose digits.
         sheet = replace(sheet, typed={name: it for name, it in sheet.typed.items() if pa.types.is_decimal(it.type)})
-    own = own_columns(sheet, schema)
+    own = own_columns(sheet, types)
     table = pa.table([*own.columns, *added.columns], [*own.column_names, *added.column_names])
     return table if separator is None else _lines(table, separator, set(sheet.converted)), counts
 

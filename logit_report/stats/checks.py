@@ -94,6 +94,8 @@ def _linearity(study: Study, design: Design, fitted: Fitted, dispersion: Dispers
     inflated = not bent and dispersion is not None and dispersion.excessive and design_effect(fitted) > 1
     if inflated and (masked := _bent(departures(study, design, fitted.best.beta, 1.0), alpha)):
         name = max(masked, key=lambda it: it.size).name
+        if advice := _logged_dose(study, name):
+            return failed("nonlinearity", Message("check.dose_scale", column=name), advice, [name])
         return unchecked(Message("check.bend_or_scatter", column=name), _freer_form(study, name))
     worst = (bent or tested)[0]
     values = {"column": worst.name, "p": min(1.0, worst.p * len(tested)), "size": worst.size}
@@ -109,11 +111,36 @@ def _bent(tested: list[Departure], alpha: float) -> list[Departure]:
     return [it for it in tested if it.p < alpha and it.size >= _NOTABLE_BEND]
 
 
+def _logged_dose(study: Study, name: str) -> Message | None:
+    """For doses that rise by multiples, the options that put them on a log scale."""
+    doses = study.tallies[name].values
+    given = doses[doses > 0]
+    if name != study.dose or sole_form(study, name) != "identity" or doses[0] < 0 or given[-1] < 8 * given[0]:
+        return None
+    if given[len(given) // 2] > 0.45 * given[-1]:
+        return None
+    written = {it: f"C({_quoted(it)})" if variable.levels else _quoted(it) for it, variable in study.variables.items()}
+    written[name] = f"log({written[name]})"
+    terms = (":".join(written[it.variable] for it in term) for term in study.terms)
+    plain = all(it.transform in ("identity", "level") for term in study.terms for it in term)
+    options = [
+        *with_flag("formula", "~ " + " + ".join(terms)),
+        *(with_flag("missing", f"{name}=0") if doses[0] == 0 else []),
+    ]
+    return Message("check.log_dose", options=options) if plain else None
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() else f"`{name}`"
+
+
 def _freer_form(study: Study, name: str) -> Message:
+    if advice := _logged_dose(study, name):
+        return advice
     if len(study.tallies[name].values) <= _FEW_VALUES:
         return Message("check.bend_action_levels", option=with_flag("categorical", name))
-    quoted, knots = name if name.isidentifier() else f"`{name}`", 4 if sole_form(study, name) == "identity" else 5
-    return Message("check.bend_action", term=f"spline({quoted}, {knots})")
+    knots = 4 if sole_form(study, name) == "identity" else 5
+    return Message("check.bend_action", term=f"spline({_quoted(name)}, {knots})")
 
 
 def _influence(rows: list[InfluentialRow]) -> Verdict:

@@ -34,7 +34,8 @@ def _dropping(encoding: Encoding, terms: set[Term]) -> Floats:
     """Once a term is dropped, another's aliased column can be estimated, and takes over what it repeated."""
     columns = [index for index, column in enumerate(encoding.columns) if column.term in terms]
     selector = np.asarray(np.array(columns)[:, None] == np.arange(len(encoding.columns)), dtype=float)
-    staying = encoding.terms.keys() - terms
+    kept = [set(term) for term in encoding.terms]
+    staying = {it.column.term for it in encoding.aliases if any(set(it.column.term) <= term for term in kept)} - terms
     heirs = [np.take(it.weights, columns) for it in encoding.aliases if columns and it.column.term in staying]
     if not heirs:
         return selector

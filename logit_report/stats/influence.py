@@ -46,7 +46,7 @@ def influential_rows(
         return row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
 
     found = _ranked(design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.inverse))
-    if fitted.likelihood.firth and any(map(stands_out, found)):
+    if fitted.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
         found = _ranked([_refitted(design, fitted, row) for row in found])
     rows = []
     for row in found:
@@ -63,7 +63,7 @@ def _ranked(rows: list[_Row]) -> list[_Row]:
 
 
 def _refitted(design: Design, fitted: Fitted, row: _Row) -> _Row:
-    """One step ignores Firth's penalty, which holds back most the very rows that would move the estimates most."""
+    """One step ignores Firth's penalty, and near separation can be far too long or too short."""
     likelihood = replace(fitted.likelihood, rows=Rows(design.blocks.map(_without, row), design.link))
     fit = solve(maximise(likelihood, fitted.best.beta, 1e-8))
     move = fit.beta - fitted.best.beta

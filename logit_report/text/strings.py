@@ -10,11 +10,12 @@ from collections.abc import Iterable
 _LINE_BREAKS = re.compile("[\t\n\r\x0b\x0c\x85\u2028\u2029]+")
 # Control characters, lone surrogates, and the marks that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LOOK_ALIKES = str.maketrans("〇◯✕✖☓", "○○×××")
 
 
 def squeeze(text: str) -> str:
-    """The text without its spaces, and with full-width and half-width forms made one."""
-    return "".join(unicodedata.normalize("NFKC", text).split())
+    """The text without its spaces, and with full-width and half-width forms, and look-alike marks, made one."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).translate(_LOOK_ALIKES)
 
 
 def fold(text: str) -> str:
@@ -30,7 +31,8 @@ def words(name: str) -> list[str]:
 
 def natural_order(text: str) -> tuple[list[tuple[int, float, str]], str]:
     """A sort key that puts "stage 2" before "stage 10", and "<5" before "5-9" before ">9"."""
-    folded = fold(text)
+    folded = re.sub(r"(?<=\d),(?=\d{3})", "", fold(text))
+    folded = re.sub(r"^(\d+)\D*(未満|以下)$", r"<\1", folded)
     if open_ended := re.fullmatch(r"([<≤>≥])=?([0-9]+(?:\.[0-9]+)?)\D*", folded):
         return [(0, float(open_ended[2]), "" if open_ended[1] in "<≤" else "~")], text
     pieces = re.findall(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)|([^0-9]+)", folded)
