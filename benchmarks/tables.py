@@ -1,5 +1,6 @@
 """Seeded tables for the benchmarks, written once under benchmarks/data/."""
 
+import multiprocessing
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +32,17 @@ def csv(name, rows, **shape):
     """The table as a CSV file, made a million rows at a time."""
     path = FOLDER / f"{name}.csv"
     if not path.exists():
-        FOLDER.mkdir(exist_ok=True)
-        with path.with_suffix(".part").open("wb") as file:
-            for seed, start in enumerate(range(0, rows, 1_000_000)):
-                part = pa.Table.from_pandas(table(min(1_000_000, rows - start), seed=seed, **shape))
-                style = {"include_header": not start, "quoting_style": "none", "quoting_header": "none"}
-                pyarrow.csv.write_csv(part, file, pyarrow.csv.WriteOptions(**style))
-        path.with_suffix(".part").rename(path)
+        # In a process of its own, since a child's peak memory counts its parent's.
+        (maker := multiprocessing.Process(target=_write, args=(path, rows, shape))).start()
+        maker.join()
     return path
+
+
+def _write(path, rows, shape):
+    FOLDER.mkdir(exist_ok=True)
+    with path.with_suffix(".part").open("wb") as file:
+        for seed, start in enumerate(range(0, rows, 1_000_000)):
+            part = pa.Table.from_pandas(table(min(1_000_000, rows - start), seed=seed, **shape))
+            style = {"include_header": not start, "quoting_style": "none", "quoting_header": "none"}
+            pyarrow.csv.write_csv(part, file, pyarrow.csv.WriteOptions(**style))
+    path.with_suffix(".part").rename(path)

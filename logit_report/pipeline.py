@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import platform
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -19,13 +19,15 @@ from .errors import DataError
 from .options import Options
 from .parts import numerics
 from .reading.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
-from .stats.analysis import Analysed, analyse
-from .stats.glm import load_statsmodels
 from .version import __version__
+
+if TYPE_CHECKING:
+    from .stats.analysis import Analysed
 
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
 _NOT_REPRODUCED = ("output", "quiet", "config", "scheduler")
 _LARGE_BYTES = 5_000_000
+_SLOW_IMPORTS = ("pandas", "logit_report.stats.analysis", "statsmodels.genmod.generalized_linear_model")
 
 
 def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Analysed:
@@ -40,6 +42,8 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
                 study = prepare(sheets, source, options)
             else:
                 study = _study_in_memory(data, options)
+            from .stats.analysis import analyse
+
             return analyse(study, options, _command(data, options), _versions(), progress)
         except MemoryError as error:
             raise DataError("limit.out_of_memory") from error
@@ -49,13 +53,13 @@ def _study_in_memory(data: Any, options: Options) -> Study:
     check_fits_in_memory(data)
     size = sum(file.stat().st_size for file in input_files(data)) if isinstance(data, str | os.PathLike) else 0
     with ThreadPoolExecutor(1) as pool:
-        if size > _LARGE_BYTES:
-            # The parsers leave the interpreter free, and statsmodels takes a second to import. Both sides use pandas.
-            import_module("pandas")
-            pool.submit(load_statsmodels)
+        # The parsers leave the interpreter free, and these imports take a second. Loading the rows needs the first.
+        loading = [pool.submit(import_module, name) for name in _SLOW_IMPORTS if size > _LARGE_BYTES]
         source = open_source(data, options)
-        study = prepare(load_locally(source), source, options)
-    del source
+        wait(loading[:1])
+        sheets = load_locally(source)
+    study = prepare(sheets, source, options)
+    del source, sheets
     pa.default_memory_pool().release_unused()
     return study
 

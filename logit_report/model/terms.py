@@ -209,7 +209,7 @@ class Encoding:
     @property
     def binding_aliases(self) -> list[Alias]:
         """Those whose variables stay in the model. Any other is as if its variable had never been asked for."""
-        used = {name for column in self.columns for name in column.variables}
+        used = {name for column in self.columns for name in column.variables} if self.aliases else set()
         return [alias for alias in self.aliases if used.issuperset(alias.column.variables)]
 
     @property
@@ -233,11 +233,6 @@ class Encoding:
             np.subtract(column.value(values), centre, out=line)
             line *= 1 / scale
         return design
-
-    def difference(self, start: Values, end: Values, rows: int) -> Floats:
-        """How the standardised design changes from one set of rows to another: (columns, rows)."""
-        change = matrix(self.columns, end, rows) - matrix(self.columns, start, rows)
-        return np.asarray(change / np.array(self.scales)[:, None])
 
     def to_own_units(self) -> Floats:
         """The matrix that turns standardised coefficients into those of the data's own units."""

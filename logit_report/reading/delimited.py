@@ -49,7 +49,7 @@ class _Scan:
 
 def open_delimited(path: Path, encoding: str | None) -> Source:
     scan = _scan(path)
-    codec = _codec(encoding, scan.sample or scan.head)
+    codec = _codec(encoding, scan.sample or scan.head[:4096])
     head = _decode(scan.head, codec, 1, final=scan.size == len(scan.head))
     if "\0" in head:
         raise DataError("read.not_text", path=path.name)

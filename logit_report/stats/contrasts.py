@@ -90,7 +90,9 @@ def quartiles(tally: Tally) -> list[float]:
     ]
 
 
-def values_at(encoding: Encoding, settings: Sequence[Mapping[str, str | float]]) -> dict[str, NDArray[Any]]:
+def values_at(
+    variables: Mapping[str, Variable], settings: Sequence[Mapping[str, str | float]]
+) -> dict[str, NDArray[Any]]:
     """One row for each setting. A variable that it omits is at its reference level or its median."""
 
     def value(variable: Variable, setting: Mapping[str, str | float]) -> float:
@@ -98,7 +100,7 @@ def values_at(encoding: Encoding, settings: Sequence[Mapping[str, str | float]])
             return variable.levels.index(str(setting[variable.name])) if variable.name in setting else 0
         return float(setting.get(variable.name, variable.typical or 0.0))
 
-    return {name: np.array([value(it, setting) for setting in settings]) for name, it in encoding.variables.items()}
+    return {name: np.array([value(it, setting) for setting in settings]) for name, it in variables.items()}
 
 
 def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[Planned], bool]:
@@ -120,9 +122,15 @@ def replanned(encoding: Encoding, name: str, plans: list[Planned]) -> list[Plann
 
 
 def _planned(encoding: Encoding, name: str, moves: list[_Move]) -> list[Planned]:
-    starts = values_at(encoding, [{**dict(it.comparison.given), name: it.start} for it in moves])
-    ends = values_at(encoding, [{**dict(it.comparison.given), name: it.end} for it in moves])
-    contrasts = encoding.difference(starts, ends, len(moves))
+    own = [index for index, column in enumerate(encoding.columns) if name in column.variables]
+    columns = [encoding.columns[index] for index in own]
+    needed = (*columns, *(alias.column for alias in encoding.binding_aliases))
+    variables = {it: encoding.variables[it] for column in needed for it in column.variables}
+    starts = values_at(variables, [{**dict(it.comparison.given), name: it.start} for it in moves])
+    ends = values_at(variables, [{**dict(it.comparison.given), name: it.end} for it in moves])
+    contrasts = np.zeros((len(encoding.columns), len(moves)))
+    contrasts[own] = matrix(columns, ends, len(moves)) - matrix(columns, starts, len(moves))
+    contrasts /= np.array(encoding.scales)[:, None]
     estimable = _estimable(encoding, starts, ends, contrasts)
     return [Planned(it, contrasts[:, at] if estimable[at] else None) for at, it in enumerate(moves)]
 

@@ -46,7 +46,7 @@ def dose_response(study: Study, design: Design, fitted: Fitted, name: str) -> Do
     curves = []
     for cell, tally in zip(cells, observed, strict=True):
         given = tuple((it.name, it.levels[index]) for it, index in zip(factors, cell, strict=True))
-        values = values_at(encoding, [{**dict(given), **dict(held), name: dose} for dose in doses])
+        values = values_at(encoding.variables, [{**dict(given), **dict(held), name: dose} for dose in doses])
         x = encoding.standardised(values, len(doses))
         if not len(tally.values) or (abs(encoding.alias_gaps(encoding.aliases, values, x)) > 1e-5).any():
             continue

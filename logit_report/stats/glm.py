@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,6 @@ from .fitted import Fitted
 from .solver import Maximum
 
 _AGREEMENT = 1e-7
-
-
-def load_statsmodels() -> None:
-    """Pay for the import now, while there is something else to wait for."""
-    import_module("statsmodels.genmod.generalized_linear_model")
 
 
 def _arguments(design: Design) -> dict[str, Any]:

@@ -23,21 +23,29 @@ class Hypothesis(NamedTuple):
         return len(self.with_term) - len(self.relatives)
 
 
-def type_two(encoding: Encoding, tested: Sequence[Term]) -> Hypothesis:
-    """The joint test of these terms, under the name of the first."""
-    every = {column.term for column in (*encoding.columns, *(alias.column for alias in encoding.aliases))}
-    relatives = {other for other in every - set(tested) if any(set(term) < set(other) for term in tested)}
-    return Hypothesis(tested[0], _dropping(encoding, relatives), _dropping(encoding, relatives | set(tested)))
+def type_two(encoding: Encoding, groups: Sequence[Sequence[Term]]) -> list[Hypothesis]:
+    """The joint test of each group of terms, under the name of its first."""
+    kept, size = encoding.terms, len(encoding.columns)
+    factors = {term: set(term) for term in (*kept, *(alias.column.term for alias in encoding.aliases))}
+    # An aliased column whose term is in the model, if only within an interaction, can be estimated once another goes.
+    heirs = [it for it in encoding.aliases if any(factors[it.column.term] <= factors[term] for term in kept)]
+
+    def dropping(terms: set[Term]) -> Floats:
+        columns = sorted(index for term in terms for index in kept.get(term, ()))
+        return _held(columns, size, [it.weights for it in heirs if it.column.term not in terms])
+
+    hypotheses = []
+    for tested in groups:
+        own = [factors[term] for term in tested]
+        relatives = {term for term, its in factors.items() for one in own if one < its} - set(tested)
+        hypotheses.append(Hypothesis(tested[0], dropping(relatives), dropping(relatives | set(tested))))
+    return hypotheses
 
 
-def _dropping(encoding: Encoding, terms: set[Term]) -> Floats:
-    """Once a term is dropped, another's aliased column can be estimated, and takes over what it repeated."""
-    columns = [index for index, column in enumerate(encoding.columns) if column.term in terms]
-    selector = np.asarray(np.array(columns)[:, None] == np.arange(len(encoding.columns)), dtype=float)
-    kept = [set(term) for term in encoding.terms]
-    staying = {it.column.term for it in encoding.aliases if any(set(it.column.term) <= term for term in kept)} - terms
-    heirs = [np.take(it.weights, columns) for it in encoding.aliases if columns and it.column.term in staying]
-    if not heirs:
+def _held(columns: list[int], size: int, inherited: list[tuple[float, ...]]) -> Floats:
+    """The contrasts of these columns, less the combinations that other columns take over."""
+    selector = np.asarray(np.array(columns)[:, None] == np.arange(size), dtype=float)
+    if not columns or not inherited:
         return selector
-    _, sizes, directions = np.linalg.svd(heirs)
+    _, sizes, directions = np.linalg.svd(np.array(inherited)[:, columns])
     return directions[taken:] @ selector if (taken := np.count_nonzero(sizes > 1e-6)) else selector

@@ -38,7 +38,7 @@ def describe(
     terms = design.encoding.terms
     alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in study.variables}
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
-    hypotheses = [type_two(design.encoding, group) for group in groups]
+    hypotheses = type_two(design.encoding, groups)
     planned = {name: it for name, (it, _) in plans.items()}
     estimates, found, comparisons = _estimate(design, fitted, crude, planned, hypotheses)
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fitted, terms)
