@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +41,8 @@ def departures(study: Study, design: Design, beta: Floats, inflation: float) -> 
             and any(name in it.variables for it in design.encoding.columns)
         ):
             inner = np.clip([tally.quantile(share) for share in (0.25, 0.5, 0.75)], tally.values[0], tally.values[-2])
-            knots[name] = np.unique(np.append(inner, tally.values[1]) if len(set(inner)) == 1 else inner)
+            # Knots that coincide add no degrees of freedom below.
+            knots[name] = np.append(inner[:2], tally.values[1]) if len(set(inner)) == 1 else inner
     if not knots:
         return []
     sums, (score, information) = design.blocks.sum(
@@ -68,11 +68,9 @@ def _sums(
     cases, size = block.cases, len(beta)
     _, residual, weight = link.pieces(block.eta(beta, block.x), cases.events, cases.trials, weighted=True)
     assert weight is not None
-    forms, every_knot = 1 + steps, np.concatenate(list(knots.values()))
-    ends = np.cumsum([0, *map(len, knots.values())])
-    own = {name: slice(forms * start, forms * end) for name, (start, end) in zip(knots, pairwise(ends), strict=True)}
-    squares = {name: np.zeros((forms * len(at),) * 2) for name, at in knots.items()}
-    information, shared = np.zeros((size, size)), np.zeros((forms * len(every_knot), size + 1))
+    places, count = np.array(list(knots.values()))[:, :, None], 6 if steps else 3
+    information, shared = np.zeros((size, size)), np.zeros((len(knots) * count, size + 1))
+    squares = np.zeros((len(knots), count, count))
     for rows in block.chunks(16):
         root = np.sqrt(weight[rows])
         # The residual rides along as one more column, so that one product gives both Zᵀr and ZᵀWX.
@@ -80,15 +78,12 @@ def _sums(
         np.multiply(block.x[:, rows], root, out=x[:size])
         x[size] = np.where(root > 0, residual[rows] / root, 0)
         information += x[:size] @ x[:size].T
-        added = np.empty((len(shared), len(root)))
-        for name, at in knots.items():
-            columns = added[own[name]]
-            beyond = np.subtract(cases.values[name][rows], at[:, None], out=columns[: len(at)])
-            if steps:
-                np.multiply(beyond > 0, root, out=columns[len(at) :])
-            np.maximum(beyond, 0, out=beyond)
-            beyond *= root
-            squares[name] += np.vecdot(columns[:, None], columns)
-        shared += added @ x.T
-    sums = {name: _Sums(shared[own[name], size], squares[name], shared[own[name], :size]) for name in knots}
+        both = np.empty((len(knots), 6, len(root)))
+        bends = np.subtract(np.array([cases.values[name][rows] for name in knots])[:, None], places, out=both[:, :3])
+        bends *= np.multiply(bends > 0, root, out=both[:, 3:])
+        added = both[:, :count]
+        squares += added @ added.mT
+        shared += added.reshape(-1, len(root)) @ x.T
+    by_name = zip(knots, squares, shared.reshape(len(knots), count, -1), strict=True)
+    sums = {name: _Sums(across[:, size], square, across[:, :size]) for name, square, across in by_name}
     return sums, (block.x @ residual, information)
