@@ -31,7 +31,7 @@ def peers():
         ("189 rows", births, "knit.sh", 1.0, 7),
         ("10,000 rows", tables.csv("10k", 10_000), "knit.sh", 0.2, 3),
         ("100,000 rows", tables.csv("100k", 100_000), "statsmodels", 0.9, 5),
-        ("1,000,000 rows", tables.csv("1m", 1_000_000), "statsmodels", 0.25, 3),
+        ("1,000,000 rows", tables.csv("1m", 1_000_000), "statsmodels", 0.25, 5),
         ("1,000,000 rows, text", tables.csv("1m_text", 1_000_000, numbers=0, texts=8), "statsmodels", 0.2, 3),
         ("20,000 rows, 200 coefficients", tables.csv("wide", 20_000, numbers=184, effect=0.08), "statsmodels", 2.0, 3),
     ]

@@ -21,8 +21,8 @@ from .tiles import Tile, Tiling
 
 # A column is aliased when the earlier ones leave less than this share of its variance.
 _ALIASED = 1e-11
-# Arrays of about this many numbers stay in the processor's cache.
-_CHUNK_CELLS = 60_000
+# Arrays of about this many numbers stay in the processor's cache, and threads seldom wait between calls on them.
+_CHUNK_CELLS = 130_000
 # The design, and room to work.
 _DESIGN_COPIES = 2
 
