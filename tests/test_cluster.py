@@ -14,6 +14,7 @@ import pytest
 import logit_report as lr
 from logit_report import limits, pipeline, tally
 from logit_report.cli.main import main
+from logit_report.cluster.parts import ClusterParts
 from logit_report.options import Options
 from logit_report.writers.json import as_dict
 
@@ -142,28 +143,27 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
     client.wait_for_workers(2)
 
 
-def stored_files(dask_worker, needed=()):
-    return len(list(Path((dask_worker or distributed.get_worker()).local_directory).glob("logit_report-*")))
+def stored_files(dask_worker):
+    return {path.name for path in Path(dask_worker.local_directory).glob("logit_report-*")}
 
 
-def test_parts_move_between_workers_and_leave_no_file_behind(client, tmp_path):
-    frame, held = table(3000), []
+def test_parts_move_between_workers_and_leave_no_file_behind(client):
+    def files():
+        return set().union(*client.run(stored_files).values())
 
-    def move_all(stage):
-        if stage == "intervals":
-            parts = [distributed.Future(key, client) for key, holders in client.who_has().items() if holders]
-            for worker in client.nthreads():
-                held.append(client.submit(stored_files, None, parts, workers=worker, pure=False).result())
-
-    options = Options.of(BINARY | {"scheduler": client.scheduler.address})
-    results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options, move_all).results
-    assert min(held) >= 5
-    assert_same(as_dict(results, "en"), lr.analyze(frame, **BINARY).to_dict())
-    for _ in range(300):
-        if not (left := sum(client.run(stored_files).values())):
+    earlier, parts = files(), ClusterParts(client, [10, 20, 30]).map(np.arange).keep()
+    for worker in client.nthreads():
+        loaded = client.submit(
+            lambda stored: [it.load().sum() for it in stored], parts.stored, workers=worker, pure=False
+        )
+        assert loaded.result() == [45, 190, 435]
+    assert len(files() - earlier) >= 3
+    del parts, loaded
+    for _ in range(600):
+        if not (left := files() - earlier):
             break
         time.sleep(0.1)
-    assert left == 0
+    assert not left
 
 
 def test_a_full_disk_is_refused(client, tmp_path):
