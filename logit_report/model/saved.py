@@ -31,7 +31,7 @@ class SavedModel:
     @property
     def inputs(self) -> list[Variable]:
         """The columns that new rows must have."""
-        used = {name for column in self.encoding.columns for name in column.variables}
+        used = self.encoding.used
         needed = [variable for name, variable in self.encoding.variables.items() if name in used]
         return [*needed, self.offset] if self.offset and self.offset.name not in used else needed
 

@@ -206,11 +206,15 @@ class Encoding:
             positions.setdefault(column.term, []).append(index)
         return positions
 
+    @cached_property
+    def used(self) -> frozenset[str]:
+        """The variables that some column holds."""
+        return frozenset(name for column in self.columns for name in column.variables)
+
     @property
     def binding_aliases(self) -> list[Alias]:
         """Those whose variables stay in the model. Any other is as if its variable had never been asked for."""
-        used = {name for column in self.columns for name in column.variables} if self.aliases else set()
-        return [alias for alias in self.aliases if used.issuperset(alias.column.variables)]
+        return [alias for alias in self.aliases if self.used.issuperset(alias.column.variables)]
 
     @property
     def tied_variables(self) -> set[str]:

@@ -71,6 +71,7 @@ def analyse(
         estimation,
         fitted,
         coefficients=coefficients,
+        tests=tests,
         influential=influential,
         dispersion=dispersion,
         scores=scores.tally,

@@ -10,7 +10,7 @@ import math
 from ..cases import Study
 from ..model.terms import variables_of
 from ..options import with_flag
-from ..results import Check, CheckName, Coefficient, Finding, InfluentialRow
+from ..results import Check, CheckName, Coefficient, Finding, InfluentialRow, TermTest
 from ..tally import Tally
 from ..text.messages import Message
 from .collinearity import check_collinearity
@@ -39,6 +39,7 @@ def run_checks(
     fitted: Fitted,
     *,
     coefficients: list[Coefficient],
+    tests: list[TermTest],
     influential: list[InfluentialRow],
     dispersion: Dispersion | None,
     scores: Tally,
@@ -48,7 +49,7 @@ def run_checks(
         "events": _events(design, estimation),
         "separation": _separation(estimation),
         "linearity": _linearity(study, design, fitted, dispersion),
-        "collinearity": check_collinearity(fitted, design.encoding),
+        "collinearity": check_collinearity(fitted, design.encoding, tests),
         "influence": _influence(influential),
         "calibration": check_calibration(design, fitted, dispersion, scores, deviance),
         "dispersion": check_dispersion(design, fitted, dispersion, coefficients),
@@ -113,21 +114,21 @@ def _bent(tested: list[Departure], alpha: float) -> list[Departure]:
 
 def _logged_dose(study: Study, name: str) -> Message | None:
     """For doses that rise by multiples, the options that put them on a log scale."""
+    plain = all(it.transform in ("identity", "level") for term in study.terms for it in term)
     doses = study.tallies[name].values
-    given = doses[doses > 0]
-    if name != study.dose or sole_form(study, name) != "identity" or doses[0] < 0 or given[-1] < 8 * given[0]:
+    if name != study.dose or not plain or doses[0] < 0:
         return None
-    if given[len(given) // 2] > 0.45 * given[-1]:
+    given = doses[doses > 0]
+    if given[-1] < 8 * given[0] or given[len(given) // 2] > 0.45 * given[-1]:
         return None
     written = {it: f"C({_quoted(it)})" if variable.levels else _quoted(it) for it, variable in study.variables.items()}
     written[name] = f"log({written[name]})"
     terms = (":".join(written[it.variable] for it in term) for term in study.terms)
-    plain = all(it.transform in ("identity", "level") for term in study.terms for it in term)
     options = [
         *with_flag("formula", "~ " + " + ".join(terms)),
         *(with_flag("missing", f"{name}=0") if doses[0] == 0 else []),
     ]
-    return Message("check.log_dose", options=options) if plain else None
+    return Message("check.log_dose", options=options)
 
 
 def _quoted(name: str) -> str:

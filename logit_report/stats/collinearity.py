@@ -8,6 +8,7 @@ import numpy as np
 
 from ..model.terms import Encoding, Term, term_name, variables_of
 from ..parts import Floats
+from ..results import TermTest
 from ..text.messages import Message
 from .fitted import Fitted
 from .verdicts import Verdict, failed, passed, unchecked
@@ -29,14 +30,14 @@ def _log_volume(matrix: Floats, columns: list[int]) -> float:
     return float(np.linalg.slogdet(matrix[np.ix_(columns, columns)])[1])
 
 
-def check_collinearity(fitted: Fitted, encoding: Encoding) -> Verdict:
+def check_collinearity(fitted: Fitted, encoding: Encoding, tests: list[TermTest]) -> Verdict:
     """Powers and interactions overlap with their own parts by construction, so only lone terms are judged."""
     terms = encoding.terms
     uses = [name for term in terms for name in variables_of([term])]
     factors = {
-        term: gvif ** (1 / len(terms[term]))
-        for term, gvif in inflation(fitted, terms).items()
-        if all(uses.count(name) == 1 for name in variables_of([term]))
+        test.term: test.gvif ** (1 / len(terms[test.term]))
+        for test in tests
+        if test.gvif is not None and all(uses.count(name) == 1 for name in variables_of([test.term]))
     }
     if not factors:
         return unchecked(Message("check.vif_ridge" if fitted.errors.kind == "none" else "check.vif_nothing"))

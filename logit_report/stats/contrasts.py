@@ -105,7 +105,7 @@ def values_at(
 
 def plan_comparisons(study: Study, encoding: Encoding, name: str) -> tuple[list[Planned], bool]:
     """The variable's comparisons, and whether its modifiers had too many settings to list."""
-    if not any(name in column.variables for column in encoding.columns):
+    if name not in encoding.used:
         return [], False
     settings, cut = _modifier_settings(study, name)
     plans = _planned(

@@ -21,7 +21,11 @@ from .solver import Likelihood, Maximum
 class Crude(NamedTuple):
     fitted: Fitted
     encoding: Encoding
-    columns: list[int]  # of the encoding: the intercept, and those that hold the variable alone
+
+    @property
+    def columns(self) -> list[int]:
+        """Of the encoding: the intercept, and those that hold the variable alone."""
+        return list(self.fitted.likelihood.rows.columns or ())
 
 
 def crude_models(study: Study, design: Design, estimation: Estimation, errors: Errors) -> dict[str, Crude]:
@@ -59,7 +63,7 @@ def _alone(study: Study, design: Design, estimation: Estimation, errors: Errors,
     models = {name: model for name, model in tallied.items() if not study.tallies[name].binned}
     models |= fit({name: rows for name, rows in on_rows.items() if name not in models}, design.tolerance * 10)
     fitted = with_errors(design, list(models.values()), errors) if models else []
-    return {name: Crude(it, encoding, list(columns[name])) for name, it in zip(models, fitted, strict=True)}
+    return {name: Crude(it, encoding) for name, it in zip(models, fitted, strict=True)}
 
 
 def _on_tally(design: Design, rows: Rows, name: str, tally: Tally) -> Rows:

@@ -64,6 +64,10 @@ class Block:
         return (slice(start, start + step) for start in range(0, len(self.cases), step))
 
 
+def cases_of(block: Block) -> Cases:
+    return block.cases
+
+
 def tallied_block(tally: Tally, x: Floats, offset: Floats | None = None) -> Parts[Block]:
     """Rows that share a value, merged. Their likelihood is that of the rows themselves."""
     return LocalParts(

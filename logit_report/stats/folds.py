@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from ..cases import Totals, clusters_in
 from ..parts import Floats, Integers, Parts
 from ..results import FoldUnit
-from .design import Block
+from .design import Block, cases_of
 
 # Of a row's events, or its non-events, so many are dealt at random. Any beyond that are shared out evenly.
 _MOST_DEALT = 200
@@ -33,7 +32,7 @@ class Deal:
 def deal(blocks: Parts[Block], how: Deal) -> Parts[Block]:
     """The blocks, with the individuals that each fold holds out."""
     if how.whole == "clusters":
-        return blocks.map(_deal_clusters, how, clusters_in(blocks.map(attrgetter("cases"))))
+        return blocks.map(_deal_clusters, how, clusters_in(blocks.map(cases_of)))
     counts = np.array(blocks.collect(_counts, how))
     return blocks.map(
         _deal_groups if how.whole else _deal_individuals,

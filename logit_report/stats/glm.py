@@ -13,6 +13,7 @@ from ..model.terms import matrix
 from ..parts import Floats, LocalParts
 from .design import Block, Design
 from .fitted import Fitted
+from .kernel import weighted_square
 from .solver import Maximum
 
 _AGREEMENT = 1e-7
@@ -104,8 +105,7 @@ def fit_glm(design: Design, start: Maximum, constant: float) -> Maximum | None:
 def _information(block: Block, weights: Floats) -> Floats:
     total = np.zeros((len(block.x),) * 2)
     for rows in block.chunks(len(block.x)):
-        scaled = block.x[:, rows] * np.sqrt(weights[rows])
-        total += scaled @ scaled.T
+        total += weighted_square(block.x[:, rows], weights[rows])
     return total
 
 

@@ -39,18 +39,17 @@ class _Row(NamedTuple):
 def influential_rows(
     study: Study, design: Design, fitted: Fitted, scores: Tally, dispersion: Dispersion | None, deviance: float
 ) -> list[InfluentialRow]:
-    def stands_out(row: _Row) -> bool:
-        if dispersion and design.totals.trials > design.totals.copies:
-            return _is_outlying_group(row, design.link, dispersion, deviance, design.totals.copies)
-        chance = _chance_of_such_a_miss(row, scores, design.link)
-        return row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
-
     found = _ranked(design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.inverse))
     if fitted.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
         found = _ranked([_refitted(design, fitted, row) for row in found])
     rows = []
     for row in found:
-        p, flagged = float(design.link.probability(np.array(row.eta))), stands_out(row)
+        p = float(design.link.probability(np.array(row.eta)))
+        if dispersion and design.totals.trials > design.totals.copies:
+            flagged = _is_outlying_group(row, p, dispersion, deviance, design.totals.copies)
+        else:
+            chance = _chance_of_such_a_miss(row, scores, design.link)
+            flagged = row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
         # Against a variance that the row itself inflated, it would look harmless.
         scale = 1.0 if flagged else fitted.dispersion
         cook, shift = row.displacement / design.size / fitted.dispersion, math.sqrt(row.displacement / scale)
@@ -108,9 +107,9 @@ def _chance_of_such_a_miss(row: _Row, scores: Tally, link: Link) -> float:
     )
 
 
-def _is_outlying_group(row: _Row, link: Link, dispersion: Dispersion, deviance: float, groups: float) -> bool:
+def _is_outlying_group(row: _Row, p: float, dispersion: Dispersion, deviance: float, groups: float) -> bool:
     """Bonferroni's test of the studentised deviance residual, against the spread of the other groups."""
-    others, p = row.trials - row.events, float(link.probability(np.array(row.eta)))
+    others = row.trials - row.events
     own = 2 * float(
         xlogy(row.events, row.events / (row.trials * p + 1e-300))
         + xlogy(others, others / (row.trials * (1 - p) + 1e-300))

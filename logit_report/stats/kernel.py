@@ -165,6 +165,12 @@ def _sums(block: Block, batch: _Batch) -> Sums:
     return Sums(loglik, gradient, None if information is None else squares.unpacked(information))
 
 
+def weighted_square(x: Floats, weight: Floats) -> Floats:
+    """XᵀWX, for `x` as (columns, rows)."""
+    scaled = x * np.sqrt(weight)
+    return scaled @ scaled.T
+
+
 class _Squares:
     """The two products that are quadratic in a row: XᵀWX, and xᵀVx. Each model's is computed in turn."""
 
@@ -178,9 +184,8 @@ class _Squares:
         return matrices
 
     def add(self, totals: Floats, weights: Floats, x: Floats) -> None:
-        for total, root in zip(totals, np.sqrt(weights), strict=True):
-            scaled = x * root
-            total += scaled @ scaled.T
+        for total, weight in zip(totals, weights, strict=True):
+            total += weighted_square(x, weight)
 
     def spread(self, inverses: Floats, x: Floats) -> Floats:
         return np.array([np.einsum("ij,ij->j", inverse @ x, x) for inverse in inverses])

@@ -35,11 +35,7 @@ def departures(study: Study, design: Design, beta: Floats, inflation: float) -> 
     knots = {}
     for name, variable in study.variables.items():
         tally = study.tallies[name]
-        if (
-            not variable.levels
-            and len(tally.values) > 2
-            and any(name in it.variables for it in design.encoding.columns)
-        ):
+        if not variable.levels and len(tally.values) > 2 and name in design.encoding.used:
             inner = np.clip([tally.quantile(share) for share in (0.25, 0.5, 0.75)], tally.values[0], tally.values[-2])
             # Knots that coincide add no degrees of freedom below.
             knots[name] = np.append(inner[:2], tally.values[1]) if len(set(inner)) == 1 else inner

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..cases import Cases, Study, Wanted, learn
+from ..cases import Study, Wanted, learn
 from ..errors import OptionError
 from ..model.links import Link
 from ..options import Options
@@ -14,7 +14,7 @@ from ..parts import Floats, Parts
 from ..results import FoldUnit, Validation
 from ..tally import Grid, Span
 from ..text.messages import Message
-from .design import Block, Design
+from .design import Block, Design, cases_of
 from .estimators import Estimation, refit
 from .fitted import Fitted
 from .folds import Deal, deal
@@ -95,7 +95,7 @@ def _cross_validate(
             for fold in folds
             for name, way in study.learned_fills.items()
         ]
-        values = iter(learn(blocks.map(_cases), study.totals.rows, wanted))
+        values = iter(learn(blocks.map(cases_of), study.totals.rows, wanted))
         blocks = blocks.map(_with_fills, [{name: next(values) for name in study.learned_fills} for _ in folds])
     design = replace(design, blocks=blocks)
     # Just enough of a penalty to keep a separated fold finite, however large the coefficients rightly are.
@@ -132,10 +132,6 @@ def _cross_validate(
         design, study, best.beta, study.totals.rows * (1 if study.totals.rows == study.totals.trials else how.folds)
     )
     return list(blocks.sum(_held_out_scores, design.link, betas, threshold, grid)), betas, len(failed)
-
-
-def _cases(block: Block) -> Cases:
-    return block.cases
 
 
 def _with_fills(block: Block, fills: list[dict[str, float]]) -> Block:
