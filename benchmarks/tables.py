@@ -1,6 +1,6 @@
 """Seeded tables for the benchmarks, written once under benchmarks/data/."""
 
-import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,8 @@ def csv(name, rows, **shape):
     path = FOLDER / f"{name}.csv"
     if not path.exists():
         # In a process of its own, since a child's peak memory counts its parent's.
-        (maker := multiprocessing.Process(target=_write, args=(path, rows, shape))).start()
-        maker.join()
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(_write, path, rows, shape).result()
     return path
 
 

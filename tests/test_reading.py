@@ -256,7 +256,7 @@ def test_a_declared_category_of_numerals_is_a_category():
 
 
 def test_a_folders_hidden_copies_are_not_read(tmp_path):
-    for name in ("a.csv", ".ipynb_checkpoints/a-checkpoint.csv", "_temporary/0/a.csv"):
+    for name in ("a.csv", ".ipynb_checkpoints/a-checkpoint.csv", "_temporary/0/a.csv", "._site=A.csv"):
         (path := tmp_path / "_data" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(TEXT)
     assert fit(tmp_path / "_data").results.data.rows_read == len(CLEAN)

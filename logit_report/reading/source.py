@@ -59,7 +59,8 @@ def _is_hidden(file: Path, named: Path) -> bool:
     folders = [
         part for part, asked in zip_longest(file.parts[:-1], named.parts) if part and part[0] != (asked or " ")[0]
     ]
-    return any(part.startswith((".", "_", "~$")) and "=" not in part for part in (*folders, file.name))
+    # A folder named _date=2026 holds a column's value.
+    return any(part.startswith((".", "_", "~$")) for part in (*(it for it in folders if "=" not in it), file.name))
 
 
 def is_dask_frame(data: Any) -> bool:
