@@ -14,7 +14,7 @@ import tables
 from timing import OURS, run
 
 import logit_report as lr
-from logit_report.options import Options
+from logit_report.spec.options import Options
 
 OPTIONS = {
     "default": {},

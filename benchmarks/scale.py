@@ -17,7 +17,7 @@ import numpy as np
 import tables
 
 import logit_report as lr
-from logit_report.cluster.parts import ClusterParts
+from logit_report.distributed.parts import ClusterParts
 
 FILE_ROWS = 250_000
 # Its default solver, admm, takes minutes for a million rows.

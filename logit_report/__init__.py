@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .errors import DataError, FitError, LogitReportError, ModelFileError, OptionError, OutputError
+from .core.errors import DataError, FitError, LogitReportError, ModelFileError, OptionError, OutputError
 from .version import __version__
 
 if TYPE_CHECKING:

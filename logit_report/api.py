@@ -6,18 +6,18 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import OptionError
-from .model.saved import SavedModel, load_model
-from .options import PREDICT_OPTIONS, Options, flag
-from .reading.source import input_files, is_dask_frame
+from .core.errors import OptionError
+from .io.source import input_files, is_dask_frame
+from .report.writers import json
+from .results.saved_model import SavedModel, load_model
 from .scoring.frames import score_frame
-from .writers import json
+from .spec.options import PREDICT_OPTIONS, Options, flag
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .results import Results
-    from .stats.analysis import Analysed
+    from .results.results import Results
+    from .workflows.analysis import Analysed
 
 
 def analyze(data: Any, **options: Any) -> Analysis:
@@ -26,7 +26,7 @@ def analyze(data: Any, **options: Any) -> Analysis:
     The options are those of the command line, as keywords: `outcome="low"`, `predictors=["age", "smoke"]`,
     `reference={"race": 1}`. Whatever is not given is decided from the data, and listed in `choices`.
     """
-    from . import pipeline
+    from .workflows import pipeline
 
     checked = Options.of(options)
     analysis = Analysis(pipeline.run(data, checked), input_files(data) if isinstance(data, str | os.PathLike) else [])
@@ -96,14 +96,14 @@ class Analysis(Model):
 
     def save(self, *paths: str | os.PathLike[str], lang: str | None = None, title: str | None = None) -> None:
         """Write the report as .html, .md, .docx or .json: every path, or none of them."""
-        from .writers.outputs import save
+        from .report.writers.outputs import save
 
         asked = Options.of({"lang": lang or self._lang, "title": title or self.results.options.title})
         save(self.results, [Path(path).expanduser() for path in paths], asked.lang, asked.title, self._inputs)
 
     def to_statsmodels(self) -> Any:
         """statsmodels' GLMResults for a maximum-likelihood fit, in the data's own units and names."""
-        from .stats.glm import as_results
+        from .models.glm import as_results
 
         if self.results.fit.method != "ml":
             raise OptionError("option.not_ml", method=self.results.fit.method)
@@ -112,13 +112,13 @@ class Analysis(Model):
         return as_results(self._analysed.design, self._analysed.fitted, self.results.data.outcome)
 
     def __repr__(self) -> str:
-        from .document.summary import summary
+        from .report.summary import summary
 
         return "\n".join(summary(self.results, self._lang))
 
     def _repr_html_(self) -> str:
-        from .document.report import build
-        from .writers import html
+        from .report.assembly import build
+        from .report.writers import html
 
         return html.fragment(build(self.results, self._lang, self.results.options.title))
 

@@ -7,34 +7,35 @@ from pathlib import Path
 import pytest
 
 import logit_report
-from logit_report.text.messages import LANGUAGES, catalogue
+from logit_report.i18n.messages import LANGUAGES, catalogue
 
 PACKAGE = Path(logit_report.__file__).parent
 TREES = {path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}
-# Each may import only those before it.
-SHARED = "version text errors limits options parts places tally model results cases".split()  # noqa: SIM905
+# Each of these may import those before it.
+SHARED = ["version", "i18n", "core", "design", "spec", "results", "sample"]
 # Each may import what is shared, and these.
 STAGES = {
-    "reading": [],
-    "data": ["reading"],
-    "stats": [],
-    "document": [],
-    "charts": ["document"],
-    "writers": ["document", "charts"],
-    "scoring": ["reading", "data"],
-    "cluster": ["reading"],
-    "pipeline": ["reading", "data", "stats", "cluster"],
-    "api": ["reading", "stats", "document", "writers", "scoring", "pipeline"],
-    "cli": ["reading", "document", "writers", "scoring", "cluster", "pipeline"],
+    "io": [],
+    "data": ["io"],
+    "models": [],
+    "inference": ["models"],
+    "validation": ["models", "inference"],
+    "diagnostics": ["models", "inference"],
+    "report": [],
+    "scoring": ["io", "data"],
+    "distributed": ["io"],
+    "workflows": ["io", "data", "models", "inference", "validation", "diagnostics", "report", "scoring", "distributed"],
+    "api": ["io", "models", "report", "scoring", "workflows"],
+    "cli": ["io", "report", "scoring", "distributed", "workflows"],
     "__init__": ["api"],
     "__main__": ["cli"],
 }
 OWNERS = {
-    "statsmodels": "stats",
-    "matplotlib": "charts",
-    "jinja2": "writers",
-    "docx": "writers",
-    "distributed": "cluster",
+    "statsmodels": "models",
+    "matplotlib": "report",
+    "jinja2": "report",
+    "docx": "report",
+    "distributed": "distributed",
 }
 
 

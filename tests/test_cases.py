@@ -2,14 +2,12 @@
 
 import json
 import math
-from pathlib import Path
 
 import pytest
 
 from logit_report.cli.main import main
+from tests.support import CASES, EXAMPLES
 
-CASES = Path(__file__).parent / "cases"
-EXAMPLES = Path(__file__).parents[1] / "examples"
 COUNTS = ("rows_read", "rows_used", "df", "df_resid")
 
 

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from test_reading import CLEAN, fit
 
 import logit_report as lr
+from logit_report.core.parts import numerics
 from logit_report.data.cells import Cells
 from logit_report.data.prepare import prepare
-from logit_report.options import Options
-from logit_report.parts import numerics
-from logit_report.reading.source import load_locally, open_source
+from logit_report.io.source import load_locally, open_source
+from logit_report.spec.options import Options
+from tests.support import CLEAN, fit
 
 seeded = settings(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 60)),

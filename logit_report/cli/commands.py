@@ -8,19 +8,19 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..errors import OptionError
-from ..options import Options
-from ..parts import cores, numerics
-from ..reading.source import input_files, open_source
-from ..text.messages import Message
-from ..writers.files import check_outputs, staged
+from ..core.errors import OptionError
+from ..core.parts import cores, numerics
+from ..i18n.messages import Message
+from ..io.source import input_files, open_source
+from ..report.writers.files import check_outputs, staged
+from ..spec.options import Options
 
 
 def report(data: str, options: Options, progress: Callable[[str], None]) -> list[str]:
     """Analyse and write. Returns the lines to print."""
-    from .. import pipeline
-    from ..document.summary import summary
-    from ..writers.outputs import SUFFIXES, save
+    from ..report.summary import summary
+    from ..report.writers.outputs import SUFFIXES, save
+    from ..workflows import pipeline
 
     inputs = [*input_files(data), *map(Path, filter(None, [options.config]))]
     paths = [Path(path).expanduser() for path in options.output] or [Path("reports", f"{_stem(data)}.html")]
@@ -33,7 +33,7 @@ def report(data: str, options: Options, progress: Callable[[str], None]) -> list
 
 
 def predict(model_path: str, data: str, options: Options, progress: Callable[[str], None]) -> list[str]:
-    from ..model.saved import load_model
+    from ..results.saved_model import load_model
     from ..scoring.score import ADDED, Scorer
     from ..scoring.stream import SUFFIXES, score_file
 
@@ -50,7 +50,7 @@ def predict(model_path: str, data: str, options: Options, progress: Callable[[st
         stack.enter_context(numerics())
         executor: Executor
         if options.scheduler:
-            from ..cluster.client import connect
+            from ..distributed.client import connect
 
             client = stack.enter_context(connect(options.scheduler))
             executor, workers = client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

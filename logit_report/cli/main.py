@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NoReturn
 
-from ..errors import LogitReportError, QuestionError
-from ..options import Options
-from ..text.messages import LANGUAGES, Message
+from ..core.errors import LogitReportError, QuestionError
+from ..i18n.messages import LANGUAGES, Message
+from ..spec.options import Options
 from . import terminal
 from .parser import PROGRAM, parse
 

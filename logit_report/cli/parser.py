@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-from ..errors import OptionError
-from ..options import DECLARED, PREDICT_OPTIONS, flag, suggestion
+from ..core.errors import OptionError
+from ..spec.options import DECLARED, PREDICT_OPTIONS, flag, suggestion
 from ..version import __version__
 
 PROGRAM = "python -m logit_report"

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..errors import QuestionError
-from ..text.messages import Message
-from ..text.strings import shell
+from ..core.errors import QuestionError
+from ..i18n.messages import Message
+from ..i18n.strings import shell
 
 _PATIENCE_SECONDS = 2.0
 _CLEAR_LINE = "\r\x1b[K"

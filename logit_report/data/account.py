@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from ..cases import Totals
-from ..model.terms import Variable
-from ..reading.sheet import Source
-from ..results import DataSummary, Fate, Finding, choice
-from ..text.messages import Message
-from ..text.numbers import amount
+from ..design.terms import Variable
+from ..i18n.messages import Message
+from ..i18n.numbers import amount
+from ..io.sheet import Source
+from ..results.account import ColumnDisposition, DataSummary
+from ..results.findings import Finding, choice
+from ..sample.observations import Totals
 from . import vocabulary as known
 from .naming import Names
 from .notes import cleaning_notes
 from .roles import Roles
 from .selection import Losses
-from .table import Table
+from .table import CleanTable
 from .variables import LEARNED
 
 _NOTABLE_LOSS = 0.05
 
 
 def account(
-    table: Table,
+    table: CleanTable,
     source: Source,
     names: Names,
     roles: Roles,
@@ -47,9 +48,9 @@ def account(
         roles.findings.append(Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled)))
     parts = _parts(roles, variables)
     unused = {column: Message("role.excluded") for column in names.exclude} | roles.left_out
-    fates = [
-        Fate(column, parts.get(column) or unused.get(column, Message("role.not_asked")), profile.missing)
-        for column, profile in table.columns.items()
+    dispositions = [
+        ColumnDisposition(column, parts.get(column) or unused.get(column, Message("role.not_asked")), summary.missing)
+        for column, summary in table.columns.items()
     ]
     words = outcome.columns if outcome.grouped else outcome.column.levels
     return DataSummary(
@@ -74,7 +75,7 @@ def account(
         trials=round(totals.trials),
         missing=missing,
         imputed=tuple(imputed),
-        fates=tuple(fates),
+        dispositions=tuple(dispositions),
         cleaning=(*source.notes, *cleaning_notes(table, list(parts))),
     )
 

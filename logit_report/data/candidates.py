@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from ..errors import OptionError, QuestionError
-from ..options import with_flag
-from ..text.messages import Message
-from ..text.strings import words
+from ..core.errors import OptionError, QuestionError
+from ..i18n.messages import Message
+from ..i18n.strings import words
+from ..spec.options import with_flag
 from . import vocabulary as known
-from .table import Frame, Profile, Table
+from .table import CleanTable, ColumnSummary, Frame
 
 MOST_ANSWERS = 20
 
 
 def count_pairs(
-    table: Table, free: list[Profile], outcome: str | None, trials: str | None, failures: str | None
+    table: CleanTable, free: list[ColumnSummary], outcome: str | None, trials: str | None, failures: str | None
 ) -> list[tuple[str, str, str]]:
     """The (events, role, other column) that both names and values show."""
     counts = [it for it in free if _holds_counts(it)]
@@ -45,13 +45,13 @@ def count_pairs(
     return pairs or [(first, "trials", size) for first, size in slips if trials or known.names_group_size(size)]
 
 
-def _holds_counts(profile: Profile) -> bool:
+def _holds_counts(summary: ColumnSummary) -> bool:
     """A column of numbers with stray text is kept, so that the user hears of it and no other takes its place."""
-    if profile.rule.problem:
-        return profile.distinct > 3
-    percent = profile.rule.percent or known.PERCENT.within(profile.name)
-    coded = profile.distinct == 2 and profile.levels == ["1", "2"]
-    return profile.whole and profile.span.low >= 0 and profile.span.high > 1 and not percent and not coded
+    if summary.rule.problem:
+        return summary.distinct > 3
+    percent = summary.rule.percent or known.PERCENT.within(summary.name)
+    coded = summary.distinct == 2 and summary.levels == ["1", "2"]
+    return summary.whole and summary.span.low >= 0 and summary.span.high > 1 and not percent and not coded
 
 
 def _belong_together(events: str, size: str) -> bool:
@@ -64,7 +64,7 @@ def _exceeds(frame: Frame, events: str, trials: str) -> int:
     return int((frame.numbers(events) > frame.numbers(trials)).sum())
 
 
-def binary_column(free: list[Profile], event: str | None) -> str:
+def binary_column(free: list[ColumnSummary], event: str | None) -> str:
     candidates = [it for it in free if it.distinct == 2]
     if event is not None:
         candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
@@ -86,15 +86,15 @@ def binary_column(free: list[Profile], event: str | None) -> str:
     raise QuestionError(Message("ask.outcome"), [with_flag("outcome", name) for name in ordered[:MOST_ANSWERS]])
 
 
-def _is_nearly_binary(profile: Profile) -> bool:
+def _is_nearly_binary(summary: ColumnSummary) -> bool:
     """Two values and a few strays; or one value, with blanks for the other."""
-    if profile.distinct == 1:
-        return profile.missing > 0 and known.OUTCOME.within(profile.name)
-    if not 2 < profile.distinct <= 6:
+    if summary.distinct == 1:
+        return summary.missing > 0 and known.OUTCOME.within(summary.name)
+    if not 2 < summary.distinct <= 6:
         return False
-    counts = sorted(map(profile.count, profile.levels))
-    return sum(counts[:-2]) <= max(1, profile.rows / 50) and counts[-2] > 2 * sum(counts[:-2])
+    counts = sorted(map(summary.count, summary.levels))
+    return sum(counts[:-2]) <= max(1, summary.rows / 50) and counts[-2] > 2 * sum(counts[:-2])
 
 
-def _is_covariate(profile: Profile) -> bool:
-    return known.COVARIATE.within(profile.name) or any(level in known.COVARIATE_LEVELS for level in profile.levels)
+def _is_covariate(summary: ColumnSummary) -> bool:
+    return known.COVARIATE.within(summary.name) or any(level in known.COVARIATE_LEVELS for level in summary.levels)

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..parts import Floats, Integers, Mask
-from ..reading.sheet import Sheet
+from ..core.parts import Floats, Integers, Mask
+from ..io.sheet import Sheet
 
 
 class Kind(IntEnum):

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..errors import DataError, OptionError
-from ..model.terms import Factor, Term, Transform, variables_of
-from ..results import choice
-from ..text.messages import Message
+from ..core.errors import DataError, OptionError
+from ..design.terms import Term, TermComponent, Transform, variables_of
+from ..i18n.messages import Message
+from ..results.findings import choice
 from . import vocabulary as known
 from .naming import Names
 from .outcome import require_numbers
 from .roles import Roles
-from .table import Profile, Table
+from .table import CleanTable, ColumnSummary
 
 
-def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
+def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
     """The terms, with each plain factor marked as a level where its variable is a category."""
-    terms: list[Term] = [(Factor(name),) for name in roles.predictors]
+    terms: list[Term] = [(TermComponent(name),) for name in roles.predictors]
     if roles.formula_terms is not None:
         terms = [term for term in roles.formula_terms if all(it.variable in roles.predictors for it in term)]
         roles.predictors = variables_of(terms)
@@ -26,11 +26,11 @@ def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
         raise DataError("data.no_predictors_left", reasons=reasons) if reasons else DataError("data.no_predictors")
     categories = set()
     for name in variables_of(terms):
-        uses = {factor.transform for term in terms for factor in term if factor.variable == name}
+        uses = {component.transform for term in terms for component in term if component.variable == name}
         if _is_category(table.columns[name], uses, names, roles):
             categories.add(name)
     coded = [
-        tuple(dict.fromkeys(Factor(it.variable, "level") if it.variable in categories else it for it in term))
+        tuple(dict.fromkeys(TermComponent(it.variable, "level") if it.variable in categories else it for it in term))
         for term in terms
     ]
     # A column in another role can still be told how to be read.
@@ -49,33 +49,33 @@ def model_terms(table: Table, names: Names, roles: Roles) -> list[Term]:
     return list(dict.fromkeys(coded))
 
 
-def _is_category(profile: Profile, uses: set[Transform], names: Names, roles: Roles) -> bool:
-    name = profile.name
-    if profile.missing == profile.rows:
+def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, roles: Roles) -> bool:
+    name = summary.name
+    if summary.missing == summary.rows:
         raise DataError("data.all_missing", column=name)
     amount = bool(uses - {"identity", "level"}) or name in (*names.numeric, *names.unit, names.dose)
     asked = "level" in uses or name in (*names.categorical, *names.reference)
     if amount and asked:
         raise OptionError("option.amount_and_category", column=name)
     if amount:
-        require_numbers(profile)
+        require_numbers(summary)
         return False
     if not asked:
-        profile.check_usable()
-        if profile.rule.kind == "date":
+        summary.check_usable()
+        if summary.rule.kind == "date":
             raise DataError("data.date", column=name)
-    if asked or not profile.numeric:
-        if not profile.levels:
+    if asked or not summary.numeric:
+        if not summary.levels:
             raise DataError("data.too_many_levels", column=name)
         return True
     if names.formula:
-        return profile.levels == ["0", "1"]
+        return summary.levels == ["0", "1"]
     codes = (
-        3 <= profile.distinct <= 6 and profile.whole and (profile.span.low, profile.span.high) == (1, profile.distinct)
+        3 <= summary.distinct <= 6 and summary.whole and (summary.span.low, summary.span.high) == (1, summary.distinct)
     )
-    labels = known.names_identifier(name) and 2 < profile.distinct < 20 and name not in known.HOUSEHOLD
-    labels = labels or (known.names_code(name) and profile.whole and len(profile.levels) > 2)
+    labels = known.names_identifier(name) and 2 < summary.distinct < 20 and name not in known.HOUSEHOLD
+    labels = labels or (known.names_code(name) and summary.whole and len(summary.levels) > 2)
     if labels or (codes and not known.AMOUNT.within(name)):
-        roles.choices.append(choice("codes", "--numeric", column=name, levels=profile.levels))
+        roles.choices.append(choice("codes", "--numeric", column=name, levels=summary.levels))
         return True
-    return profile.distinct == 2
+    return summary.distinct == 2

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ..errors import OptionError
-from ..model.formula import Formula
-from ..model.terms import variables_of
-from ..options import DECLARED, Options, as_number, flag, suggestion
-from ..text.strings import fold
+from ..core.errors import OptionError
+from ..design.terms import variables_of
+from ..i18n.strings import fold
+from ..spec.formula import Formula
+from ..spec.options import DECLARED, Options, as_number, flag, suggestion
 from .cells import marked_numbers
 
 

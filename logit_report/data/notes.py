@@ -9,60 +9,60 @@ from itertools import combinations
 
 import pyarrow as pa
 
-from ..model.terms import Variable
-from ..parts import Floats
-from ..reading.body import TOTAL_WORDS
-from ..results import Finding
-from ..tally import Tally
-from ..text.messages import Message
-from ..text.numbers import exact
-from ..text.strings import fold
+from ..core.parts import Floats
+from ..core.tally import Tally
+from ..design.terms import Variable
+from ..i18n.messages import Message
+from ..i18n.numbers import exact
+from ..i18n.strings import fold
+from ..io.body import TOTAL_WORDS
+from ..results.findings import Finding
 from .cells import Cells, Kind, marked_numbers
 from .naming import Names
 from .outcome import Outcome
-from .table import Table
+from .table import CleanTable
 from .vocabulary import SPELLINGS
 
 _SENTINEL = re.compile(r"-?(9{2,}(\.9+)?|8{3,}|7{3,}|9{2,}[678])|-?9|-1")
 
 
-def cleaning_notes(table: Table, used: Sequence[str]) -> list[Message]:
+def cleaning_notes(table: CleanTable, used: Sequence[str]) -> list[Message]:
     """What was done to the rows, and to the cells of the columns that the model uses."""
     notes = []
-    if table.survey.blank_rows:
-        notes.append(Message("cleaned.blank_rows", count=table.survey.blank_rows))
-    if table.survey.footer_lines:
-        notes.append(Message("cleaned.footer", places=[table.places.of(line) for line in table.survey.footer_lines]))
-    if table.survey.header_lines:
-        notes.append(Message("cleaned.headers", places=[table.places.of(line) for line in table.survey.header_lines]))
+    if table.scan.blank_rows:
+        notes.append(Message("cleaned.blank_rows", count=table.scan.blank_rows))
+    if table.scan.footer_lines:
+        notes.append(Message("cleaned.footer", places=[table.places.of(line) for line in table.scan.footer_lines]))
+    if table.scan.header_lines:
+        notes.append(Message("cleaned.headers", places=[table.places.of(line) for line in table.scan.header_lines]))
     for name in used:
-        profile, evidence = table.columns[name], table.survey.columns[name]
-        seen = {text for kind, text in evidence.marks if text and (kind == Kind.MISSING or profile.numeric)}
-        if profile.missing and seen:
+        summary, evidence = table.columns[name], table.scan.columns[name]
+        seen = {text for kind, text in evidence.marks if text and (kind == Kind.MISSING or summary.numeric)}
+        if summary.missing and seen:
             notes.append(Message("cleaned.marks", column=name, marks=sorted(seen)))
-        if profile.numeric and profile.label_codes:
+        if summary.numeric and summary.label_codes:
             notes.append(Message("cleaned.label_codes", column=name))
-        if profile.numeric:
-            if profile.rule.decimal == ",":
+        if summary.numeric:
+            if summary.rule.decimal == ",":
                 notes.append(Message("cleaned.decimal_comma", column=name))
-            thousands = Kind.COMMA_OR_THOUSANDS if profile.rule.decimal == "." else Kind.POINT_OR_THOUSANDS
+            thousands = Kind.COMMA_OR_THOUSANDS if summary.rule.decimal == "." else Kind.POINT_OR_THOUSANDS
             if thousands in evidence.first:
                 text = evidence.first[thousands].value
-                number = float(Cells.of(pa.chunked_array([[text]])).numbers(profile.rule.decimal)[0])
+                number = float(Cells.of(pa.chunked_array([[text]])).numbers(summary.rule.decimal)[0])
                 notes.append(Message("cleaned.thousands", column=name, text=text, number=number))
-            if signs := sorted(evidence.currencies) + ["%"] * profile.rule.percent:
+            if signs := sorted(evidence.currencies) + ["%"] * summary.rule.percent:
                 notes.append(Message("cleaned.signs", column=name, signs=signs))
-        for level, spellings in profile.spellings.items():
+        for level, spellings in summary.spellings.items():
             if len(spellings) > 1:
                 notes.append(Message("cleaned.merged", column=name, spellings=sorted(spellings), level=level))
     return notes
 
 
-def unused_marks(table: Table, names: Names) -> Iterator[Finding]:
+def unused_marks(table: CleanTable, names: Names) -> Iterator[Finding]:
     """A mark that matches nothing is likely mistyped (999,888 or agee=999), and the codes are then still in use."""
     for given, (column, mark) in names.missing.items():
         within = [it for it in ([column] if column else table.columns) if it in table.columns]
-        texts = {text for name in within for _, text in table.survey.columns[name].marks}
+        texts = {text for name in within for _, text in table.scan.columns[name].marks}
         codes = [code for name in within for code in table.columns[name].label_codes.values()]
         numbers = {*marked_numbers([text.replace(",", ".") for text in texts]), *codes}
         if mark.strip() and fold(mark) not in map(fold, texts) and not numbers & set(marked_numbers([mark])):

@@ -7,23 +7,23 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import DataError, OptionError, QuestionError
-from ..options import suggestion, with_flag
-from ..parts import Floats, Mask
-from ..places import Places
-from ..results import Choice, choice
-from ..text.messages import Message
-from ..text.strings import fold
+from ..core.errors import DataError, OptionError, QuestionError
+from ..core.parts import Floats, Mask
+from ..core.places import Places
+from ..i18n.messages import Message
+from ..i18n.strings import fold
+from ..results.findings import Choice, choice
+from ..spec.options import suggestion, with_flag
 from . import vocabulary as known
 from .candidates import MOST_ANSWERS, binary_column, count_pairs
 from .cells import marked_numbers
 from .naming import Names
-from .table import Frame, Profile, Table
+from .table import CleanTable, ColumnSummary, Frame
 
 
 @dataclass(frozen=True)
 class Outcome:
-    column: Profile
+    column: ColumnSummary
     places: Places
     event: str | None = None  # for a binary outcome
     trials: str | None = None
@@ -74,17 +74,17 @@ def whole_counts(frame: Frame, name: str, places: Places, key: str = "outcome.no
     return np.rint(counts)
 
 
-def require_numbers(profile: Profile) -> None:
-    profile.check_usable()
-    if profile.missing == profile.rows:
-        raise DataError("data.all_missing", column=profile.name)
-    if not profile.numeric:
-        raise DataError(profile.rule.not_numeric or Message("data.not_numbers", column=profile.name))
+def require_numbers(summary: ColumnSummary) -> None:
+    summary.check_usable()
+    if summary.missing == summary.rows:
+        raise DataError("data.all_missing", column=summary.name)
+    if not summary.numeric:
+        raise DataError(summary.rule.not_numeric or Message("data.not_numbers", column=summary.name))
 
 
-def choose_outcome(table: Table, names: Names, event: str | None, choices: list[Choice]) -> Outcome:
+def choose_outcome(table: CleanTable, names: Names, event: str | None, choices: list[Choice]) -> Outcome:
     taken = {*names.named, *names.exclude, names.weights, names.offset, names.cluster, names.dose}
-    free = [profile for name, profile in table.columns.items() if name not in taken and name not in table.unnamed]
+    free = [summary for name, summary in table.columns.items() if name not in taken and name not in table.unnamed]
     name, trials, failures = names.outcome, names.trials, names.failures
     could_be_grouped = name is None or table.columns[name].distinct > 2
     if event is None and could_be_grouped and not (name and (trials or failures)):
@@ -102,27 +102,27 @@ def choose_outcome(table: Table, names: Names, event: str | None, choices: list[
     if name is None:
         name = binary_column(free, event)
         choices.append(choice("outcome", "--outcome", column=name))
-    profile = table.columns[name]
+    summary = table.columns[name]
     if not (trials or failures):
-        return Outcome(profile, table.places, _event(profile, event, choices))
-    require_numbers(profile)
+        return Outcome(summary, table.places, _event(summary, event, choices))
+    require_numbers(summary)
     require_numbers(table.columns[trials or failures or ""])
     if failures:
-        return Outcome(profile, table.places, failures=failures)
-    scale = _scale(profile)
+        return Outcome(summary, table.places, failures=failures)
+    scale = _scale(summary)
     if scale == "count":
-        return Outcome(profile, table.places, trials=trials)
+        return Outcome(summary, table.places, trials=trials)
     choices.append(choice("share", "--outcome", column=name, trials=trials, scale=Message(f"outcome.{scale}")))
-    return Outcome(profile, table.places, trials=trials, scale=scale, rounding=1.001 * last_digit(table, name))
+    return Outcome(summary, table.places, trials=trials, scale=scale, rounding=1.001 * last_digit(table, name))
 
 
-def _scale(profile: Profile) -> Literal["count", "proportion", "percent"]:
-    if profile.rule.percent or known.PERCENT.within(profile.name):
+def _scale(summary: ColumnSummary) -> Literal["count", "proportion", "percent"]:
+    if summary.rule.percent or known.PERCENT.within(summary.name):
         return "percent"
-    return "count" if profile.whole else "proportion" if profile.span.high <= 1 else "percent"
+    return "count" if summary.whole else "proportion" if summary.span.high <= 1 else "percent"
 
 
-def last_digit(table: Table, name: str) -> float:
+def last_digit(table: CleanTable, name: str) -> float:
     """What a column was rounded to."""
     return 10.0 ** -max(table.frames.collect(_decimals, name))
 
@@ -133,31 +133,31 @@ def _decimals(frame: Frame, name: str) -> int:
     return next((digits for digits in range(6) if not (abs(shares.round(digits) - shares) > 1e-9).any()), 6)
 
 
-def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
-    name, levels = profile.name, profile.levels
-    if profile.distinct < 2:
+def _event(summary: ColumnSummary, wanted: str | None, choices: list[Choice]) -> str:
+    name, levels = summary.name, summary.levels
+    if summary.distinct < 2:
         raise (
             DataError("outcome.constant", column=name, level=levels[0])
             if levels
             else DataError("data.all_missing", column=name)
         )
-    if profile.numeric and profile.distinct > 2 and (wanted is None or not levels):
+    if summary.numeric and summary.distinct > 2 and (wanted is None or not levels):
         if (
-            not profile.whole
-            and profile.span.low >= 0
-            and profile.span.high <= (1 if _scale(profile) != "percent" else 100)
+            not summary.whole
+            and summary.span.low >= 0
+            and summary.span.high <= (1 if _scale(summary) != "percent" else 100)
         ):
-            raise OptionError("outcome.share_needs_trials", column=name, low=profile.span.low, high=profile.span.high)
-        if profile.distinct > 10:
-            raise OptionError("outcome.amount", column=name, low=profile.span.low, high=profile.span.high)
+            raise OptionError("outcome.share_needs_trials", column=name, low=summary.span.low, high=summary.span.high)
+        if summary.distinct > 10:
+            raise OptionError("outcome.amount", column=name, low=summary.span.low, high=summary.span.high)
     if not levels:
-        profile.check_usable()
+        summary.check_usable()
         raise OptionError("outcome.free_text", column=name)
     # Stray text among numbers would be counted as a non-event, or even as the event.
     if wanted is None or marked_numbers([wanted]):
-        profile.check_usable()
+        summary.check_usable()
     if wanted is not None:
-        if found := profile.find(wanted):
+        if found := summary.find(wanted):
             return found
         raise OptionError(
             "option.no_level",
@@ -168,20 +168,20 @@ def _event(profile: Profile, wanted: str | None, choices: list[Choice]) -> str:
             hint=suggestion(wanted, levels),
         )
     if len(levels) > 2:
-        counted = [Message("outcome.level", level=level, count=profile.count(level)) for level in levels]
+        counted = [Message("outcome.level", level=level, count=summary.count(level)) for level in levels]
         question = Message("ask.event", column=name, count=len(levels), levels=counted)
-        if profile.whole and profile.span.high > len(levels):
+        if summary.whole and summary.span.high > len(levels):
             question = Message("ask.or_counts", question=question)
         raise QuestionError(question, [with_flag("event", level) for level in levels[:MOST_ANSWERS]])
-    event, reason = _default_event(profile)
+    event, reason = _default_event(summary)
     choices.append(choice(reason, "--event", column=name, event=event, other=levels[levels[0] == event]))
     return event
 
 
-def _default_event(profile: Profile) -> tuple[str, str]:
-    levels = profile.levels
+def _default_event(summary: ColumnSummary) -> tuple[str, str]:
+    levels = summary.levels
     if len(marked_numbers(levels)) == 2 and "−" not in "".join(levels):
-        told = known.legend(profile.name)
+        told = known.legend(summary.name)
         if told.keys() == set(levels) and len(yes := [level for level in levels if told[level] in known.YES]) == 1:
             return yes[0], "event_word"
         return max(levels, key=float), "event_one_two" if sorted(levels) == ["1", "2"] else "event_larger"
@@ -189,8 +189,8 @@ def _default_event(profile: Profile) -> tuple[str, str]:
     def affirms(level: str) -> int:
         # A level that repeats the header, "survived" under "Survived", affirms it more than any other word does.
         word = known.meaning(level)
-        return 2 * (word == fold(profile.name)) + (word in known.YES) - known.denies(level, levels)
+        return 2 * (word == fold(summary.name)) + (word in known.YES) - known.denies(level, levels)
 
     if affirms(levels[0]) != affirms(levels[1]):
         return max(levels, key=affirms), "event_word"
-    return min(reversed(levels), key=profile.count), "event_rarer"
+    return min(reversed(levels), key=summary.count), "event_rarer"

@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..cases import Cases, Study, Totals, clusters_in
-from ..errors import DataError
-from ..model.terms import Term, Variable
-from ..options import Options
-from ..parts import Parts
-from ..reading.sheet import Sheet, Source
-from ..results import Choice, choice
-from ..tally import Grid, Span, Tally
-from ..text.messages import Message
+from ..core.errors import DataError
+from ..core.parts import Parts
+from ..core.tally import Grid, Span, Tally
+from ..design.terms import Term, Variable
+from ..i18n.messages import Message
+from ..io.sheet import Sheet, Source
+from ..results.findings import Choice, choice
+from ..sample.observations import Observations, Totals, clusters_in
+from ..sample.study import Study
+from ..spec.options import Options
 from . import vocabulary as known
 from .account import account
 from .cells import marked_numbers
@@ -27,7 +28,7 @@ from .outcome import choose_outcome
 from .roles import Roles, assign_roles
 from .screening import screen
 from .selection import Losses, complete_cases, split
-from .table import Table, clean_table
+from .table import CleanTable, clean_table
 from .variables import (
     LEARNED,
     check_domains,
@@ -46,8 +47,8 @@ _LARGEST = 1e100
 @dataclass(frozen=True)
 class _Rows:
     terms: list[Term]
-    training: Parts[Cases]
-    test: Parts[Cases] | None
+    training: Parts[Observations]
+    test: Parts[Observations] | None
     losses: Losses
     totals: Totals
     spans: dict[str, Span]
@@ -68,18 +69,18 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
     for name in roles.predictors:
         variable = _variable(table, name, names, source)
         if name in rows.levels:
-            profile, wanted = table.columns[name], names.reference.get(name)
-            levels = ordered_levels(profile, rows.levels[name], wanted, _blank(table, names, name), roles.choices)
+            summary, wanted = table.columns[name], names.reference.get(name)
+            levels = ordered_levels(summary, rows.levels[name], wanted, _blank(table, names, name), roles.choices)
             variables[name] = replace(variable, levels=levels)
         else:
             variables[name] = replace(variable, low=rows.spans[name].low, high=rows.spans[name].high)
     recodings = {name: recoding(table.columns[name], variables[name].levels) for name in rows.levels}
     training = rows.training.map(recode, recodings)
     fills = fill_values(training, count, names.impute, variables, table.columns)
-    training = training.map(Cases.filled, fills).keep()
-    test = rows.test.map(recode, recodings).map(Cases.filled, fills).keep() if rows.test else None
-    for cases in filter(None, (training, test)):
-        check_domains(rows.terms, cases, table.places)
+    training = training.map(Observations.filled, fills).keep()
+    test = rows.test.map(recode, recodings).map(Observations.filled, fills).keep() if rows.test else None
+    for observations in filter(None, (training, test)):
+        check_domains(rows.terms, observations, table.places)
 
     grids = {name: Grid.over(variable.span, count) for name, variable in variables.items()}
     tallies = training.sum(tallies_of, grids)
@@ -97,7 +98,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
     label = _variable(table, roles.outcome.column.name, names, source).label
     dose = names.dose or _dose(roles, variables, rows.terms)
     return Study(
-        cases=training,
+        observations=training,
         test=test,
         totals=rows.totals,
         terms=with_knots(rows.terms, training, count, variables),
@@ -117,13 +118,13 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
     )
 
 
-def _rows(table: Table, names: Names, roles: Roles, options: Options) -> _Rows:
+def _rows(table: CleanTable, names: Names, roles: Roles, options: Options) -> _Rows:
     """The rows to fit. A chosen predictor that is constant in them goes, which can bring rows back."""
     settled = len(roles.choices)
     while True:
         del roles.choices[settled:]
         terms = model_terms(table, names, roles)
-        categories = {factor.variable for term in terms for factor in term if factor.transform == "level"}
+        categories = {component.variable for term in terms for component in term if component.transform == "level"}
         training, losses = complete_cases(table, roles, categories, names.impute)
         test, gaps = None, training.sum(_gaps) if names.impute else Counter[str]()
         if options.test_size:
@@ -153,9 +154,9 @@ def _rows(table: Table, names: Names, roles: Roles, options: Options) -> _Rows:
 
 
 def _overview(
-    cases: Cases, amounts: list[str], categories: set[str]
+    observations: Observations, amounts: list[str], categories: set[str]
 ) -> tuple[Totals, dict[str, Span], dict[str, Tally]]:
-    return Totals.of(cases), spans_of(cases, amounts), tallies_of(cases, dict.fromkeys(categories))
+    return Totals.of(observations), spans_of(observations, amounts), tallies_of(observations, dict.fromkeys(categories))
 
 
 def _no_contrast(roles: Roles, losses: Losses, totals: Totals) -> DataError:
@@ -167,32 +168,32 @@ def _no_contrast(roles: Roles, losses: Losses, totals: Totals) -> DataError:
     return DataError(key, column=roles.outcome.column.name, rows=totals.rows, cause=cause)
 
 
-def _variable(table: Table, name: str, names: Names, source: Source) -> Variable:
-    profile = table.columns[name]
+def _variable(table: CleanTable, name: str, names: Names, source: Source) -> Variable:
+    summary = table.columns[name]
     # Two columns may share a label in the file, and must still be told apart.
     declared = source.labels.get(name) if list(source.labels.values()).count(source.labels.get(name, "")) == 1 else None
     return Variable(
         name,
         names.label.get(name) or declared or name,
-        numbers=profile.numeric,
-        decimal=profile.rule.decimal,
-        match_case=profile.match_case,
+        numbers=summary.numeric,
+        decimal=summary.rule.decimal,
+        match_case=summary.match_case,
         missing_marks=tuple(names.marks[name]),
     )
 
 
-def _blank(table: Table, names: Names, name: str) -> str | None:
+def _blank(table: CleanTable, names: Names, name: str) -> str | None:
     """For a column of ticks and blanks, the second level that --impute gives it."""
-    profile, fill = table.columns[name], names.impute.get(name)
-    return fill if fill and profile.distinct == 1 and fill.lower() not in LEARNED and not profile.find(fill) else None
+    summary, fill = table.columns[name], names.impute.get(name)
+    return fill if fill and summary.distinct == 1 and fill.lower() not in LEARNED and not summary.find(fill) else None
 
 
-def _gaps(cases: Cases) -> Counter[str]:
-    return Counter({name: int(rows.sum()) for name, rows in cases.gaps.items()})
+def _gaps(observations: Observations) -> Counter[str]:
+    return Counter({name: int(rows.sum()) for name, rows in observations.gaps.items()})
 
 
-def _offset_sum(cases: Cases) -> float:
-    return 0.0 if cases.offset is None else float(cases.offset @ cases.trials)
+def _offset_sum(observations: Observations) -> float:
+    return 0.0 if observations.offset is None else float(observations.offset @ observations.trials)
 
 
 def _dose(roles: Roles, variables: dict[str, Variable], terms: list[Term]) -> str | None:
@@ -201,7 +202,7 @@ def _dose(roles: Roles, variables: dict[str, Variable], terms: list[Term]) -> st
     curves = math.prod(len(variable.levels) or 1 for variable in variables.values())
     if not roles.outcome.grouped or len(amounts) != 1 or not known.DOSE.within(amounts[0]) or curves > 8:
         return None
-    forms = {factor for term in terms for factor in term if factor.variable == amounts[0]}
+    forms = {component for term in terms for component in term if component.variable == amounts[0]}
     if len(forms) > 1 or forms.pop().transform in ("spline", "power", "sqrt"):
         return None
     roles.choices.append(choice("dose", "--dose", column=amounts[0]))

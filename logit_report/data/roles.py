@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..errors import OptionError, QuestionError
-from ..model.terms import Term, variables_of
-from ..options import with_flag
-from ..parts import Floats
-from ..results import Choice, Finding, choice
-from ..text.messages import Message
+from ..core.errors import OptionError, QuestionError
+from ..core.parts import Floats
+from ..design.terms import Term, variables_of
+from ..i18n.messages import Message
+from ..results.findings import Choice, Finding, choice
+from ..spec.options import with_flag
 from . import vocabulary as known
 from .identifiers import distinct_hashes
 from .naming import Names
 from .outcome import Outcome, require_numbers
-from .table import Frame, Profile, Table
+from .table import CleanTable, ColumnSummary, Frame
 
 _IDENTIFIER_VALUES = 20
 _FREQUENCY_TABLE_ROWS = 100_000
@@ -42,11 +42,11 @@ class Roles:
         self.left_out[name] = reason
 
 
-def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Choice]) -> Roles:
+def assign_roles(table: CleanTable, names: Names, outcome: Outcome, choices: list[Choice]) -> Roles:
     named = frozenset([*names.named, *filter(None, [names.dose])])
     roles = Roles(outcome, choices, weights=names.weights, offset=names.offset, cluster=names.cluster, named=named)
     taken = {*outcome.columns, *names.exclude, names.weights, names.offset, names.cluster}
-    free = [profile for name, profile in table.columns.items() if name not in taken and name not in named]
+    free = [summary for name, summary in table.columns.items() if name not in taken and name not in named]
     if roles.weights is None and not outcome.grouped and (weights := _frequencies(table, free, names.exclude)):
         roles.weights = weights.name
         free.remove(weights)
@@ -87,7 +87,7 @@ def assign_roles(table: Table, names: Names, outcome: Outcome, choices: list[Cho
     return roles
 
 
-def _frequencies(table: Table, free: list[Profile], excluded: list[str]) -> Profile | None:
+def _frequencies(table: CleanTable, free: list[ColumnSummary], excluded: list[str]) -> ColumnSummary | None:
     """A column named like a count, beside categories whose combinations are unique."""
     counts = [it for it in free if it.name in known.FREQUENCY and it.whole and it.span.low >= 0 and it.span.high > 1]
     if len(counts) != 1 or table.rows > _FREQUENCY_TABLE_ROWS:
@@ -102,23 +102,23 @@ def _frequencies(table: Table, free: list[Profile], excluded: list[str]) -> Prof
     return counts[0] if np.unique(combinations, axis=1).shape[1] == table.rows else None
 
 
-def _codes(frame: Frame, profiles: list[Profile]) -> Floats:
-    return np.array([profile.codes(frame) for profile in profiles])
+def _codes(frame: Frame, summaries: list[ColumnSummary]) -> Floats:
+    return np.array([summary.codes(frame) for summary in summaries])
 
 
-def _is_row_label(profile: Profile, table: Table) -> bool:
-    unnamed = profile.name in table.unnamed or profile.name.lower() in ("rownames", "row.names", "...1")
-    numbered = profile.counts_rows and (table.rows >= 30 or profile.name in known.ROW_NUMBER)
-    return unnamed or profile.name.startswith("Unnamed: ") or numbered
+def _is_row_label(summary: ColumnSummary, table: CleanTable) -> bool:
+    unnamed = summary.name in table.unnamed or summary.name.lower() in ("rownames", "row.names", "...1")
+    numbered = summary.counts_rows and (table.rows >= 30 or summary.name in known.ROW_NUMBER)
+    return unnamed or summary.name.startswith("Unnamed: ") or numbered
 
 
-def _cluster_on_repeats(table: Table, identifiers: list[Profile], roles: Roles) -> None:
+def _cluster_on_repeats(table: CleanTable, identifiers: list[ColumnSummary], roles: Roles) -> None:
     repeats = {}
-    for profile in identifiers:
-        if not profile.counts_rows:
-            values = profile.distinct if profile.levels else distinct_hashes(table, profile.name).count
-            if (average := (table.rows - profile.missing) / values) >= 2:
-                repeats[profile.name] = average
+    for summary in identifiers:
+        if not summary.counts_rows:
+            values = summary.distinct if summary.levels else distinct_hashes(table, summary.name).count
+            if (average := (table.rows - summary.missing) / values) >= 2:
+                repeats[summary.name] = average
     if len(repeats) > 1:
         answers = [*(with_flag("cluster", name) for name in repeats), with_flag("exclude", *repeats)]
         raise QuestionError(Message("ask.cluster", columns=list(repeats)), answers)
@@ -128,7 +128,7 @@ def _cluster_on_repeats(table: Table, identifiers: list[Profile], roles: Roles) 
         roles.findings.append(Finding("clustered", (name,), Message("finding.clustered", column=name, average=average)))
 
 
-def _rarer_count(table: Table, outcome: Outcome, weights: str | None) -> float:
+def _rarer_count(table: CleanTable, outcome: Outcome, weights: str | None) -> float:
     if outcome.event is not None and weights is None:
         events = outcome.column.count(outcome.event)
         return min(events, table.rows - outcome.column.missing - events)
@@ -137,38 +137,38 @@ def _rarer_count(table: Table, outcome: Outcome, weights: str | None) -> float:
 
 def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[float, float]:
     events, trials = outcome.counts(frame)
-    copies = frame.numbers(weights) if weights else 1
-    return float(np.nansum(events * copies)), float(np.nansum((trials - events) * copies))
+    freq_weights = frame.numbers(weights) if weights else 1
+    return float(np.nansum(events * freq_weights)), float(np.nansum((trials - events) * freq_weights))
 
 
-def _is_numbered_date(profile: Profile) -> bool:
+def _is_numbered_date(summary: ColumnSummary) -> bool:
     """Under a name that says date: 20240131, 202401, or 45322 as a spreadsheet counts its days."""
-    low, high = profile.span.low, profile.span.high
+    low, high = summary.span.low, summary.span.high
     in_range = 19000101 <= low <= high <= 21001231 or 190001 <= low <= high <= 210012 or 3000 <= low <= high <= 73050
-    return profile.numeric and in_range and (known.DATE.within(profile.name) or profile.name.endswith("日"))
+    return summary.numeric and in_range and (known.DATE.within(summary.name) or summary.name.endswith("日"))
 
 
-def _unusable(profile: Profile, table: Table, rarer: float, has_company: bool) -> Message | None:
+def _unusable(summary: ColumnSummary, table: CleanTable, rarer: float, has_company: bool) -> Message | None:
     """Why a column is no predictor, if it is not."""
-    known_rows = table.rows - profile.missing
-    if _is_row_label(profile, table):
-        return Message("role.unnamed" if profile.name in table.unnamed and not profile.whole else "role.row_number")
-    if profile.distinct == 1 and profile.missing:
-        return Message("role.ticked", level=profile.levels[0], option=with_flag("impute", f"{profile.name}=0"))
-    if profile.missing > table.rows / 2:
-        return Message("role.mostly_missing", share=profile.missing / table.rows)
-    if profile.distinct < 2:
+    known_rows = table.rows - summary.missing
+    if _is_row_label(summary, table):
+        return Message("role.unnamed" if summary.name in table.unnamed and not summary.whole else "role.row_number")
+    if summary.distinct == 1 and summary.missing:
+        return Message("role.ticked", level=summary.levels[0], option=with_flag("impute", f"{summary.name}=0"))
+    if summary.missing > table.rows / 2:
+        return Message("role.mostly_missing", share=summary.missing / table.rows)
+    if summary.distinct < 2:
         return Message("role.constant")
-    if profile.rule.kind == "date" or _is_numbered_date(profile):
+    if summary.rule.kind == "date" or _is_numbered_date(summary):
         return Message("role.date")
     # With a level for each row, an identifier would fit any outcome.
-    if known.names_identifier(profile.name) and profile.distinct == known_rows > 3 and has_company:
+    if known.names_identifier(summary.name) and summary.distinct == known_rows > 3 and has_company:
         return Message("role.identifier")
     # A spoilt column of numbers stays in, so that the user hears of it.
-    if (profile.numeric and not (profile.whole and known.names_code(profile.name))) or profile.rule.problem:
+    if (summary.numeric and not (summary.whole and known.names_code(summary.name))) or summary.rule.problem:
         return None
-    if profile.distinct >= 0.9 * known_rows and (known_rows >= _IDENTIFIER_VALUES or (has_company and known_rows > 3)):
+    if summary.distinct >= 0.9 * known_rows and (known_rows >= _IDENTIFIER_VALUES or (has_company and known_rows > 3)):
         return Message("role.identifier")
-    if profile.distinct > max(20, rarer / 10):
-        return Message("role.many_levels", count=profile.distinct) if profile.levels else Message("role.free_text")
+    if summary.distinct > max(20, rarer / 10):
+        return Message("role.many_levels", count=summary.distinct) if summary.levels else Message("role.free_text")
     return None

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
-from ..cases import Cases, Totals, clusters_in
-from ..errors import OptionError
-from ..model.terms import is_missing
-from ..parts import Floats, Parts
+from ..core import limits
+from ..core.errors import OptionError
+from ..core.parts import Floats, Parts
+from ..design.terms import is_missing
+from ..sample.observations import Observations, Totals, clusters_in
 from .identifiers import distinct_hashes, row_hashes
 from .outcome import Outcome, whole_counts
 from .roles import Roles
-from .table import Frame, Profile, Table
+from .table import CleanTable, ColumnSummary, Frame
 
 
 class Losses(NamedTuple):
@@ -33,18 +33,18 @@ class Losses(NamedTuple):
 @dataclass(frozen=True)
 class _Plan:
     outcome: Outcome
-    predictors: list[Profile]
+    predictors: list[ColumnSummary]
     categories: Collection[str]
     imputed: Collection[str]
     weights: str | None
     offset: str | None
-    cluster: Profile | None
+    cluster: ColumnSummary | None
     cluster_hashes: Floats | None
 
 
 def complete_cases(
-    table: Table, roles: Roles, categories: Collection[str], imputed: Collection[str]
-) -> tuple[Parts[Cases], Losses]:
+    table: CleanTable, roles: Roles, categories: Collection[str], imputed: Collection[str]
+) -> tuple[Parts[Observations], Losses]:
     """The usable rows. A category's values are positions among all its column's levels, for now."""
     hashes = distinct_hashes(table, roles.cluster) if roles.cluster else None
     if hashes and not hashes.complete:
@@ -63,15 +63,15 @@ def complete_cases(
     return selected.map(_first), selected.sum(_second)
 
 
-def _first(pair: tuple[Cases, Losses]) -> Cases:
+def _first(pair: tuple[Observations, Losses]) -> Observations:
     return pair[0]
 
 
-def _second(pair: tuple[Cases, Losses]) -> Losses:
+def _second(pair: tuple[Observations, Losses]) -> Losses:
     return pair[1]
 
 
-def _select(frame: Frame, plan: _Plan) -> tuple[Cases, Losses]:
+def _select(frame: Frame, plan: _Plan) -> tuple[Observations, Losses]:
     outcome = plan.outcome
     events, trials = outcome.counts(frame)
     values: dict[str, NDArray[Any]] = {
@@ -81,10 +81,10 @@ def _select(frame: Frame, plan: _Plan) -> tuple[Cases, Losses]:
     filled = {name: gaps.pop(name) for name in plan.imputed}
     gaps |= {name: np.isnan(frame.numbers(name) if outcome.grouped else events) for name in outcome.columns}
     gaps |= {name: np.isnan(frame.numbers(name)) for name in (plan.weights, plan.offset) if name}
-    copies = cluster = None
+    freq_weights = cluster = None
     if plan.weights:
-        copies = whole_counts(frame, plan.weights, outcome.places, "data.fractional_weights")
-        events, trials = events * copies, trials * copies
+        freq_weights = whole_counts(frame, plan.weights, outcome.places, "data.fractional_weights")
+        events, trials = events * freq_weights, trials * freq_weights
     if plan.cluster and plan.cluster_hashes is not None:
         hashes = row_hashes(frame, plan.cluster)
         gaps[plan.cluster.name], cluster = np.isnan(hashes), np.searchsorted(plan.cluster_hashes, hashes)
@@ -92,15 +92,19 @@ def _select(frame: Frame, plan: _Plan) -> tuple[Cases, Losses]:
     incomplete = np.logical_or.reduce(list(gaps.values())) & ~empty
     by_column = +Counter({name: int((gap & incomplete).sum()) for name, gap in gaps.items()})
     offset = frame.numbers(plan.offset) if plan.offset else None
-    cases = Cases(values, events, trials, frame.lines, copies, offset, cluster, filled)
+    observations = Observations(values, events, trials, frame.lines, freq_weights, offset, cluster, filled)
     lost, kept = (float(np.nansum(trials[rows])) for rows in (incomplete, ~incomplete))
-    return cases.select(~(incomplete | empty)), Losses(int(incomplete.sum()), int(empty.sum()), by_column, lost, kept)
+    return observations.select(~(incomplete | empty)), Losses(
+        int(incomplete.sum()), int(empty.sum()), by_column, lost, kept
+    )
 
 
-def split(cases: Parts[Cases], share: float, seed: int) -> tuple[Parts[Cases], Parts[Cases]]:
+def split(
+    observations: Parts[Observations], share: float, seed: int
+) -> tuple[Parts[Observations], Parts[Observations]]:
     """Training and test rows, as scikit-learn's train_test_split picks them. Clusters stay whole."""
-    clusters = clusters_in(cases)
-    sizes = [int(totals.copies) for totals in cases.collect(Totals.of)]
+    clusters = clusters_in(observations)
+    sizes = [int(totals.expanded_rows) for totals in observations.collect(Totals.of)]
     count = len(clusters) or sum(sizes)
     if count > limits.SPLIT_INDIVIDUALS:
         raise OptionError("limit.split", limit=limits.SPLIT_INDIVIDUALS)
@@ -111,17 +115,19 @@ def split(cases: Parts[Cases], share: float, seed: int) -> tuple[Parts[Cases], P
         each = [clusters[tested]] * len(sizes)
     else:
         each = [np.packbits(part) for part in np.split(tested, np.cumsum(sizes)[:-1])]
-    return cases.map(_side, False, each=each), cases.map(_side, True, each=each)
+    return observations.map(_side, False, each=each), observations.map(_side, True, each=each)
 
 
-def _side(cases: Cases, test: bool, chosen: NDArray[Any]) -> Cases:
+def _side(observations: Observations, test: bool, chosen: NDArray[Any]) -> Observations:
     """`chosen` lists the test clusters, or has a bit for each copy of each row."""
-    if cases.cluster is not None:
-        return cases.select(np.isin(cases.cluster, chosen) == test)
-    if cases.copies is None:
-        return cases.select(np.unpackbits(chosen, count=len(cases)) == test)
-    ends = cases.copies.cumsum().astype(np.int64)
-    running = np.append(0, (np.unpackbits(chosen, count=int(cases.copies.sum())) == test).cumsum())
-    copies = np.diff(running[np.append(0, ends)]).astype(float)
-    events, trials = (counts / cases.copies * copies for counts in (cases.events, cases.trials))
-    return replace(cases, events=events, trials=trials, copies=copies).select(copies > 0)
+    if observations.cluster is not None:
+        return observations.select(np.isin(observations.cluster, chosen) == test)
+    if observations.freq_weights is None:
+        return observations.select(np.unpackbits(chosen, count=len(observations)) == test)
+    ends = observations.freq_weights.cumsum().astype(np.int64)
+    running = np.append(0, (np.unpackbits(chosen, count=int(observations.freq_weights.sum())) == test).cumsum())
+    freq_weights = np.diff(running[np.append(0, ends)]).astype(float)
+    events, trials = (
+        counts / observations.freq_weights * freq_weights for counts in (observations.events, observations.trials)
+    )
+    return replace(observations, events=events, trials=trials, freq_weights=freq_weights).select(freq_weights > 0)

@@ -14,17 +14,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import limits
-from ..errors import DataError
-from ..parts import Floats, Integers, Parts
-from ..places import Places
-from ..reading.sheet import Sheet, Source
-from ..tally import Span
-from ..text.numbers import exact
-from ..text.strings import fold, natural_order, squeeze
+from ..core import limits
+from ..core.errors import DataError
+from ..core.parts import Floats, Integers, Parts
+from ..core.places import Places
+from ..core.tally import Span
+from ..i18n.numbers import exact
+from ..i18n.strings import fold, natural_order, squeeze
+from ..io.sheet import Sheet, Source
 from .cells import Cells, Kind, marked_numbers, plain_numbers
 from .naming import Names
-from .survey import Rule, Survey, decide, proven_marks, survey
+from .type_inference import CellScan, ReadingRule, decide, proven_marks, scan
 from .vocabulary import graded
 
 # More distinct values than this could never be levels, so they are not listed.
@@ -74,11 +74,11 @@ class Measures(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnSummary:
     """One column over all rows."""
 
     name: str
-    rule: Rule
+    rule: ReadingRule
     rows: int
     measures: Measures
     order: Sequence[str]  # as the file declares it, if it does
@@ -180,17 +180,17 @@ def level_codes(column: Floats | Words, levels: Sequence[str], match_case: bool)
 
 
 @dataclass(frozen=True)
-class Table:
+class CleanTable:
     frames: Parts[Frame]
-    columns: dict[str, Profile]
+    columns: dict[str, ColumnSummary]
     rows: int
     unnamed: frozenset[str]
     places: Places
-    survey: Survey
+    scan: CellScan
 
 
-def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str | None) -> Table:
-    found = sheets.sum(survey, names.marks, source.places)
+def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str | None) -> CleanTable:
+    found = sheets.sum(scan, names.marks, source.places)
     if not found.rows:
         raise DataError("read.header_only")
     proven, rules = proven_marks(found.columns.values()), {}
@@ -198,7 +198,7 @@ def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str
         rule = decide(name, evidence, source, proven, decimal)
         declared = name in source.orders and name not in names.amounts
         if name in source.codes and name in names.amounts:
-            rule = Rule("number")
+            rule = ReadingRule("number")
         # An identifier is a label, and a long one would lose digits as a number.
         elif (
             declared
@@ -210,18 +210,18 @@ def clean_table(sheets: Parts[Sheet], source: Source, names: Names, decimal: str
     frames = sheets.map(_clean, rules, names.marks).keep()
     measures = frames.sum(_measure)
     columns = {
-        name: Profile(
+        name: ColumnSummary(
             name, rules[name], found.rows, measures[name], source.orders.get(name, ()), source.codes.get(name, {})
         )
         for name in source.names
     }
     # A column with neither a name nor a value is only a margin.
     margins = {name for name in source.unnamed - names.mentioned if columns[name].missing == found.rows}
-    columns = {name: profile for name, profile in columns.items() if name not in margins}
-    return Table(frames, columns, found.rows, source.unnamed, source.places, found)
+    columns = {name: summary for name, summary in columns.items() if name not in margins}
+    return CleanTable(frames, columns, found.rows, source.unnamed, source.places, found)
 
 
-def _clean(sheet: Sheet, rules: Mapping[str, Rule], marks: Mapping[str, Sequence[str]]) -> Frame:
+def _clean(sheet: Sheet, rules: Mapping[str, ReadingRule], marks: Mapping[str, Sequence[str]]) -> Frame:
     columns: dict[str, Floats | Words] = {}
     for name, rule in rules.items():
         read = read_numbers if rule.kind == "number" else read_words

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..text.strings import fold, words
+from ..i18n.strings import fold, words
 
 
 @dataclass(frozen=True)

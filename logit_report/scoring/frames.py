@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ..model.saved import SavedModel
-from ..options import Options
-from ..parts import numerics
-from ..reading.source import load_locally, open_source
+from ..core.parts import numerics
+from ..io.source import load_locally, open_source
+from ..results.saved_model import SavedModel
+from ..spec.options import Options
 from .columns import common_types, forms, own_columns
 from .score import Scorer
 

@@ -10,19 +10,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..core.errors import DataError
+from ..core.parts import Floats, Mask
 from ..data.cells import Cells, Kind, marked_numbers
 from ..data.naming import find_column
-from ..data.survey import decimal_mark, proven_marks, survey
 from ..data.table import level_codes, read_numbers, read_words
-from ..errors import DataError
-from ..model.links import LINKS
-from ..model.saved import SavedModel
-from ..model.terms import Piece, Variable
-from ..options import Options, suggestion
-from ..parts import Floats, Mask
-from ..reading.sheet import Sheet, Source
-from ..text.messages import Message
-from ..text.numbers import amount
+from ..data.type_inference import decimal_mark, proven_marks, scan
+from ..design.links import LINKS
+from ..design.terms import BasisFunction, Variable
+from ..i18n.messages import Message
+from ..i18n.numbers import amount
+from ..io.sheet import Sheet, Source
+from ..results.saved_model import SavedModel
+from ..spec.options import Options, suggestion
 
 ADDED = ("probability", "probability_low", "probability_high", "note")
 _CHUNK_ROWS = 4096
@@ -54,18 +54,18 @@ class Scorer:
         about = Source(source.names, (), source.files, source.has_lines, source.separator, source.unnamed)
         return cls(model, {name: found for name, found in columns.items() if found}, tuple(added), about, options)
 
-    def score(self, sheet: Sheet) -> pa.Table:
+    def score(self, sheet: Sheet) -> pa.CleanTable:
         """The added columns, for these rows."""
         model, rows = self.model, _Rows(len(sheet), self.options.lang)
         decimals = self._decimals(sheet)
         values = {it.name: self._read(sheet, it, decimals.get(it.name), rows) for it in model.inputs}
         offset = self._read(sheet, model.offset, decimals[model.offset.name], rows) if model.offset else 0.0
-        for factor in {piece.factor for column in model.encoding.columns for piece in column.pieces}:
-            if factor.transform not in ("identity", "level"):
-                undefined = ~np.isfinite(Piece(factor).value(values[factor.variable])) & ~np.isnan(
-                    values[factor.variable]
+        for component in {function.component for column in model.design_info.columns for function in column.functions}:
+            if component.transform not in ("identity", "level"):
+                undefined = ~np.isfinite(BasisFunction(component).value(values[component.variable])) & ~np.isnan(
+                    values[component.variable]
                 )
-                rows.note(undefined, Message("predict.undefined", term=factor.text()), fatal=True)
+                rows.note(undefined, Message("predict.undefined", term=component.text()), fatal=True)
         eta, variance, broken = self._linear_predictor(values, len(sheet))
         rows.note(broken & rows.scorable, Message("predict.unseen_combination"), fatal=True)
         eta += offset
@@ -80,7 +80,7 @@ class Scorer:
         numeric = [it for it in (*self.model.inputs, self.model.offset) if it and it.numbers]
         marks = {self.columns[it.name]: self._marks(it) for it in numeric}
         part = Sheet(sheet.table.select(list(marks)), sheet.lines, converted=sheet.converted)
-        found = survey(part, marks, self.source.places).columns
+        found = scan(part, marks, self.source.places).columns
         proven, separator, given = proven_marks(found.values()), self.source.separator, self.options.decimal
         # Beside commas as separators, what training used says nothing about this file.
         return {
@@ -122,18 +122,18 @@ class Scorer:
 
     def _linear_predictor(self, values: dict[str, NDArray[Any]], count: int) -> tuple[Floats, Floats, Mask]:
         """η without the offset, its variance, and which rows lie where the model says nothing."""
-        model, encoding, constraints = self.model, self.model.encoding, self.model.encoding.binding_aliases
+        model, design_info, constraints = self.model, self.model.design_info, self.model.design_info.binding_aliases
         beta, covariance = np.array(model.beta), None if model.covariance is None else np.array(model.covariance)
         eta, variance, broken = np.empty(count), np.zeros(count), np.zeros(count, bool)
         for start in range(0, count, _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
             part = {name: column[rows] for name, column in values.items()}
-            x = encoding.standardised(part, len(eta[rows]))
+            x = design_info.standardised(part, len(eta[rows]))
             eta[rows] = beta @ x
             if covariance is not None:
                 variance[rows] = np.einsum("ij,ij->j", covariance @ x, x)
             if constraints:
-                broken[rows] = (abs(encoding.alias_gaps(constraints, part, x)) > _BROKEN_ALIAS).any(axis=0)
+                broken[rows] = (abs(design_info.alias_gaps(constraints, part, x)) > _BROKEN_ALIAS).any(axis=0)
         return eta, variance, broken
 
 

@@ -1,0 +1,1 @@
+"""What every stage stands on: refusals, limits, rows held in parts, and summaries that add up over them."""

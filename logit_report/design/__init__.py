@@ -1,0 +1,1 @@
+"""Variables, terms and links: how a table's columns become a model's."""

@@ -1,0 +1,65 @@
+"""How far the terms overlap, and whether enough to make their estimates unstable."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..core.parts import Floats
+from ..design.terms import DesignInfo, Term, term_name, variables_of
+from ..i18n.messages import Message
+from ..models.fitted import Fitted
+from ..results.fit import TermTest
+from .verdicts import Verdict, failed, passed, unchecked
+
+_LARGEST_VIF = 10
+
+
+def inflation(fitted: Fitted, terms: dict[Term, list[int]]) -> dict[Term, float]:
+    """Fox and Monette's generalised variance inflation factors."""
+    if len(terms) < 2 or fitted.errors.kind == "none":
+        return {}
+    covariance = fitted.best.cov_unscaled
+    precision = np.pad(np.linalg.inv(covariance[1:, 1:]), (1, 0))
+    logs = {term: _log_volume(covariance, at) + _log_volume(precision, at) for term, at in terms.items()}
+    return {term: math.exp(min(log, 700)) for term, log in logs.items()}
+
+
+def _log_volume(matrix: Floats, columns: list[int]) -> float:
+    return float(np.linalg.slogdet(matrix[np.ix_(columns, columns)])[1])
+
+
+def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[TermTest]) -> Verdict:
+    """Powers and interactions overlap with their own parts by construction, so only lone terms are judged."""
+    terms = design_info.terms
+    uses = [name for term in terms for name in variables_of([term])]
+    factors = {
+        test.term: test.gvif ** (1 / len(terms[test.term]))
+        for test in tests
+        if test.gvif is not None and all(uses.count(name) == 1 for name in variables_of([test.term]))
+    }
+    if not factors:
+        return unchecked(Message("check.vif_ridge" if fitted.errors.kind == "none" else "check.vif_nothing"))
+    worst, vif = max(factors.items(), key=lambda item: item[1])
+    if vif <= _LARGEST_VIF:
+        return passed(Message("check.vif", term=term_name(worst), vif=vif))
+    inflated = [term for term, factor in factors.items() if factor > _LARGEST_VIF]
+    # Spread over a factor's many levels, its overlap with one amount looks small, and is just as harmful.
+    high = [
+        term
+        for term in factors
+        if term in inflated
+        or (
+            len(terms[term]) > 1 and any(_inflates(fitted.best.cov_unscaled, terms[term], terms[it]) for it in inflated)
+        )
+    ]
+    names = [term_name(term) for term in high]
+    evidence = Message("check.vif_high", terms=names, term=term_name(worst), vif=vif, times=math.sqrt(vif))
+    return failed("collinearity", evidence, Message("check.vif_action"), variables_of(high))
+
+
+def _inflates(covariance: Floats, first: list[int], second: list[int]) -> bool:
+    """Whether the first columns by themselves inflate the variance of the second beyond the limit."""
+    shared = _log_volume(covariance, first) + _log_volume(covariance, second) - _log_volume(covariance, first + second)
+    return shared / len(second) > math.log(_LARGEST_VIF)

@@ -1,0 +1,130 @@
+"""The rows that move the estimates most, and whether any is more than chance would give."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from ..core.parts import Floats
+from ..core.tally import Tally
+from ..design.links import Link
+from ..models.covariance import Dispersion
+from ..models.design_matrix import Design, DesignBlock
+from ..models.engine.kernel import ModelRows, solve
+from ..models.engine.solver import maximise
+from ..models.fitted import Fitted, two_sided
+from ..results.checks import InfluentialRow
+from ..sample.study import Study
+
+_LISTED = 5
+# How often a correct model may hold such a surprise. Groups also face the test of dispersion, so theirs is rarer.
+_CHANCE, _CHANCE_IN_GROUPS = 0.02, 0.005
+# In standard errors: a shift that matters by itself, and one that matters when the outcome is also a surprise.
+_LARGE_SHIFT, _NOTABLE_SHIFT = 1.5, 0.5
+
+
+class _Row(NamedTuple):
+    displacement: float
+    line: int
+    events: float
+    trials: float
+    eta: float
+    leverage: float
+
+
+def influential_rows(
+    study: Study, design: Design, fitted: Fitted, scores: Tally, dispersion: Dispersion | None, deviance: float
+) -> list[InfluentialRow]:
+    found = _ranked(design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.cov_unscaled))
+    if fitted.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
+        found = _ranked([_refitted(design, fitted, row) for row in found])
+    rows = []
+    for row in found:
+        p = float(design.link.probability(np.array(row.eta)))
+        if dispersion and design.totals.trials > design.totals.expanded_rows:
+            flagged = _is_outlying_group(row, p, dispersion, deviance, design.totals.expanded_rows)
+        else:
+            chance = _chance_of_such_a_miss(row, scores, design.link)
+            flagged = row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
+        # Against a variance that the row itself inflated, it would look harmless.
+        scale = 1.0 if flagged else fitted.dispersion
+        cook, shift = row.displacement / design.size / fitted.dispersion, math.sqrt(row.displacement / scale)
+        rows.append(InfluentialRow(study.places.of(row.line), row.events, row.trials, p, cook, shift, flagged))
+    return rows
+
+
+def _ranked(rows: list[_Row]) -> list[_Row]:
+    return sorted(rows, key=lambda row: (-round(row.displacement, 9), row.line))[:_LISTED]
+
+
+def _refitted(design: Design, fitted: Fitted, row: _Row) -> _Row:
+    """One step ignores Firth's penalty, and near separation can be far too long or too short."""
+    likelihood = replace(fitted.likelihood, rows=ModelRows(design.blocks.map(_without, row), design.link))
+    fit = solve(maximise(likelihood, fitted.best.beta, 1e-8))
+    move = fit.beta - fitted.best.beta
+    return (
+        row._replace(displacement=float(move @ np.linalg.solve(fitted.best.cov_unscaled, move)))
+        if fit.converged
+        else row
+    )
+
+
+def _without(block: DesignBlock, row: _Row) -> DesignBlock:
+    observations, gone = block.observations, block.observations.lines == row.line
+    events, trials = observations.events - gone * row.events, observations.trials - gone * row.trials
+    return replace(block, observations=replace(observations, events=events, trials=trials))
+
+
+def _largest(block: DesignBlock, link: Link, beta: Floats, cov_unscaled: Floats) -> list[_Row]:
+    """Pregibon's one-step change in the estimates when one copy of a row is left out."""
+    observations, eta = block.observations, block.eta(beta, block.x)
+    events, trials = (
+        counts if observations.freq_weights is None else counts / observations.freq_weights
+        for counts in (observations.events, observations.trials)
+    )
+    _, residual, weight = link.derivatives(eta, events, trials, weighted=True)
+    assert weight is not None
+    spread = np.empty(len(observations))
+    for rows in block.chunks(len(beta)):
+        spread[rows] = np.einsum("ij,ij->j", cov_unscaled @ block.x[:, rows], block.x[:, rows])
+    leverage = weight * spread
+    # A row that alone fixes a coefficient cannot be left out.
+    displacement = np.where(leverage < 1 - 1e-6, spread * (residual / (1 - leverage)) ** 2, 0)
+    rounded = displacement.round(9)
+    least = np.partition(rounded, -_LISTED)[-_LISTED] if len(observations) > _LISTED else 0
+    candidates = np.flatnonzero((rounded >= least) & (rounded > 0))
+    top = candidates[np.argsort(-rounded[candidates], kind="stable")[:_LISTED]]
+    columns = (displacement, observations.lines, events, trials, eta, leverage)
+    return [_Row(*values) for values in zip(*(column[top].tolist() for column in columns), strict=True)]
+
+
+def _chance_of_such_a_miss(row: _Row, scores: Tally, link: Link) -> float:
+    """How many outcomes this unlikely the model expects in the whole sample."""
+    log_p, log_q, _ = link.logs(np.append(scores.values, row.eta))
+    observed = (log_p if row.events else log_q)[-1]
+    unlikelier = np.minimum(log_p, log_q)[:-1]
+    return (
+        float(scores.trials @ np.where(unlikelier <= observed + 1e-6, np.exp(unlikelier), 0)) + math.exp(observed) / 2
+    )
+
+
+def _is_outlying_group(row: _Row, p: float, dispersion: Dispersion, deviance: float, groups: float) -> bool:
+    """Bonferroni's test of the studentised deviance residual, against the spread of the other groups."""
+    others = row.trials - row.events
+    own = 2 * float(
+        xlogy(row.events, row.events / (row.trials * p + 1e-300))
+        + xlogy(others, others / (row.trials * (1 - p) + 1e-300))
+    )
+    squared = max(0.0, own) / (1 - row.leverage)
+    scale, df = 1.0, None
+    if dispersion.excessive:
+        if dispersion.df < 2:
+            return False
+        df = dispersion.df - 1
+        scale = max(1.0, (deviance - squared) / df)
+    surprising = two_sided(math.sqrt(squared / scale), df) * groups < _CHANCE_IN_GROUPS
+    return surprising and row.displacement / scale > _NOTABLE_SHIFT**2

@@ -1,0 +1,70 @@
+"""Parts held by the workers of a Dask cluster."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, TypeVar
+
+from ..core.errors import LogitReportError
+from ..core.parts import Parts, add, or_refusal, reuse_freed_memory
+from .stored import Stored, store
+
+T = TypeVar("T")
+U = TypeVar("U")
+_FAN_IN = 8
+
+
+def _work(part: Any, steps: bytes, own: bytes) -> Any:
+    return part if isinstance(part, LogitReportError) else or_refusal(_apply, part, steps, own)
+
+
+def _apply(part: Any, steps: bytes, own: bytes) -> Any:
+    reuse_freed_memory()
+    value = part.load() if isinstance(part, Stored) else part
+    for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
+        value = function(value, *arguments, *extra)
+    return value
+
+
+def _total(*answers: Any) -> Any:
+    return next((answer for answer in answers if isinstance(answer, LogitReportError)), None) or reduce(add, answers)
+
+
+class ClusterParts(Parts[T]):
+    """Stored parts, and the steps still to apply to them. A lost worker's parts are made again from the input."""
+
+    local = False
+
+    def __init__(
+        self,
+        client: Any,
+        stored: Sequence[Any],
+        steps: tuple[Any, ...] = (),
+        own: Sequence[tuple[Any, ...]] | None = None,
+    ) -> None:
+        self.client, self.stored, self.steps = client, stored, steps
+        self.own = own or [()] * len(stored)
+
+    def map(self, function: Callable[..., U], *arguments: Any, each: Sequence[Any] | None = None) -> ClusterParts[U]:
+        own = [(*past, () if each is None else (each[index],)) for index, past in enumerate(self.own)]
+        return ClusterParts(self.client, self.stored, (*self.steps, (function, arguments)), own)
+
+    def keep(self) -> ClusterParts[T]:
+        return ClusterParts(self.client, self.map(store)._submit())
+
+    def sum(self, function: Callable[..., U], *arguments: Any) -> U:
+        answers = self.map(function, *arguments)._submit()
+        while len(answers) > 1:
+            starts = range(0, len(answers), _FAN_IN)
+            answers = [self.client.submit(_total, *answers[at : at + _FAN_IN], pure=False) for at in starts]
+        total: U = answers[0].result()
+        if isinstance(total, LogitReportError):
+            raise total
+        return total
+
+    def _submit(self) -> list[Any]:
+        # Pickled once here, the arguments are not searched for futures once per part.
+        steps, own = pickle.dumps(self.steps), [pickle.dumps(extras) for extras in self.own]
+        return list(self.client.map(_work, self.stored, [steps] * len(own), own, pure=False))

@@ -1,1 +1,0 @@
-"""From results to a document: blocks of plain text, tables and chart data, in no particular format."""

@@ -1,0 +1,1 @@
+"""What is estimated from a fit: comparisons, tests, margins and effective doses."""

@@ -1,0 +1,82 @@
+"""The table of coefficients: each estimate with its odds ratio, and its standardised, crude and marginal forms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..design.terms import DesignColumn, DesignInfo
+from ..models.design_matrix import Design
+from ..models.engine.solver import Maximum
+from ..models.fitted import Fitted, scaled
+from ..results.fit import Coefficient, Estimate
+from ..sample.study import Study
+from .adjusted import Adjusted
+from .contrasts import unit_of
+from .crude import Crude
+
+_LARGEST_EXPONENT = 700
+
+
+def tabulate(
+    study: Study,
+    design: Design,
+    fitted: Fitted,
+    estimates: Sequence[Estimate],
+    crude: Iterable[Crude],
+    adjusted: dict[str, Adjusted],
+    ml: Maximum | None,
+) -> list[Coefficient]:
+    """`estimates` are in the data's own units, and `ml` is the fit to show beside least squares."""
+    design_info, coefficients = design.design_info, []
+    alone, effects = _crude_estimates(crude), _marginal_effects(design_info, adjusted)
+    beside = replace(fitted, best=ml, covariance=ml.cov_unscaled) if ml else None
+    at_means = fitted.contrast(np.eye(1, design.size)[0])
+    for index, contrast in enumerate(design_info.to_own_units()):
+        column, estimate, wald = design_info.columns[index], estimates[index], fitted.contrast(contrast)
+        unit = unit_of(study, column)
+        has_ratio = design.link.name == "logit" and estimate.value * unit < _LARGEST_EXPONENT
+        coefficients.append(
+            Coefficient(
+                column=column,
+                estimate=estimate,
+                z=wald.value / wald.se if wald.se else None,
+                p_wald=wald.p,
+                unit=unit,
+                odds_ratio=math.exp(estimate.value * unit) if has_ratio else None,
+                standardised=scaled(estimate, design_info.scales[index]) if index else at_means,
+                crude=alone.get(column),
+                ame=effects.get(index),
+                ml=beside.contrast(contrast) if beside else None,
+            )
+        )
+    return coefficients
+
+
+def _crude_estimates(crude: Iterable[Crude]) -> dict[DesignColumn, float]:
+    return {
+        model.design_info.columns[index]: float(value / model.design_info.scales[index])
+        for model in crude
+        for index, value in zip(model.columns, model.fitted.best.beta, strict=True)
+        if index
+    }
+
+
+def _marginal_effects(design_info: DesignInfo, adjusted: dict[str, Adjusted]) -> dict[int, Estimate]:
+    """A variable's marginal effect runs through all its terms, and is given once, beside its first column."""
+    first: dict[tuple[str, int], int] = {}
+    for index, column in enumerate(design_info.columns):
+        if len(column.functions) == 1:
+            (function,) = column.functions
+            first.setdefault(
+                (function.component.variable, function.index if function.component.transform == "level" else 0), index
+            )
+    return {
+        first[name, level]: effect
+        for name, found in adjusted.items()
+        for level, effect in found.effects.items()
+        if (name, level) in first
+    }

@@ -1,0 +1,33 @@
+"""Observed shares, with Wilson's interval."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..core.parts import Floats
+from ..core.tally import Tally
+from ..design.terms import Variable
+from ..models.fitted import critical_value
+from ..results.predictors import Rate
+
+
+def rate(at: str | float, events: float, trials: float, level: float) -> Rate:
+    z = critical_value(level)
+    centre = (events + z * z / 2) / (trials + z * z)
+    half = z * math.sqrt(max(0.0, events * (trials - events)) / trials + z * z / 4) / (trials + z * z)
+    return Rate(at, float(events), float(trials), max(0.0, centre - half), min(1.0, centre + half))
+
+
+def level_rates(tally: Tally, variable: Variable, level: float) -> tuple[Rate, ...]:
+    rows = zip(tally.values, tally.events, tally.trials, strict=True)
+    return tuple(rate(variable.levels[int(code)], events, trials, level) for code, events, trials in rows)
+
+
+def grouped_rates(tally: Tally, level: float, most: int = 10, values: Floats | None = None) -> tuple[Rate, ...]:
+    """In groups of like size, of 20 or more where the values are many. Each stands at the mean of `values`."""
+    count = most if len(tally.values) <= most else int(np.clip(tally.trials.sum() // 20, 3, most))
+    group, values = tally.groups(count), tally.values if values is None else values
+    sums = (np.bincount(group, weights).tolist() for weights in (values * tally.trials, tally.events, tally.trials))
+    return tuple(rate(total / trials, events, trials, level) for total, events, trials in zip(*sums, strict=True))

@@ -1,0 +1,125 @@
+"""What every reader returns: an input's description, and its raw cells in pieces."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..core import limits
+from ..core.errors import DataError
+from ..core.parts import Floats, Integers
+from ..core.places import Places
+from ..i18n.messages import Message
+
+_PART_ROWS = 65_536
+# Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
+_WORKING_COPIES = 3
+_TYPICAL_CELL_BYTES = 12
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Consecutive rows, whose columns are text or typed numbers."""
+
+    table: pa.Table
+    lines: Integers
+    blank_rows: int = 0
+    footer_lines: tuple[int, ...] = ()
+    header_lines: tuple[int, ...] = ()
+    codes: dict[str, dict[str, float]] = field(default_factory=dict)  # the number behind each value label
+    typed: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as the file has them, where `table` differs
+    # Columns already read as numbers or sorted into distinct cells, so that neither is done twice.
+    converted: dict[str, Floats] = field(default_factory=dict, compare=False)
+    sorted_cells: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def divided(self, total_rows: int) -> list[Sheet]:
+        """Parts for threads to share. Their sizes do not depend on the machine, so neither do the sums."""
+        size = min(_PART_ROWS, max(4096, -(-total_rows // 4)))
+        step = -(-len(self) // -(-len(self) // size)) if len(self) else 1
+        starts = range(0, len(self) or 1, step)
+        parts = [
+            Sheet(
+                self.table.slice(at, step),
+                self.lines[at : at + step],
+                codes=self.codes,
+                typed={name: it.slice(at, step) for name, it in self.typed.items()},
+            )
+            for at in starts
+        ]
+        skipped = replace(parts[0], blank_rows=self.blank_rows, footer_lines=self.footer_lines)
+        return [replace(skipped, header_lines=self.header_lines), *parts[1:]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input. `pieces` load its rows in order, here or on a cluster's workers."""
+
+    names: list[str]
+    pieces: Sequence[Callable[[], Sheet]]
+    files: Sequence[str] = ()
+    has_lines: bool = True
+    separator: str | None = None
+    unnamed: frozenset[str] = frozenset()
+    labels: dict[str, str] = field(default_factory=dict)
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    codes: dict[str, dict[str, float]] = field(default_factory=dict)
+    notes: Sequence[Message] = ()
+    memory: int = 0  # the bytes that analysing it in one process takes, where the file's size does not show them
+    digest: str = ""
+
+    @property
+    def places(self) -> Places:
+        return Places(tuple(self.files), self.has_lines)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A piece whose rows are in memory already."""
+
+    sheet: Sheet
+
+    def __call__(self) -> Sheet:
+        return self.sheet
+
+
+def column_names(header: Sequence[Any]) -> tuple[list[str], frozenset[str]]:
+    """The names of the columns, and which of them the header left blank."""
+    limits.check_columns(len(header))
+    given = [_name(cell) for cell in header]
+    if any(len(name) > limits.CELL_CHARACTERS for name in given):
+        raise DataError("limit.header", limit=limits.CELL_CHARACTERS)
+    names = [name or f"(column {index})" for index, name in enumerate(given, 1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            positions = [index for index, other in enumerate(names, 1) if other == name]
+            raise DataError("read.duplicate_header", name=name, positions=positions)
+    return names, frozenset(name for name, cell in zip(names, given, strict=True) if not cell)
+
+
+def _name(label: Any) -> str:
+    """A data frame's label can be anything. One of several levels, ("dead", "sum"), is told in words."""
+    text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    return text.encode(errors="replace").decode().strip()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def working_bytes(size: int, cells: int) -> int:
+    return _WORKING_COPIES * max(size, cells * _TYPICAL_CELL_BYTES)
+
+
+def numbered(start: int, rows: int) -> Integers:
+    return np.arange(start, start + rows, dtype=np.int64)

@@ -1,0 +1,206 @@
+"""The design matrix: centred, scaled, and without the columns that repeat earlier ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..core import limits
+from ..core.errors import DataError
+from ..core.parts import Floats, LocalParts, Parts
+from ..core.tally import Tally
+from ..design.links import Link
+from ..design.terms import Alias, DesignColumn, DesignInfo, expand, matrix, term_name
+from ..i18n.messages import Message
+from ..results.findings import Finding
+from ..sample.observations import Observations, Totals
+from ..sample.study import Study
+from .engine.tiles import Tile, Tiling
+
+# A column is aliased when the earlier ones leave less than this share of its variance.
+_ALIASED = 1e-11
+# Arrays of about this many numbers stay in the processor's cache, and threads seldom wait between calls on them.
+_CHUNK_CELLS = 130_000
+# The design, and room to work.
+_DESIGN_COPIES = 2
+
+
+@dataclass(frozen=True)
+class DesignBlock:
+    """One part's cases with their standardised design, `x`: (columns, rows)."""
+
+    observations: Observations
+    x: Floats
+    design_info: DesignInfo | None = None
+    fold_fills: list[dict[str, float]] = field(default_factory=list)
+    tiling: Tiling | None = None
+
+    @classmethod
+    def of(cls, observations: Observations, design_info: DesignInfo, out: Floats | None = None) -> DesignBlock:
+        x = design_info.standardised(observations.values, len(observations), out)
+        return cls(observations, x, design_info, tiling=Tiling.of(design_info, observations.values, x))
+
+    def within(self, tile: Tile) -> DesignBlock:
+        return DesignBlock(replace(self.observations, values={}, gaps={}).take(tile.rows), tile.x)
+
+    def x_in(self, fold: int | None) -> Floats:
+        """The design with its gaps filled as this fold's training rows would fill them."""
+        if fold is None or not self.fold_fills or self.design_info is None:
+            return self.x
+        return self.design_info.standardised(
+            self.observations.filled(self.fold_fills[fold]).values, len(self.observations)
+        )
+
+    def eta(self, beta: Floats, x: Floats, rows: slice = slice(None)) -> Floats:
+        """The linear predictor of one model or of several, given `x` for these rows."""
+        eta = beta @ x
+        if self.observations.offset is not None:
+            eta += self.observations.offset[rows]
+        return eta
+
+    def chunks(self, width: int) -> Iterator[slice]:
+        """Runs of rows for which `width` numbers a row fit in the cache."""
+        step = max(256, _CHUNK_CELLS // width // 16 * 16)
+        return (slice(start, start + step) for start in range(0, len(self.observations), step))
+
+
+def observations_of(block: DesignBlock) -> Observations:
+    return block.observations
+
+
+def tallied_block(tally: Tally, x: Floats, offset: Floats | None = None) -> Parts[DesignBlock]:
+    """Rows that share a value, merged. Their likelihood is that of the rows themselves."""
+    return LocalParts(
+        [DesignBlock(Observations({}, tally.events, tally.trials, np.zeros(len(tally.values), int), offset=offset), x)]
+    )
+
+
+@dataclass(frozen=True)
+class Design:
+    blocks: Parts[DesignBlock]
+    design_info: DesignInfo
+    link: Link
+    totals: Totals
+    reach: Floats  # each standardised column's largest absolute value
+    x: Floats | None  # in memory, the whole matrix, of which the blocks hold views
+
+    @property
+    def size(self) -> int:
+        return len(self.design_info.columns)
+
+    @property
+    def df_resid(self) -> int:
+        return round(self.totals.expanded_rows) - self.size
+
+    @cached_property
+    def tolerance(self) -> float:
+        """A refit stops once a further step would gain less chi-square than this, and then takes that step."""
+        return float(np.clip(self.totals.rows**1.5 * 1e-14, 1e-10, 2e-5))
+
+
+@dataclass(frozen=True)
+class _Moments:
+    """Over individuals. Parts combine by Chan's rule, which keeps the digits of timestamps and the like."""
+
+    count: float
+    mean: Floats
+    products: Floats
+    low: Floats
+    high: Floats
+
+    def __add__(self, other: _Moments) -> _Moments:
+        count, gap = self.count + other.count, other.mean - self.mean
+        products = self.products + other.products + np.outer(gap, gap) * (self.count * other.count / count)
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return _Moments(count, self.mean + gap * (other.count / count), products, low, high)
+
+
+def _moments(observations: Observations, columns: list[DesignColumn]) -> _Moments | None:
+    if not len(observations):
+        return None
+    x, count = matrix(columns, observations.values, len(observations)), float(observations.trials.sum())
+    low, high, mean = x.min(axis=1), x.max(axis=1), x @ observations.trials / count
+    x -= mean[:, None]
+    if count != len(observations):
+        x *= np.sqrt(observations.trials)
+    return _Moments(count, mean, x @ x.T, low, high)
+
+
+def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
+    columns = expand(study.terms, study.variables)
+    if study.observations.local:
+        limits.check_memory(8 * _DESIGN_COPIES * len(columns) * study.totals.rows)
+    moments = study.observations.sum(_moments, columns)
+    assert moments is not None
+    for column, products in zip(columns, np.diag(moments.products), strict=True):
+        if not np.isfinite(products):
+            raise DataError("data.overflow", term=term_name(column.term))
+    varies = (moments.high > moments.low) & (np.diag(moments.products) > 0)
+    scales = np.where(varies, np.sqrt(np.diag(moments.products) / moments.count), 1)
+    correlation = moments.products / np.outer(scales, scales) / moments.count * np.outer(varies, varies)
+    correlation[0, 0] = 1
+    kept, relations = _independent(correlation)
+    if len(kept) == 1:
+        raise DataError("data.no_predictors")
+    centres = np.append(0, moments.mean[1:])
+    aliases = []
+    for index, weights in relations.items():
+        padded = np.zeros(len(kept))
+        padded[: len(weights)] = weights
+        padded[0] = centres[index] / scales[index]
+        aliases.append(Alias(columns[index], float(scales[index]), tuple(padded.tolist())))
+    design_info = DesignInfo(
+        study.variables,
+        tuple(columns[index] for index in kept),
+        tuple(centres[kept].tolist()),
+        tuple(scales[kept].tolist()),
+        tuple(aliases),
+    )
+    reach = (np.maximum(moments.high - centres, centres - moments.low) / scales)[kept]
+    x, views = None, None
+    if study.observations.local:
+        x = np.empty((len(kept), study.totals.rows))
+        views = np.split(x, np.cumsum(study.observations.collect(len))[:-1], axis=1)
+    # A cluster makes each block anew in each pass, which is quicker than reading it back from disk.
+    design = Design(
+        study.observations.map(DesignBlock.of, design_info, each=views), design_info, link, study.totals, reach, x
+    )
+    return design, _alias_findings(design_info)
+
+
+def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
+    """The columns to keep, in order; and each other one as a sum of those kept before it."""
+    kept: list[int] = []
+    relations = {}
+    whitener = np.zeros_like(correlation)  # the inverse of the kept columns' Cholesky factor
+    for index in range(len(correlation)):
+        count = len(kept)
+        along = whitener[:count, :count] @ correlation[kept, index]
+        weights = along @ whitener[:count, :count]
+        left = correlation[index, index] - along @ along
+        if left < max(_ALIASED, 1e-13 * weights @ weights):
+            relations[index] = weights
+        else:
+            whitener[count, : count + 1] = np.append(-weights, 1) / np.sqrt(left)
+            kept.append(index)
+    return kept, relations
+
+
+def _alias_findings(design_info: DesignInfo) -> list[Finding]:
+    """One finding for all the columns that repeat the same others."""
+    groups: dict[tuple[DesignColumn, ...], list[DesignColumn]] = {}
+    for alias in design_info.aliases:
+        groups.setdefault(design_info.repeated_by(alias), []).append(alias.column)
+    findings = []
+    for others, dropped in groups.items():
+        message = Message(
+            "finding.aliased" if others else "finding.empty_cell",
+            columns=[design_info.name_of(column) for column in dropped],
+            **({"others": [design_info.name_of(column) for column in others]} if others else {}),
+        )
+        names = dict.fromkeys(name for column in (*dropped, *others) for name in column.variables)
+        findings.append(Finding("aliased", tuple(names), message))
+    return findings

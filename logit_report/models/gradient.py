@@ -1,0 +1,49 @@
+"""Plain gradient ascent on the standardised columns, measured against the known maximum."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.errors import FitError
+from ..core.parts import Floats
+from ..results.fit import AscentTrace
+from .engine.kernel import solve
+from .engine.solver import Likelihood, Maximum
+
+_MOST_STEPS = 50_000
+_STILL = 1e-10  # a change of the log-likelihood that counts as none
+_CLOSE = 0.01  # standard errors
+
+
+def ascend(
+    likelihood: Likelihood, start: Floats, best: Maximum, rate: float | None, constant: float
+) -> tuple[Maximum, AscentTrace]:
+    """Each step adds `rate` times the mean gradient per individual."""
+    count, point = likelihood.individuals, solve(likelihood.at(start, curvature=True))
+    assert point.cov_unscaled is not None
+    # Steps overshoot once the rate passes 2 over the greatest curvature.
+    stable = count * min(
+        float(np.linalg.eigvalsh(cov_unscaled)[0]) for cov_unscaled in (point.cov_unscaled, best.cov_unscaled)
+    )
+    suggested = float(f"{stable:.2g}")
+    rate = suggested if rate is None else rate
+    logliks, rounding = [point.loglik], 1e-14 * count
+    for _ in range(_MOST_STEPS):
+        point = solve(likelihood.at(point.beta + rate / count * point.gradient, curvature=False))
+        change = point.loglik - logliks[-1]
+        logliks.append(point.loglik)
+        if not change >= -100 * rounding:
+            raise FitError("fit.diverged", rate=rate, step=len(logliks) - 1, suggested=min(suggested, rate / 2))
+        if change < _STILL + rounding:
+            break
+    distance = float((abs(point.beta - best.beta) / np.sqrt(np.diag(best.cov_unscaled))).max())
+    if distance > _CLOSE:
+        key = "fit.slow_rate" if rate < suggested else "fit.slow_ascent"
+        raise FitError(key, rate=rate, steps=len(logliks) - 1, distance=distance, suggested=suggested)
+    point = solve(likelihood.at(point.beta, curvature=True))
+    assert point.cov_unscaled is not None
+    ascent = AscentTrace(rate, tuple(value + constant for value in logliks), best.point.loglik + constant, distance)
+    # The value stays the true maximum's, from which likelihood ratios are measured.
+    return replace(best, beta=point.beta, cov_unscaled=point.cov_unscaled, point=point), ascent

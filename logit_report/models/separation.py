@@ -1,0 +1,147 @@
+"""Whether the maximum-likelihood estimate exists, decided by linear programme, and what is to blame if not."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.errors import FitError
+from ..core.parts import Floats
+from ..core.tally import Tally
+from ..design.terms import variables_of
+from ..i18n.messages import Message
+from ..sample.study import Study
+from .design_matrix import Design, DesignBlock
+
+_SLACK = 1e-7
+_MOST_ROUNDS = 200
+_MOST_TERMS_TRIED = 40
+
+
+class Separation(NamedTuple):
+    columns: tuple[str, ...]
+    evidence: Message
+
+
+def plain_separation(study: Study) -> Separation | None:
+    """Separation that one variable shows by itself: a level with one outcome, or a value that divides them."""
+    found: list[tuple[str, Message]] = []
+    for component in (term[0] for term in study.terms if len(term) == 1 and term[0].transform != "power"):
+        name, tally = component.variable, study.tallies[component.variable]
+        if levels := study.variables[name].levels:
+            for key, counts in (
+                ("finding.level_without_events", tally.events),
+                ("finding.level_all_events", tally.others),
+            ):
+                if len(pure := np.flatnonzero(counts == 0)):
+                    chosen = [levels[int(code)] for code in tally.values[pure]]
+                    found.append((name, Message(key, column=name, levels=chosen, count=tally.trials[pure].sum())))
+        elif not tally.binned and len(tally.values) > 1 and (divided := _divided(name, tally)):
+            found.append((name, divided))
+    if not found:
+        return None
+    names = tuple(dict.fromkeys(name for name, _ in found))
+    evidence = found[0][1]
+    for _, further in found[1:3]:
+        evidence = Message("finding.and_also", first=evidence, second=further)
+    if rest := list(dict.fromkeys(name for name, _ in found[3:])):
+        evidence = Message("finding.and_others", first=evidence, columns=rest)
+    return Separation(names, evidence)
+
+
+def _divided(name: str, tally: Tally) -> Message | None:
+    events, others = tally.values[tally.events > 0], tally.values[tally.others > 0]
+    rising = others[-1] <= events[0]
+    low, high = (others[-1], events[0]) if rising else (events[-1], others[0])
+    if low > high:
+        return None
+    above, below = tally.trials[tally.values > low].sum(), tally.trials[tally.values < high].sum()
+    if above and below:
+        return Message("finding.events_above" if rising else "finding.events_below", column=name, low=low, high=high)
+    key = f"finding.{'all' if rising == bool(above) else 'none'}_{'above' if above else 'below'}"
+    return Message(key, column=name, value=low, count=above + below)
+
+
+class _Margins(NamedTuple):
+    separated: int
+    violated: list[Floats]
+    example: list[dict[str, float]]
+
+
+def joint_separation(design: Design) -> Separation | None:
+    """Look for coefficients that put no row on the wrong side, and some row strictly on the right one."""
+    programme = _Programme(design)
+    terms = design.design_info.terms
+    margins, direction = programme.solve(list(range(design.size)))
+    if not margins.separated:
+        return None
+    # Drop each term that the separation can do without.
+    needed = [term for term, columns in terms.items() if abs(direction[columns]).max() > _SLACK]
+    for term in sorted(needed, key=lambda term: abs(direction[terms[term]]).max())[:_MOST_TERMS_TRIED]:
+        without, _ = programme.solve([0, *(index for other in needed if other != term for index in terms[other])])
+        if without.separated:
+            margins = without
+            needed.remove(term)
+    names = variables_of(needed)
+    variables = [design.design_info.variables[name] for name in names]
+    if not all(variable.levels for variable in variables):
+        return Separation(tuple(names), Message("finding.jointly", columns=names, count=margins.separated))
+    cell = [f"{it.name} = {it.levels[int(margins.example[0][it.name])]}" for it in variables]
+    return Separation(tuple(names), Message("finding.jointly_at", columns=names, count=margins.separated, cell=cell))
+
+
+class _Programme:
+    """Konis's programme, solved by cutting planes: only the rows that bind ever enter it, yet every row is checked."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.objective = design.blocks.sum(_signed_total) / design.totals.rows
+        self.constraints = np.empty((0, design.size))
+
+    def solve(self, columns: list[int]) -> tuple[_Margins, Floats]:
+        from scipy.optimize import linprog
+
+        direction = np.zeros(self.design.size)
+        for _ in range(_MOST_ROUNDS):
+            answer = linprog(
+                -self.objective[columns] / max(abs(self.objective[columns]).max(), 1e-12),
+                A_ub=-self.constraints[:, columns],
+                b_ub=np.zeros(len(self.constraints)),
+                bounds=(-1, 1),
+                options={"primal_feasibility_tolerance": _SLACK / 100, "dual_feasibility_tolerance": _SLACK / 100},
+            )
+            if answer.x is None:
+                break
+            direction[columns] = answer.x
+            margins = self.design.blocks.sum(_margins, direction)
+            if not margins.violated:
+                return margins, direction
+            worst = np.array(margins.violated)
+            worst = worst[np.argsort(worst @ direction, kind="stable")[: _cuts(len(direction))]]
+            self.constraints = np.vstack([self.constraints, worst])
+        raise FitError("fit.not_converged")
+
+
+def _cuts(size: int) -> int:
+    return 50 + 2 * size
+
+
+def _signed_total(block: DesignBlock) -> Floats:
+    observations = block.observations
+    return np.asarray(block.x @ (1.0 * (observations.events > 0) - (observations.events < observations.trials)))
+
+
+def _margins(block: DesignBlock, direction: Floats) -> _Margins:
+    observations, eta = block.observations, direction @ block.x
+    # A row with both outcomes is on the wrong side either way, and must lie on the boundary.
+    sign = np.where(
+        observations.events == observations.trials, 1, np.where(observations.events == 0, -1, -np.sign(eta))
+    )
+    margin = sign * eta
+    wrong = np.flatnonzero(margin < -_SLACK)
+    # Identical rows have one margin, and one of them is enough.
+    wrong = wrong[np.unique(margin[wrong].round(12), return_index=True)[1][: _cuts(len(direction))]]
+    right = np.flatnonzero(margin > 100 * _SLACK)
+    example = [{name: float(values[row]) for name, values in observations.values.items()} for row in right[:1]]
+    return _Margins(len(right), list((block.x[:, wrong] * sign[wrong]).T), example)

@@ -1,0 +1,85 @@
+"""The calculator: its fields, and the saved model in the form that its script reads."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from ...design.terms import BasisFunction, DesignColumn, Variable
+from ...i18n import numbers
+from ...i18n.strings import visible
+from ..blocks import Calculator, Field, Paragraph, Section
+from ..voice import Voice
+
+
+def section(say: Voice) -> Section:
+    fields = tuple(_field(say, variable) for variable in say.results.model.inputs)
+    calculator = Calculator(fields, say("each.probability_of"), say("calculator.needs_scripts"), _model(say))
+    blocks = (Paragraph(say("calculator.intro")), calculator, say.rate_caveat())
+    return Section("calculator", say("calculator.title"), blocks)
+
+
+def _field(say: Voice, variable: Variable) -> Field:
+    label = visible(variable.label)
+    if variable.low is None or variable.high is None or variable.levels:
+        rates = next(one.observed for one in say.results.predictors if one.variable.name == variable.name)
+        commonest = str(max(rates, key=lambda rate: rate.trials).at)
+        return Field(label, tuple(map(visible, variable.levels)), str(variable.levels.index(commonest)), "")
+    typical = variable.low if variable.typical is None else variable.typical
+    rounded = float(f"{typical:.4g}")
+    start = rounded if variable.low <= rounded <= variable.high else typical
+    return Field(label, (), numbers.exact(start), say("calculator.range", low=variable.low, high=variable.high))
+
+
+def _model(say: Voice) -> dict[str, Any]:
+    model = say.results.model
+    inputs = model.inputs
+    positions = {variable.name: position for position, variable in enumerate(inputs)}
+
+    def function(one: BasisFunction) -> dict[str, Any]:
+        transform, parameters = one.component.transform, one.component.parameters
+        argument: Any = one.index
+        if transform == "spline":
+            transform, argument = ("spline", one.cubes()) if one.index else ("identity", 0)
+        elif transform == "power":
+            argument = parameters[0]
+        return {"input": positions[one.component.variable], "transform": transform, "argument": argument}
+
+    def functions(column: DesignColumn) -> list[dict[str, Any]]:
+        return [function(one) for one in column.functions]
+
+    return {
+        "link": model.link,
+        "inputs": [_input(say, variable) for variable in inputs],
+        "offset": model.offset and positions[model.offset.name],
+        "columns": [functions(column) for column in model.design_info.columns],
+        "centres": model.design_info.centres,
+        "scales": model.design_info.scales,
+        "beta": model.beta,
+        "covariance": model.covariance and _packed(model.covariance),
+        "critical": model.critical,
+        "aliases": [
+            {"column": functions(alias.column), "scale": alias.scale, "weights": alias.weights}
+            for alias in model.design_info.binding_aliases
+        ],
+        "words": {
+            "interval": say("phrase.limits", limits=say("phrase.range", low="{low}", high="{high}")),
+            "unseen": say("calculator.unseen"),
+            "tooLarge": say("calculator.too_large"),
+        },
+    }
+
+
+def _input(say: Voice, variable: Variable) -> dict[str, Any]:
+    if variable.levels:
+        return {}
+    notes = {key: say(f"calculator.{key}", name=variable.label) for key in ("empty", "outside", "undefined")}
+    return {"low": variable.low, "high": variable.high, **notes}
+
+
+def _packed(covariance: tuple[tuple[float, ...], ...]) -> str:
+    """The lower triangle, row by row, as little-endian doubles in Base64: a quarter of the size of JSON."""
+    triangle = np.array(covariance, dtype="<f8")[np.tril_indices(len(covariance))]
+    return base64.b64encode(triangle.tobytes()).decode()

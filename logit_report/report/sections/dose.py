@@ -1,0 +1,63 @@
+"""Dose-response: the fitted curve over the observed shares, and the effective doses."""
+
+from __future__ import annotations
+
+from ...i18n import numbers
+from ...results.dose import DoseResponse, EffectiveDose
+from ...results.fit import Estimate
+from ..axes import linear_axis, log_axis, share_axis
+from ..blocks import Figure, Row, Section, Table
+from ..plots import SERIES_STYLES, Plot
+from ..sentences import held_doses
+from ..voice import Voice
+from . import curves
+
+
+def section(say: Voice, dose: DoseResponse) -> Section:
+    return Section("dose", say("dose.title"), (_figure(say, dose), _table(say, dose)))
+
+
+def _figure(say: Voice, dose: DoseResponse) -> Figure:
+    name = say.label(dose.variable.name)
+    drawn = [
+        curves.series(curve.fitted, curve.observed, say.settings(curve.given), style)
+        for style, curve in enumerate(dose.curves[:SERIES_STYLES])
+    ]
+    if dose.logarithmic:
+        axis = log_axis(say("table.log_scale", measure=name), curves.xs(drawn))
+    else:
+        axis = linear_axis(name, curves.xs(drawn))
+    described = say("dose.figure", name=name)
+    plot = Plot(described, axis, share_axis(say("each.probability_of"), curves.tops(drawn)), tuple(drawn), "wide")
+    told = [described, say("dose.marks" if say.has_intervals else "dose.marks_plain"), held_doses(say, dose)]
+    if len(dose.curves) > len(drawn):
+        told.append(say("dose.first_curves", shown=len(drawn), count=len(dose.curves)))
+    return Figure(say.caption("figure", say.join(told)), (plot,))
+
+
+def _table(say: Voice, dose: DoseResponse) -> Table:
+    names = [f"ED{round(each.probability * 100)}" for each in dose.curves[0].doses]
+    rows = tuple(
+        Row((say.settings(curve.given) or say("dose.everyone"), *(_cell(say, each) for each in curve.doses)))
+        for curve in dose.curves
+    )
+    doses = [each for curve in dose.curves for each in curve.doses]
+    notes = {
+        "meaning": True,
+        "fieller": say.has_intervals,
+        "outside": any(each.extrapolated and each.dose is not None for each in doses),
+        "negative": dose.variable.span.low >= 0 and any(min(each.dose or 0, each.low or 0) < 0 for each in doses),
+        "too_flat": any(each.dose is None or (say.has_intervals and None in (each.low, each.high)) for each in doses),
+    }
+    note = say.join([*(say(f"dose.{key}") for key, wanted in notes.items() if wanted), held_doses(say, dose)])
+    caption = say.caption("table", say("dose.table", name=dose.variable.label))
+    return Table(caption, (say("dose.group"), *map(say.with_level, names)), rows, (note,))
+
+
+def _cell(say: Voice, dose: EffectiveDose) -> str:
+    if dose.dose is None:
+        return say("phrase.not_estimable")
+    text = say.interval(Estimate(dose.dose, low=dose.low, high=dose.high), numbers.doses)
+    if say.has_intervals and dose.low is None and dose.high is None:
+        text = say("phrase.interval", value=text, limits=say("dose.unbounded"))
+    return text + " †" * dose.extrapolated

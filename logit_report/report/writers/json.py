@@ -1,0 +1,176 @@
+"""The results as strict, unrounded JSON, which is also the saved model."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+from ...design.terms import term_name
+from ...results.fit import Estimate
+from ...results.performance import Performance
+from ...results.predictors import Comparison
+from ...results.results import Results
+from ...results.saved_model import FORMAT_VERSION
+
+JsonRow = dict[str, Any]
+_DATA_FIELDS = (
+    "outcome event grouped rows_read rows_used rows_incomplete rows_empty rows_test events trials missing "
+    "weights offset cluster digest"
+)
+
+
+def render(results: Results, lang: str) -> str:
+    return json.dumps(as_dict(results, lang), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def as_dict(results: Results, lang: str) -> JsonRow:
+    data, validation, ascent = results.data, results.validation, results.ascent
+    document = {
+        "format_version": FORMAT_VERSION,
+        "data": {name: getattr(data, name) for name in _DATA_FIELDS.split()}
+        | {
+            "imputed": [note.text(lang) for note in data.imputed],
+            "cleaning": [note.text(lang) for note in data.cleaning],
+            "columns": [
+                {"name": it.column, "role": it.role.text(lang), "missing": it.missing} for it in data.dispositions
+            ],
+        },
+        "model": asdict(results.fit),
+        "coefficients": coefficient_rows(results),
+        "terms": term_rows(results),
+        "comparisons": [_comparison(it.variable.name, one) for it in results.predictors for one in it.comparisons],
+        "adjusted_probabilities": [
+            {"variable": it.variable.name, "at": point.at, **_bounded("probability", point.probability)}
+            for it in results.predictors
+            for point in it.adjusted
+        ],
+        "performance": {
+            "apparent": _performance(validation.apparent),
+            "cross_validated": _performance(validation.cross_validated),
+            "test": _performance(validation.test),
+            "folds": validation.folds,
+            "repeats": validation.repeats,
+        },
+        "effective_doses": [
+            {**asdict(dose), "given": dict(curve.given)}
+            for curve in (results.dose.curves if results.dose else ())
+            for dose in curve.doses
+        ],
+        "gradient_ascent": ascent
+        and {"learning_rate": ascent.learning_rate, "steps": len(ascent.logliks) - 1, "distance": ascent.distance},
+        "checks": [
+            {
+                "name": it.name,
+                "verdict": it.verdict,
+                "evidence": it.evidence.text(lang),
+                "action": it.action and it.action.text(lang),
+            }
+            for it in results.checks
+        ],
+        "influential_rows": [
+            {
+                "place": it.place.text(lang),
+                "cooks_distance": it.cooks_distance,
+                "shift": it.shift,
+                "flagged": it.flagged,
+            }
+            for it in results.influential
+        ],
+        "findings": finding_rows(results, lang),
+        "choices": choice_rows(results, lang),
+        "command": results.command,
+        "versions": results.versions,
+        "scoring": results.model.to_json(),
+    }
+    strict: JsonRow = _strict(document)
+    return strict
+
+
+def coefficient_rows(results: Results) -> list[JsonRow]:
+    return [
+        {
+            "term": term_name(it.column.term),
+            "level": results.model.design_info.level_of(it.column),
+            "estimate": it.estimate.value,
+            "se": it.estimate.se,
+            "z": it.z,
+            "p_wald": it.p_wald,
+            "p": it.estimate.p,
+            "ci_low": it.estimate.low,
+            "ci_high": it.estimate.high,
+            "unit": it.unit,
+            "odds_ratio": it.odds_ratio,
+            "std_estimate": it.standardised.value,
+            "crude_estimate": it.crude,
+            "ame": it.ame and it.ame.value,
+            "ame_se": it.ame and it.ame.se,
+            **({"ml_estimate": it.ml.value, "ml_se": it.ml.se} if it.ml else {}),
+        }
+        for it in results.coefficients
+    ]
+
+
+def term_rows(results: Results) -> list[JsonRow]:
+    return [
+        {
+            "term": term_name(it.term),
+            "df": it.df,
+            "lr_chi2": it.statistic if it.test == "lr" else None,
+            "p": it.p,
+            "gvif": it.gvif,
+            "test": it.test,
+            "statistic": it.statistic,
+        }
+        for it in results.terms
+    ]
+
+
+def finding_rows(results: Results, lang: str) -> list[JsonRow]:
+    return [{"code": it.code, "columns": list(it.columns), "message": it.message.text(lang)} for it in results.findings]
+
+
+def choice_rows(results: Results, lang: str) -> list[JsonRow]:
+    return [{"message": it.message.text(lang), "option": it.option} for it in results.choices]
+
+
+def _bounded(name: str, estimate: Estimate | None) -> JsonRow:
+    fields = {name: "value", f"{name}_se": "se", f"{name}_low": "low", f"{name}_high": "high"}
+    return {key: getattr(estimate, field, None) for key, field in fields.items()}
+
+
+def _comparison(variable: str, comparison: Comparison) -> JsonRow:
+    return {
+        "variable": variable,
+        "kind": comparison.kind,
+        "from": comparison.start,
+        "to": comparison.to,
+        "given": dict(comparison.given),
+        **_bounded("estimate", comparison.adjusted),
+        "p": comparison.adjusted and comparison.adjusted.p,
+        **_bounded("crude", comparison.crude),
+    }
+
+
+def _performance(found: Performance | None) -> JsonRow | None:
+    if found is None:
+        return None
+    plain = {name: value for name, value in vars(found).items() if isinstance(value, float)}
+    return {
+        **_bounded("auc", found.auc),
+        **plain,
+        **_bounded("calibration_slope", found.calibration_slope),
+        **_bounded("calibration_intercept", found.calibration_intercept),
+        "event_class": asdict(found.event_class),
+        "other_class": asdict(found.other_class),
+        "gains": found.gains,
+    }
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    return [_strict(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,112 @@
+"""A Word document, with editable three-rule tables and named styles."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from ..blocks import Block, Bullets, Caption, Code, Disclosure, Document, Figure, Panel, Paragraph, Table
+from ..charts import export
+from ..plots import Chart
+
+if TYPE_CHECKING:
+    from docx.document import Document as File
+    from docx.text.paragraph import Paragraph as WordParagraph
+
+_STYLES = {"body": "Normal", "lead": "Lead", "note": "Note", "warning": "Warning", "quotation": "Normal"}
+_EMU_PER_PIXEL = 9525
+_TEXT_WIDTH, _TEXT_HEIGHT = 630, 860  # what a picture may fill of a page, in pixels
+
+
+def render(document: Document) -> bytes:
+    from . import word_file
+
+    file = word_file.blank(document)
+    _paragraph(file, "Title", document.title)
+    _paragraph(file, "Subtitle", document.subtitle)
+    _blocks(file, document.opening)
+    for section in document.static_sections:
+        _paragraph(file, "Heading1", section.title)
+        # A note that introduces a section stays on the page of what it introduces.
+        notes = list(takewhile(lambda block: isinstance(block, Paragraph) and block.role == "note", section.blocks))
+        _blocks(file, notes, keep=True)
+        _blocks(file, section.blocks[len(notes) :])
+    return word_file.saved(file)
+
+
+def _paragraph(file: File, style: str, text: str = "", label: str = "") -> WordParagraph:
+    paragraph = file.add_paragraph()
+    # By identifier: python-docx searches every style each time that it is given a name.
+    paragraph._p.style = style
+    if label:
+        paragraph.add_run(label if label.endswith("：") else f"{label} ").bold = True
+    if text:
+        paragraph.add_run(text)
+    return paragraph
+
+
+def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
+    for block in blocks:
+        match block:
+            case Paragraph():
+                paragraph = _paragraph(file, _STYLES[block.role], block.text, block.label)
+                paragraph.paragraph_format.keep_with_next = keep or None
+            case Bullets():
+                for item in block.items:
+                    _paragraph(file, "ListBullet", item)
+            case Code():
+                if block.label:
+                    _paragraph(file, "Heading2", block.label)
+                _paragraph(file, "Code", block.text)
+            case Table():
+                _table(file, block)
+            case Figure():
+                _figure(file, block.charts, block.caption)
+            case Panel():
+                _paragraph(file, "Heading2", block.title)
+                _paragraph(file, "Normal", block.text).paragraph_format.keep_with_next = bool(block.chart)
+                if block.chart:
+                    _pictures(file, [block.chart]).paragraph_format.keep_with_next = False
+            case Disclosure(blocks=(Code(language="latex"),)):
+                pass  # of no use in Word, which has the equation as text
+            case Disclosure():
+                _paragraph(file, "Heading2", block.title)
+                _blocks(file, block.blocks)
+
+
+def _table(file: File, table: Table) -> None:
+    from . import word_table
+
+    if table.caption.text:
+        _paragraph(file, "Caption", table.caption.text, table.caption.number).paragraph_format.keep_with_next = True
+    # Word would join two tables that no paragraph parts, so there is a note even if it is empty.
+    note = _paragraph(file, "Note", "\n".join(table.notes))
+    note._p.addprevious(word_table.element(table))
+    if table.forest:
+        for page in table.forest_plots():
+            _figure(file, [page], Caption(table.forest.caption))
+
+
+def _figure(file: File, charts: Sequence[Chart], caption: Caption) -> None:
+    across = 2 if len(charts) == 4 else 3
+    for start in range(0, len(charts), across):
+        _pictures(file, charts[start : start + across])
+    _paragraph(file, "Caption", caption.text, caption.number)
+
+
+def _pictures(file: File, charts: Sequence[Chart]) -> WordParagraph:
+    from docx.shared import Emu
+
+    paragraph = _paragraph(file, "Figure")
+    for chart in charts:
+        picture = export.png(chart)
+        scale = min(0.9, _TEXT_WIDTH / len(charts) / picture.width, _TEXT_HEIGHT / picture.height)
+        shape = paragraph.add_run().add_picture(
+            io.BytesIO(picture.data), Emu(round(picture.width * scale * _EMU_PER_PIXEL))
+        )
+        shape._inline.docPr.set("descr", chart.alt)
+        # LibreOffice would otherwise add margins, and push the last picture onto another line.
+        shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
+    return paragraph

@@ -1,0 +1,1 @@
+"""What an analysis found, free of any language or format."""

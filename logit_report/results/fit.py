@@ -1,0 +1,85 @@
+"""The fitted model: its summary, coefficients and tests."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..design.terms import DesignColumn, Term
+
+Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
+
+
+CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its interval. Both limits, and p, are None where the method gives none, or they do not exist."""
+
+    value: float
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+
+@dataclass(frozen=True)
+class FitSummary:
+    method: Method
+    link: str
+    engine: Literal["statsmodels", "kernel"]  # kernel: on a cluster, for other methods, or beyond statsmodels' range
+    covariance: CovarianceKind
+    ci: Literal["profile", "wald", "none"]  # Firth's profile is of the penalised likelihood
+    level: float
+    t_df: float | None  # where Wald results use t in place of z
+    clusters: int | None
+    penalty: float | None
+    loglik: float
+    aic: float | None
+    bic: float | None
+    deviance: float
+    null_deviance: float
+    df_resid: int
+    dispersion: float  # 1 unless quasi-binomial
+    r2_mcfadden: float
+    r2_nagelkerke: float
+    r2_tjur: float
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """One estimated coefficient, per one unit of its design column. The first is the intercept."""
+
+    column: DesignColumn  # Encoding.name_of gives its name
+    estimate: Estimate  # with the chosen interval and its matching p
+    z: float | None
+    p_wald: float | None
+    unit: float  # the step of the design column that `odds_ratio` is per
+    odds_ratio: float | None
+    standardised: Estimate
+    crude: float | None
+    ame: Estimate | None
+    ml: Estimate | None  # beside weighted least squares: the maximum-likelihood estimate and SE
+
+
+@dataclass(frozen=True)
+class TermTest:
+    """Type II. `test` is None for ridge, and where other terms hold all the same information."""
+
+    term: Term
+    df: int
+    test: Literal["lr", "wald", "f"] | None
+    statistic: float | None
+    p: float | None
+    gvif: float | None = None
+
+
+@dataclass(frozen=True)
+class AscentTrace:
+    """The course of gradient ascent."""
+
+    learning_rate: float
+    logliks: tuple[float, ...]  # at the start, and after each step
+    maximum: float  # the log-likelihood of the maximum-likelihood fit
+    distance: float  # the largest gap from that fit's coefficients, in standard errors

@@ -1,0 +1,37 @@
+"""All that an analysis found: numbers, and messages not yet put into a language."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..spec.options import Options
+from .account import DataSummary
+from .checks import Check, InfluentialRow
+from .dose import DoseResponse
+from .findings import Choice, Finding
+from .fit import AscentTrace, Coefficient, FitSummary, TermTest
+from .performance import Validation
+from .predictors import Predictor
+from .saved_model import SavedModel
+
+
+@dataclass(frozen=True)
+class Results:
+    options: Options  # as the user gave them
+    command: tuple[str, ...]  # the words of a command that reproduces the analysis; empty for a data frame
+    versions: dict[str, str]
+    distributed: bool
+    binned: bool  # quantiles and scores were read from bins, each under 1/512 of its distance from a centre
+    data: DataSummary
+    fit: FitSummary
+    model: SavedModel
+    coefficients: tuple[Coefficient, ...]
+    terms: tuple[TermTest, ...]
+    predictors: tuple[Predictor, ...]
+    dose: DoseResponse | None
+    checks: tuple[Check, ...]
+    influential: tuple[InfluentialRow, ...]
+    validation: Validation
+    ascent: AscentTrace | None
+    findings: tuple[Finding, ...] = field(default=())  # the gravest first
+    choices: tuple[Choice, ...] = field(default=())

@@ -1,0 +1,1 @@
+"""What is asked for, and what it resolves to: options, formulas and the specification of an analysis."""

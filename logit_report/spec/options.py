@@ -1,0 +1,240 @@
+"""Every option, declared once for the command line, the Python API and TOML files."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import numbers
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from ..core.errors import OptionError
+from ..i18n.messages import LANGUAGES, Message
+
+Kind = Literal["text", "list", "number", "whole", "flag"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    group: str
+    kind: Kind
+    metavar: str
+    help: str
+    choices: tuple[str, ...] = ()
+
+
+def _option(group: str, kind: Kind, metavar: str, help: str, default: Any = None, choices: str = "") -> Any:
+    default = {"list": (), "flag": False}.get(kind, default)
+    declared = Declaration(group, kind, metavar, help, tuple(choices.split()))
+    return field(default=default, metadata={"declared": declared})
+
+
+def _choice(group: str, choices: str, help: str, default: str | None = None) -> Any:
+    return _option(group, "text", choices.replace(" ", "|"), help, default, choices)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user asked for. Whatever is None or empty is decided from the data."""
+
+    outcome: str | None = _option("Outcome", "text", "COL", "the column to explain")
+    event: str | None = _option("Outcome", "text", "LEVEL", "the level to model; with 3+ levels, against the rest")
+    trials: str | None = _option(
+        "Grouped data", "text", "COL", "group sizes; the outcome is then a count, proportion or percentage"
+    )
+    failures: str | None = _option("Grouped data", "text", "COL", "counts without the event, in place of --trials")
+    predictors: tuple[str, ...] = _option("Predictors", "list", "COL", "the columns to use (default: all usable)")
+    exclude: tuple[str, ...] = _option("Predictors", "list", "COL", "columns to ignore")
+    formula: str | None = _option("Predictors", "text", "TEXT", 'such as "y ~ a * b + log(x) + C(k) + spline(z, 4)"')
+    categorical: tuple[str, ...] = _option("Coding", "list", "COL", "treat as categories")
+    numeric: tuple[str, ...] = _option("Coding", "list", "COL", "treat as amounts")
+    reference: tuple[str, ...] = _option("Coding", "list", "COL=LEVEL", "the level that others are compared with")
+    unit: tuple[str, ...] = _option("Coding", "list", "COL=10", "tell the odds ratio per this step")
+    label: tuple[str, ...] = _option("Coding", "list", "COL=TEXT", "the column's name in the report")
+    missing: tuple[str, ...] = _option("Missing values", "list", "MARK", "further missing marks: 999, or age=999")
+    impute: tuple[str, ...] = _option("Missing values", "list", "COL=HOW", "fill by median, mean, mode or a value")
+    weights: str | None = _option("Design", "text", "COL", "how many times each row occurred")
+    offset: str | None = _option("Design", "text", "COL", "a column added to the log odds as it is")
+    cluster: str | None = _option("Design", "text", "COL", "rows that share this value are not independent")
+    robust: bool = _option("Design", "flag", "", "sandwich (HC0) standard errors")
+    dispersion: str = _choice("Design", "auto binomial quasi", "for grouped data (default: auto)", "auto")
+    method: str = _choice("Method", "auto ml firth wls ridge gradient", "auto: ml, or firth if separated", "auto")
+    penalty: float | None = _option("Method", "number", "L", "for ridge (default: 1)")
+    learning_rate: float | None = _option("Method", "number", "A", "for gradient (default: from the curvature)")
+    link: str = _choice("Method", "logit probit cloglog", "default: logit", "logit")
+    ci: str | None = _choice("Inference", "profile wald", "default: profile, where the method has it")
+    level: float = _option("Inference", "number", "0.95", "the confidence level", 0.95)
+    dose: str | None = _option("Inference", "text", "COL", "draw its dose curve, with ED10, ED50 and ED90")
+    folds: int | None = _option("Validation", "whole", "10", "cross-validation folds (0: none)")
+    test_size: float | None = _option("Validation", "number", "0.3", "hold out this share of rows for testing")
+    seed: int = _option("Validation", "whole", "N", "for folds and splits (default: 1)", 1)
+    threshold: float = _option("Validation", "number", "0.5", "the probability that counts as a predicted event", 0.5)
+    encoding: str | None = _option("Input", "text", "NAME", "such as utf-8 or cp932 (default: detected)")
+    sheet: str | None = _option("Input", "text", "NAME", "the Excel sheet to read")
+    decimal: str | None = _choice("Input", ". ,", "the decimal mark (default: detected)")
+    config: str | None = _option("Input", "text", "FILE.toml", "these options, by name, from a file")
+    output: tuple[str, ...] = _option("Output", "list", "PATH", ".html, .md, .docx or .json; repeatable")
+    lang: str = _choice("Output", " ".join(LANGUAGES), "the language of the report and messages", "en")
+    title: str | None = _option("Output", "text", "TEXT", "the report's title")
+    quiet: bool = _option("Output", "flag", "", "print nothing but refusals")
+    scheduler: str | None = _option("Scale", "text", "ADDRESS|local", "run on Dask, for data larger than memory")
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Options:
+        """Check options from any interface. Those given directly win over those in a `config` file."""
+        values = _typed(given)
+        if "config" in values:
+            values = _typed(_read_config(values["config"])) | values
+        options = cls(**values)
+        _check_ranges(options)
+        _check_combinations(options)
+        return options
+
+    @property
+    def ridge_penalty(self) -> float:
+        return self.penalty or 1.0
+
+    def arguments(self, without: Iterable[str] = ()) -> list[str]:
+        """The command-line arguments that give these options."""
+        words: list[str] = []
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if value == option.default or option.name in without:
+                continue
+            items = [] if value is True else [str(item) for item in (value if isinstance(value, tuple) else [value])]
+            words += with_flag(option.name, *items)
+        return words
+
+
+DECLARED: dict[str, Declaration] = {option.name: option.metadata["declared"] for option in fields(Options)}
+PREDICT_OPTIONS = ("missing", "encoding", "sheet", "decimal", "lang")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def with_flag(name: str, *values: str) -> list[str]:
+    """An option as arguments. A value that starts with a dash is joined on, lest it be read as an option."""
+    if any(value.startswith("-") for value in values):
+        return [f"{flag(name)}={value}" for value in values]
+    return [flag(name), *values]
+
+
+def suggestion(word: str, known: Iterable[str]) -> Message | str:
+    close = difflib.get_close_matches(word, list(known), n=5)
+    # Swapped letters are the likeliest slip.
+    close.sort(key=lambda name: sorted(name) != sorted(word))
+    return Message("option.did_you_mean", name=close[0]) if close else ""
+
+
+def _typed(given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for spelling, value in given.items():
+        name = spelling.replace("-", "_")
+        if name not in DECLARED:
+            raise OptionError("option.unknown", name=spelling, hint=suggestion(name, DECLARED))
+        if value is not None:
+            values[name] = _convert(name, value)
+    return values
+
+
+def _convert(name: str, value: Any) -> Any:
+    declared = DECLARED[name]
+    if declared.kind == "list":
+        if isinstance(value, Mapping):
+            return tuple(f"{column}={item}" for column, setting in value.items() for item in _items(setting))
+        return tuple(_items(value))
+    if declared.kind == "flag":
+        if isinstance(value, Iterable) or value not in (True, False):
+            raise OptionError("option.not_flag", option=flag(name), value=str(value))
+        return bool(value)
+    if declared.kind == "text":
+        if not isinstance(value, str | Path | numbers.Number) and isinstance(value, Iterable):
+            raise OptionError("option.not_single", option=flag(name), value=str(value))
+        text = str(value).lower() if declared.choices else str(value)
+        if declared.choices and text not in declared.choices:
+            raise OptionError("option.not_a_choice", option=flag(name), value=str(value), choices=declared.choices)
+        return text
+    number = as_number(name, value)
+    if declared.kind == "whole" and not number.is_integer():
+        raise OptionError("option.not_whole", option=flag(name), value=str(value))
+    return int(number) if declared.kind == "whole" else number
+
+
+def _items(value: Any) -> list[str]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [str(value)]
+    # A set's order changes from run to run, and equal input must give an equal report.
+    return sorted(map(str, value)) if isinstance(value, set | frozenset) else list(map(str, value))
+
+
+def as_number(name: str, value: Any) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise OptionError("option.not_number", option=flag(name), value=str(value))
+    return number
+
+
+def _read_config(path: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise OptionError("option.config", path=path, reason=str(error)) from error
+
+
+def _check_ranges(options: Options) -> None:
+    for name in ("level", "test_size", "threshold"):
+        if (value := getattr(options, name)) is not None and not 0 < value < 1:
+            raise OptionError("option.not_share", option=flag(name), value=value, example=DECLARED[name].metavar)
+    if options.level < 0.5:
+        raise OptionError("option.low_level", value=options.level)
+    for name in ("penalty", "learning_rate"):
+        if (value := getattr(options, name)) is not None and value <= 0:
+            raise OptionError("option.not_positive", option=flag(name), value=value)
+    if options.folds is not None and not (options.folds == 0 or 2 <= options.folds <= 100):
+        raise OptionError("option.folds", value=options.folds)
+    if not 0 <= options.seed < 2**32:
+        raise OptionError("option.seed", value=options.seed)
+
+
+def _check_combinations(options: Options) -> None:
+    """An option that cannot be honoured is refused, never ignored."""
+    asked = {
+        "--trials": options.trials,
+        "--failures": options.failures,
+        "--event": options.event,
+        "--formula": options.formula,
+        "--predictors": options.predictors,
+        "--robust": options.robust,
+        "--cluster": options.cluster,
+        f"--dispersion {options.dispersion}": True,
+        f"--method {options.method}": True,
+        f"--link {options.link}": True,
+        f"--ci {options.ci}": True,
+    }
+    sandwich = ("--robust", "--cluster", "--dispersion quasi")
+    other_links = ("--link probit", "--link cloglog")
+    conflicts = {
+        "--trials": ("--failures", "--event"),
+        "--failures": ("--event",),
+        "--formula": ("--predictors",),
+        "--dispersion quasi": ("--robust", "--cluster"),
+        "--ci profile": sandwich,
+        "--method firth": (*sandwich, *other_links),
+        "--method wls": (*sandwich, *other_links, "--ci profile"),
+        "--method ridge": (*sandwich, "--ci profile", "--ci wald"),
+    }
+    for first, others in conflicts.items():
+        for second in others:
+            if asked.get(first) and asked.get(second):
+                raise OptionError("option.conflict", first=first, second=second)
+    for name, method in (("penalty", "ridge"), ("learning_rate", "gradient")):
+        if getattr(options, name) is not None and options.method != method:
+            raise OptionError("option.needs_method", option=flag(name), method=method)

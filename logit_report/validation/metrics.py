@@ -1,0 +1,157 @@
+"""Discrimination and calibration, all read from tallies of (score, events, individuals)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.parts import Floats, add
+from ..core.tally import Grid, Keyed, Tally
+from ..design.links import Link
+from ..inference.rates import grouped_rates
+from ..models.design_matrix import tallied_block
+from ..models.engine.kernel import ModelRows, solve
+from ..models.engine.solver import Likelihood, maximise
+from ..models.fitted import critical_value
+from ..results.fit import Estimate
+from ..results.performance import ClassReport, Performance
+
+_CURVE_POINTS = 200
+
+
+class Scores(NamedTuple):
+    """Linear predictors against outcomes. What needs no ranking is summed exactly, even where scores are binned."""
+
+    tally: Tally
+    squared_error: float
+    predicted_for_events: float
+    predicted_for_others: float
+    true_positives: float
+    false_positives: float
+
+    @classmethod
+    def of(cls, eta: Floats, events: Floats, trials: Floats, link: Link, threshold: float, grid: Grid | None) -> Scores:
+        # Identical rows can differ in the last bit of a matrix product, and must still tie.
+        eta = eta.round(10) + 0.0
+        p, others = link.probability(eta), trials - events
+        called = p >= threshold
+        sums = events @ (1 - p) ** 2 + others @ p**2, events @ p, others @ p, events @ called, others @ called
+        return cls(Tally.of(eta, events, trials, grid), *map(float, sums))
+
+
+def performance(
+    folds: Sequence[Scores],
+    link: Link,
+    threshold: float,
+    level: float,
+    repeats: int = 1,
+    intercepts: Sequence[float] = (),
+) -> Performance | None:
+    """The measures of one set of scores, or of several folds'. None where only one outcome occurs.
+
+    Folds' models differ a little, and in the direction that ranks one fold's rows wrongly against another's.
+    So ranks are compared inside each fold, and the folds are averaged. Folds of whole clusters may hold too few
+    for that: given their `intercepts`, which is where the models differ most, their scores are pooled without them.
+    """
+    total: Scores = reduce(add, folds)
+    pooled = Tally(Keyed(total.tally.keyed.keys, total.tally.keyed.sums / repeats), total.tally.binned)
+    events, others = float(pooled.events.sum()), float(pooled.others.sum())
+    if not events or not others:
+        return None
+    ranked = [fold.tally for fold in folds]
+    if intercepts:
+        shifted = zip(ranked, intercepts, strict=True)
+        ranked = [reduce(add, (Tally.of((it.values - by).round(8), it.events, it.trials) for it, by in shifted))]
+    pairs = np.array([tally.events.sum() * tally.others.sum() for tally in ranked])
+    shares, count = pairs / pairs.sum(), events + others
+    auc = float(shares @ [tally.auc() for tally in ranked])
+    tied = sum(float(tally.events @ tally.others) for tally in ranked) / pairs.sum() if pooled.binned else 0.0
+    hits, alarms = total.true_positives / repeats, total.false_positives / repeats
+    misses, rejections = events - hits, others - alarms
+    recall = pooled.events[::-1].cumsum() / events
+    precision = pooled.events[::-1].cumsum() / pooled.trials[::-1].cumsum()
+    shown = np.unique(np.searchsorted(recall, np.linspace(1e-9, 1 - 1e-9, _CURVE_POINTS)))
+    slope, intercept = _calibration_line(pooled, link, level)
+    return Performance(
+        individuals=count,
+        events=events,
+        auc=_with_interval(auc, _delong_variance(pooled), level, bounds=(0, 1)),
+        average_precision=float(pooled.events[::-1] @ precision / events),
+        brier=total.squared_error / repeats / count,
+        brier_baseline=events * others / count**2,
+        calibration_slope=slope,
+        calibration_intercept=intercept,
+        threshold=threshold,
+        true_positives=hits,
+        false_positives=alarms,
+        false_negatives=misses,
+        true_negatives=rejections,
+        event_class=_class_report(hits, alarms, misses),
+        other_class=_class_report(rejections, misses, alarms),
+        accuracy=(hits + rejections) / count,
+        majority_accuracy=max(events, others) / count,
+        roc=((0.0, 0.0), *_mean_curve(ranked, shares, "others", _CURVE_POINTS)),
+        precision_recall=tuple(zip(recall[shown].tolist(), precision[shown].tolist(), strict=True)),
+        gains=_mean_curve(ranked, shares, "trials", 20),
+        calibration=grouped_rates(pooled, level, values=link.probability(pooled.values)),
+        auc_bound=tied / 2,
+    )
+
+
+def _mean_curve(tallies: Sequence[Tally], shares: Floats, across: str, steps: int) -> tuple[tuple[float, float], ...]:
+    """The share of events against the share of `across`, from the highest score down, with ties as straight lines."""
+    grid, mean = np.linspace(0, 1, steps + 1), np.zeros(steps + 1)
+    for tally, share in zip(tallies, shares, strict=True):
+        x, y = (np.append(0, counts[::-1].cumsum()) / counts.sum() for counts in (getattr(tally, across), tally.events))
+        mean += share * np.interp(grid, x, y)
+    return tuple(zip(grid.round(12).tolist(), mean.tolist(), strict=True))
+
+
+def _delong_variance(tally: Tally) -> float:
+    auc, variance = tally.auc(), 0.0
+    for own, other, mean in ((tally.events, tally.others, auc), (tally.others, tally.events, 1 - auc)):
+        if (count := own.sum()) < 2:
+            return math.nan
+        placements = (other.cumsum() - other / 2) / other.sum()
+        variance += float(own @ (placements - mean) ** 2) / (count - 1) / count
+    return variance
+
+
+def _with_interval(
+    value: float, variance: float, level: float, bounds: tuple[float, float] = (-math.inf, math.inf)
+) -> Estimate:
+    # With perfect ranking DeLong's variance is zero, which is no evidence of certainty.
+    if not variance > 1e-20:
+        return Estimate(value)
+    se = math.sqrt(variance)
+    half = critical_value(level) * se
+    return Estimate(value, se, max(bounds[0], value - half), min(bounds[1], value + half))
+
+
+def _calibration_line(tally: Tally, link: Link, level: float) -> tuple[Estimate | None, Estimate | None]:
+    """The slope of the outcome on the linear predictor, and the intercept with that slope held at 1."""
+    eta, ones = tally.values, np.ones(len(tally.values))
+
+    def last_coefficient(x: Floats, offset: Floats | None, start: list[float]) -> Estimate | None:
+        likelihood = Likelihood(ModelRows(tallied_block(tally, x, offset), link), float(tally.trials.sum()))
+        fit = solve(maximise(likelihood, np.array(start), 1e-12))
+        return _with_interval(float(fit.beta[-1]), fit.cov_unscaled[-1, -1], level) if fit.converged else None
+
+    with_event, without = eta[tally.events > 0], eta[tally.others > 0]
+    overlap = with_event[0] < without[-1] and without[0] < with_event[-1]
+    slope = last_coefficient(np.array([ones, eta]), None, [0.0, 1.0]) if overlap else None
+    return slope, last_coefficient(ones[None], eta, [0.0])
+
+
+def _class_report(right: float, wrongly_in: float, wrongly_out: float) -> ClassReport:
+    precision = right / (right + wrongly_in) if right + wrongly_in > 1e-9 else None
+    return ClassReport(
+        precision,
+        right / (right + wrongly_out),
+        2 * right / (2 * right + wrongly_in + wrongly_out),
+        right + wrongly_out,
+    )

@@ -1,0 +1,193 @@
+"""The HTML report in real Chromium."""
+
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+import logit_report as lr
+from logit_report.report.assembly import build
+from logit_report.report.writers import html
+from tests.support import EXAMPLES, awkward, titanic
+
+PHONE, DESKTOP = 390, 1280
+
+# Each chart label that leaves its chart or touches another.
+MISPLACED_LABELS = """() => [...document.querySelectorAll("svg.chart, svg.scale")].flatMap((chart) => {
+  const box = (chart.matches(".scale") ? chart.parentNode : chart).getBoundingClientRect();
+  const labels = [...chart.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const outside = (a) => Math.max(box.left - a.left, a.right - box.right, box.top - a.top, a.bottom - box.bottom);
+  const overlap = (a, b) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top - 2, b.bottom - a.top - 2);
+  return labels
+    .filter(([, a], i) => a.width && (outside(a) > 1 || labels.slice(0, i).some(([, b]) => overlap(a, b) > 0)))
+    .map(([text]) => text);
+})"""
+
+
+@cache
+def long_labels():
+    random = np.random.default_rng(3)
+    levels = [
+        f"{word} treatment with a remarkably long and wordy description" for word in ("Early", "Delayed", "Withheld")
+    ]
+    frame = pd.DataFrame(
+        {
+            "Mean systolic blood pressure over the first 24 hours (mm Hg)": random.normal(130, 20, 400),
+            "annual_household_income_before_tax_in_the_previous_year_yen": random.lognormal(15, 0.5, 400).round(),
+            "入院時に測定した収縮期血圧の二十四時間平均値と前回入院時の値との差": random.normal(0, 1e-4, 400),
+            "W" * 60: random.choice(levels, 400),
+            "Readmitted to any hospital within thirty days of going home": random.integers(0, 2, 400),
+        }
+    )
+    return lr.analyze(frame, outcome=frame.columns[-1], predictors=frame.columns[:-1], method="gradient", folds=2)
+
+
+@cache
+def doses():
+    return lr.analyze(EXAMPLES / "budworm.csv")
+
+
+REPORTS = [(titanic, "en"), (titanic, "ja"), (doses, "en"), (awkward, "en"), (long_labels, "ja")]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        candidates = [*map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))]
+        found = [path for path in (*candidates, playwright.chromium.executable_path) if path and Path(path).exists()]
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+        arguments = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=found[0], args=arguments)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens some HTML as a local file. The test fails if the page logs anything or asks for anything else."""
+    pages, noise = [], []
+
+    def open_page(source, width=DESKTOP, **settings):
+        path = tmp_path / "report.html"
+        path.write_text(source, encoding="utf-8")
+        page = browser.new_page(viewport={"width": width, "height": 800}, **settings)
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("pageerror", noise.append)
+        page.on(
+            "request", lambda request: request.url.startswith(("data:", path.as_uri())) or noise.append(request.url)
+        )
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert noise == []
+
+
+def report(analysis, lang="en"):
+    return html.render(build(analysis.results, lang, None))
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+
+
+@pytest.mark.parametrize(("analysis", "lang"), REPORTS)
+def test_nothing_scrolls_sideways_and_no_chart_label_is_clipped_or_overlapped(show, analysis, lang):
+    page = show(report(analysis(), lang))
+    unfold(page)
+    assert page.locator("svg.chart text").count() > 50
+    for width in (DESKTOP, 768, PHONE):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(MISPLACED_LABELS) == []
+
+
+@pytest.mark.parametrize(("lang", "width", "scheme"), [("en", DESKTOP, "light"), ("ja", PHONE, "dark")])
+def test_axe_finds_nothing_serious(show, lang, width, scheme):
+    # axe-core's own probes would otherwise be reported by the page's security policy.
+    page = show(report(titanic(), lang), width, color_scheme=scheme, bypass_csp=True)
+    unfold(page)
+    violations = Axe().run(page).response["violations"]
+    assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
+
+
+def test_the_first_screen_reaches_the_main_table(show):
+    assert show(report(titanic())).locator(".plotted tbody tr").first.bounding_box()["y"] < 780
+
+
+def test_all_but_the_calculator_works_without_scripts(show):
+    page = show(report(titanic()), java_script_enabled=False)
+    assert page.locator(".plotted circle").first.is_visible()
+    assert not page.locator(".calculator").is_visible()
+    assert page.locator("noscript p").is_visible()
+
+
+@pytest.mark.parametrize(("analysis", "lang"), REPORTS)
+def test_print_fits_a4_and_opens_the_folds(show, analysis, lang):
+    page = show(report(analysis(), lang), width=680)  # A4 within its margins
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 680
+    assert page.evaluate("[...document.querySelectorAll('details table')].every((table) => table.checkVisibility())")
+
+
+def test_a_notebook_keeps_its_own_styles(show):
+    page = show(f"<!DOCTYPE html><h1>Notebook</h1>{html.fragment(build(titanic().results, 'en', None))}")
+    assert page.evaluate("getComputedStyle(document.body).maxWidth") == "none"
+    frame = page.frame_locator("iframe")
+    frame.locator("nav a[href='#calculator']").click()
+    assert frame.locator("output strong").inner_text().endswith("%")
+
+
+def calculate(page, analysis, case):
+    for position, variable in enumerate(analysis.results.model.inputs):
+        control = page.locator(".calculator :is(input, select)").nth(position)
+        if variable.levels:
+            control.select_option(index=variable.levels.index(case[variable.name]))
+        else:
+            control.fill("" if pd.isna(case[variable.name]) else str(case[variable.name]))
+    answer = page.evaluate("({...document.querySelector('output').dataset})")
+    return [float(answer[key] or "nan") for key in ("probability", "low", "high")], page.inner_text("output .remark")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"formula": "y ~ g * h + spline(x, 4) + log(z)"},
+        {"formula": "y ~ g * x + I(x**2) + sqrt(z) + h", "link": "probit", "offset": "o"},
+        {"formula": "y ~ x * log2(z) + g", "link": "cloglog", "cluster": "c", "level": 0.9},
+        {"formula": "y ~ x + log10(z) + h", "method": "ridge"},
+    ],
+)
+def test_the_calculator_agrees_with_predict(show, options):
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame({"x": random.normal(50, 10, 500), "z": random.lognormal(size=500), "o": random.random(500)})
+    frame["g"], frame["h"] = random.choice(["a", "b", "c"], 500), random.choice(["no", "yes"], 500)
+    frame["y"], frame["c"] = random.logistic(size=500) + (frame["x"] - 50) / 8 > 0, np.arange(500) // 10
+    frame.loc[frame["g"] == "c", "h"] = "no"  # an empty cell, whose interaction cannot be estimated
+    analysis = lr.analyze(frame, folds=0, **options)
+    cases = pd.DataFrame(
+        [
+            (50.5, 1.25, 0.5, "a", "no"),
+            (71, 0.5, 0.25, "b", "yes"),
+            (29, 3, 0.75, "c", "no"),
+            (50, 1, 0.5, "c", "yes"),
+            (-40, 1, 0.5, "a", "no"),
+            (50, -1, 0.5, "a", "no"),
+            (np.nan, 1, 0.5, "a", "no"),
+        ],
+        columns=["x", "z", "o", "g", "h"],
+    )
+    page = show(report(analysis))
+    for (_, case), (_, row) in zip(cases.iterrows(), analysis.predict(cases).iterrows(), strict=True):
+        answer, note = calculate(page, analysis, case)
+        expected = row[["probability", "probability_low", "probability_high"]].to_numpy(float, na_value=np.nan)
+        assert answer == pytest.approx(list(expected), abs=1e-9, rel=0, nan_ok=True)
+        assert bool(note) == (isinstance(row["note"], str) and row["note"] != "")
