@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import OptionError
+from .core.flags import flag
 from .io.source import input_files, is_dask_frame
 from .report.writers import json
 from .results.saved_model import SavedModel, load_model
 from .scoring.frames import score_frame
-from .spec.options import PREDICT_OPTIONS, Options, flag
+from .spec.options import PREDICT_OPTIONS, Options
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from ..core.errors import LogitReportError, QuestionError
+from ..core.flags import as_arguments
 from ..i18n.messages import LANGUAGES, Message
 from ..spec.options import Options
 from . import terminal
@@ -36,8 +37,8 @@ def main(arguments: Sequence[str]) -> int:
                 lines = commands.report(files[0], options, progress)
     except QuestionError as question:
         if answer := terminal.ask(question, lang):
-            return main([*arguments, *answer])
-        pasteable = [[*PROGRAM.split(), *arguments, *answer] for answer in question.answers]
+            return main([*arguments, *as_arguments(answer)])
+        pasteable = [[*PROGRAM.split(), *arguments, *as_arguments(answer)] for answer in question.answers]
         return _refuse(Message("ask.refusal", question=question.question, answers=pasteable), lang)
     except LogitReportError as error:
         return _refuse(error.message, lang)

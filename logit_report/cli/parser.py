@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from ..core.errors import OptionError
-from ..spec.options import DECLARED, PREDICT_OPTIONS, flag, suggestion
+from ..core.flags import flag
+from ..spec.options import DECLARED, MANY, PREDICT_OPTIONS, suggestion
 from ..version import __version__
 
 PROGRAM = "python -m logit_report"
@@ -31,7 +32,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _Once(argparse.Action):
-    """Left to argparse, `--event CR --event PR` would silently mean PR alone."""
+    """Left to argparse, `--outcome a --outcome b` would silently mean b alone."""
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
         if getattr(namespace, self.dest, values) != values:
@@ -65,7 +66,7 @@ def _parser(program: str, usage: str, description: str, epilog: str | None, name
             )
             group.add_argument("-o", flag(name), action="append", metavar=declared.metavar, help=help)
         else:
-            many: dict[str, Any] = {"action": "extend", "nargs": "+"} if declared.kind == "list" else {"action": _Once}
+            many: dict[str, Any] = {"action": "extend", "nargs": "+"} if declared.kind in MANY else {"action": _Once}
             group.add_argument(flag(name), metavar=declared.metavar, help=declared.help, **many)
     return parser
 

@@ -6,10 +6,11 @@ import sys
 import threading
 import time
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..core.errors import QuestionError
+from ..core.flags import Answer, as_arguments
 from ..i18n.messages import Message
 from ..i18n.strings import shell
 
@@ -42,13 +43,13 @@ def progress(lang: str, wanted: bool) -> Iterator[Callable[[str], None]]:
             thread.join()
 
 
-def ask(question: QuestionError, lang: str) -> Sequence[str] | None:
+def ask(question: QuestionError, lang: str) -> Answer | None:
     """The answer that the user picks; None if nobody is there, or they give none."""
     if not (question.answers and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return None
     print(question.question.text(lang), file=sys.stderr)
     for number, answer in enumerate(question.answers, 1):
-        print(f"  {number:>2}) {shell(answer)}", file=sys.stderr)
+        print(f"  {number:>2}) {shell(as_arguments(answer))}", file=sys.stderr)
     choices = {str(number): answer for number, answer in enumerate(question.answers, 1)}
     while True:
         print(Message("cli.pick", count=len(choices)).text(lang), end=" ", file=sys.stderr, flush=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..i18n.messages import Message
+from .flags import Answer, as_arguments
 
 
 class LogitReportError(Exception):
@@ -37,10 +38,10 @@ class OutputError(LogitReportError):
 
 
 class QuestionError(OptionError):
-    """Only the user can decide. Each answer is a set of further command-line arguments."""
+    """Only the user can decide. Each answer is a set of further options."""
 
-    def __init__(self, message: Message, answers: Sequence[Sequence[str]]) -> None:
-        super().__init__(Message("ask.refusal", question=message, answers=[list(answer) for answer in answers]))
+    def __init__(self, message: Message, answers: Sequence[Answer]) -> None:
+        super().__init__(Message("ask.refusal", question=message, answers=[as_arguments(answer) for answer in answers]))
         self.question = message
         self.answers = answers
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..core.errors import OptionError, QuestionError
 from ..i18n.messages import Message
 from ..i18n.strings import words
-from ..spec.options import with_flag
 from . import vocabulary as known
 from .table import CleanTable, ColumnSummary, Frame
 
@@ -83,7 +82,7 @@ def binary_column(free: list[ColumnSummary], event: str | None) -> str:
     ordered = list(dict.fromkeys(it.name for it in (*named, *rivals, *candidates, *flawed)))
     if not ordered:
         raise OptionError("outcome.none", columns=[it.name for it in free])
-    raise QuestionError(Message("ask.outcome"), [with_flag("outcome", name) for name in ordered[:MOST_ANSWERS]])
+    raise QuestionError(Message("ask.outcome"), [{"outcome": [name]} for name in ordered[:MOST_ANSWERS]])
 
 
 def _is_nearly_binary(summary: ColumnSummary) -> bool:

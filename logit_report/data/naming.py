@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..core.errors import OptionError
+from ..core.flags import flag
 from ..design.terms import variables_of
 from ..i18n.strings import fold
 from ..spec.formula import Formula
-from ..spec.options import DECLARED, Options, as_number, flag, suggestion
+from ..spec.options import DECLARED, ColumnSetting, Options, Settings, as_number, suggestion
 from .cells import marked_numbers
 
 
@@ -43,12 +44,13 @@ class Names:
         self.exclude = self._many(options.exclude, "exclude")
         self.categorical = self._many(options.categorical, "categorical")
         self.numeric = self._many(options.numeric, "numeric")
+        self.as_is = self._many(options.as_is, "as_is")
         self.reference = self._pairs(options.reference, "reference")
         self.label = self._pairs(options.label, "label")
         self.impute = self._pairs(options.impute, "impute")
         self.unit = {name: as_number("unit", text) for name, text in self._pairs(options.unit, "unit").items()}
         # Each mark as it was given, with the column that it is confined to, if any.
-        self.missing = {given: self._split(given) or (None, given) for given in options.missing}
+        self.missing = {str(given): self._split(given) or (None, str(given)) for given in options.missing}
         self.marks = {
             name: [mark for column, mark in self.missing.values() if column in (None, name)] for name in columns
         }
@@ -83,21 +85,25 @@ class Names:
         ]
         return list(dict.fromkeys(self.column(name, option) for group in listed for name in group))
 
-    def _split(self, pair: str) -> tuple[str, str] | None:
+    def _split(self, pair: ColumnSetting | str) -> tuple[str, str] | None:
         """At the `=` that ends a column's name."""
+        if isinstance(pair, ColumnSetting):
+            return (column, pair.values[0]) if (column := find_column(pair.column, self.columns)) else None
         for at in reversed([index for index, sign in enumerate(pair) if sign in "=＝"]):
             if column := find_column(pair[:at], self.columns):
                 return column, pair[at + 1 :]
         return None
 
-    def _pairs(self, pairs: Sequence[str], option: str) -> dict[str, str]:
+    def _pairs(self, pairs: Settings, option: str) -> dict[str, str]:
         settings = {}
         for pair in pairs:
-            if "=" in pair and not self._split(pair):
-                self.column(pair.partition("=")[0], option)
+            if "=" in str(pair) and not self._split(pair):
+                self.column(str(pair).partition("=")[0], option)
             column, value = self._split(pair) or ("", "")
             if not value.strip():
-                raise OptionError("option.not_pair", option=flag(option), value=pair, form=DECLARED[option].metavar)
+                raise OptionError(
+                    "option.not_pair", option=flag(option), value=str(pair), form=DECLARED[option].metavar
+                )
             settings[self.column(column, option)] = value.strip()
         return settings
 

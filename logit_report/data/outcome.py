@@ -13,7 +13,7 @@ from ..core.places import Places
 from ..i18n.messages import Message
 from ..i18n.strings import fold
 from ..results.findings import Choice, choice
-from ..spec.options import suggestion, with_flag
+from ..spec.options import suggestion
 from . import vocabulary as known
 from .candidates import MOST_ANSWERS, binary_column, count_pairs
 from .cells import marked_numbers
@@ -90,7 +90,7 @@ def choose_outcome(table: CleanTable, names: Names, event: str | None, choices: 
     if event is None and could_be_grouped and not (name and (trials or failures)):
         pairs = count_pairs(table, free, name, trials, failures)
         if len(pairs) > 1:
-            answers = [[*with_flag("outcome", first), *with_flag(role, second)] for first, role, second in pairs]
+            answers = [{"outcome": [first], role: [second]} for first, role, second in pairs]
             raise QuestionError(Message("ask.pair"), answers[:MOST_ANSWERS])
         if pairs:
             name, role, second = pairs[0]
@@ -98,7 +98,7 @@ def choose_outcome(table: CleanTable, names: Names, event: str | None, choices: 
             choices.append(choice(f"pair_{role}", f"--outcome, --{role}", column=name, second=second))
     if name is None and (trials or failures):
         counts = [it.name for it in free if it.numeric and it.span.low >= 0 and it.name not in (trials, failures)]
-        raise QuestionError(Message("ask.counts"), [with_flag("outcome", it) for it in counts[:MOST_ANSWERS]])
+        raise QuestionError(Message("ask.counts"), [{"outcome": [it]} for it in counts[:MOST_ANSWERS]])
     if name is None:
         name = binary_column(free, event)
         choices.append(choice("outcome", "--outcome", column=name))
@@ -172,7 +172,7 @@ def _event(summary: ColumnSummary, wanted: str | None, choices: list[Choice]) ->
         question = Message("ask.event", column=name, count=len(levels), levels=counted)
         if summary.whole and summary.span.high > len(levels):
             question = Message("ask.or_counts", question=question)
-        raise QuestionError(question, [with_flag("event", level) for level in levels[:MOST_ANSWERS]])
+        raise QuestionError(question, [{"event": [level]} for level in levels[:MOST_ANSWERS]])
     event, reason = _default_event(summary)
     choices.append(choice(reason, "--event", column=name, event=event, other=levels[levels[0] == event]))
     return event

@@ -60,7 +60,7 @@ def prepare(sheets: Parts[Sheet], source: Source, options: Options) -> Study:
     names = Names(options, source.names, source.codes)
     table = clean_table(sheets, source, names, options.decimal)
     choices: list[Choice] = []
-    roles = assign_roles(table, names, choose_outcome(table, names, options.event, choices), choices)
+    roles = assign_roles(table, names, choose_outcome(table, names, next(iter(options.event), None), choices), choices)
     screen(table, roles)
     rows = _rows(table, names, roles, options)
     count = rows.totals.rows

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..core.errors import OptionError, QuestionError
+from ..core.flags import with_flag
 from ..core.parts import Floats
 from ..design.terms import Term, variables_of
 from ..i18n.messages import Message
 from ..results.findings import Choice, Finding, choice
-from ..spec.options import with_flag
 from . import vocabulary as known
 from .identifiers import distinct_hashes
 from .naming import Names
@@ -120,7 +120,7 @@ def _cluster_on_repeats(table: CleanTable, identifiers: list[ColumnSummary], rol
             if (average := (table.rows - summary.missing) / values) >= 2:
                 repeats[summary.name] = average
     if len(repeats) > 1:
-        answers = [*(with_flag("cluster", name) for name in repeats), with_flag("exclude", *repeats)]
+        answers = [*({"cluster": [name]} for name in repeats), {"exclude": list(repeats)}]
         raise QuestionError(Message("ask.cluster", columns=list(repeats)), answers)
     for name, average in repeats.items():
         roles.cluster = name

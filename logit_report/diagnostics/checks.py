@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 
+from ..core.flags import with_flag
 from ..core.tally import Tally
 from ..design.terms import variables_of
 from ..i18n.messages import Message
@@ -19,7 +20,6 @@ from ..results.checks import Check, CheckName, InfluentialRow
 from ..results.findings import Finding
 from ..results.fit import Coefficient, TermTest
 from ..sample.study import Study
-from ..spec.options import with_flag
 from .collinearity import check_collinearity
 from .goodness import check_calibration, check_dispersion
 from .linearity import Departure, departures

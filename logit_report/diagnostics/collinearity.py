@@ -4,30 +4,15 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from ..core.parts import Floats
-from ..design.terms import DesignInfo, Term, term_name, variables_of
+from ..design.terms import DesignInfo, term_name, variables_of
 from ..i18n.messages import Message
+from ..inference.inflation import log_volume
 from ..models.fitted import Fitted
 from ..results.fit import TermTest
 from .verdicts import Verdict, failed, passed, unchecked
 
 _LARGEST_VIF = 10
-
-
-def inflation(fitted: Fitted, terms: dict[Term, list[int]]) -> dict[Term, float]:
-    """Fox and Monette's generalised variance inflation factors."""
-    if len(terms) < 2 or fitted.errors.kind == "none":
-        return {}
-    covariance = fitted.best.cov_unscaled
-    precision = np.pad(np.linalg.inv(covariance[1:, 1:]), (1, 0))
-    logs = {term: _log_volume(covariance, at) + _log_volume(precision, at) for term, at in terms.items()}
-    return {term: math.exp(min(log, 700)) for term, log in logs.items()}
-
-
-def _log_volume(matrix: Floats, columns: list[int]) -> float:
-    return float(np.linalg.slogdet(matrix[np.ix_(columns, columns)])[1])
 
 
 def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[TermTest]) -> Verdict:
@@ -61,5 +46,5 @@ def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[Term
 
 def _inflates(covariance: Floats, first: list[int], second: list[int]) -> bool:
     """Whether the first columns by themselves inflate the variance of the second beyond the limit."""
-    shared = _log_volume(covariance, first) + _log_volume(covariance, second) - _log_volume(covariance, first + second)
+    shared = log_volume(covariance, first) + log_volume(covariance, second) - log_volume(covariance, first + second)
     return shared / len(second) > math.log(_LARGEST_VIF)

@@ -10,7 +10,6 @@ import numpy as np
 from ..core.errors import FitError
 from ..core.parts import Floats
 from ..design.terms import variables_of
-from ..diagnostics.collinearity import inflation
 from ..models.design_matrix import Design, DesignBlock
 from ..models.engine.kernel import solve, together
 from ..models.estimators import Estimation
@@ -23,6 +22,7 @@ from .coefficients import tabulate
 from .contrasts import Planned, plan_comparisons, replanned
 from .crude import Crude, crude_models
 from .hypotheses import Hypothesis, type_two
+from .inflation import inflation
 from .intervals import infer
 from .rates import grouped_rates, level_rates
 

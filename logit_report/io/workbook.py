@@ -16,7 +16,7 @@ from ..core.errors import DataError, OptionError, QuestionError
 from ..i18n.messages import Message
 from ..i18n.numbers import exact
 from ..i18n.strings import fold
-from ..spec.options import suggestion, with_flag
+from ..spec.options import suggestion
 from .body import tidied
 from .layout import HEAD_ROWS, find_header, title_notes
 from .sheet import Loaded, Source, column_names, numbered
@@ -109,7 +109,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[str, 
         raise DataError("read.empty")
     rivals = [name for name, count in cells.items() if 4 * count >= largest]
     if len(rivals) > 1:
-        raise QuestionError(Message("ask.sheet"), [with_flag("sheet", name) for name in rivals])
+        raise QuestionError(Message("ask.sheet"), [{"sheet": [name]} for name in rivals])
     return rivals[0], sheets[rivals[0]], [name for name, count in cells.items() if count and name != rivals[0]]
 
 

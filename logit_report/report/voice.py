@@ -72,7 +72,7 @@ class Voice:
         data = self.results.data
         levels = tuple(_CODE.sub("", fold(level)) for level in (data.event, *data.other_levels))
         yes_or_no = data.grouped or levels in _YES_AND_NO
-        if yes_or_no and any(label.endswith(f"={data.outcome_label}") for label in self.results.options.label):
+        if yes_or_no and any(str(label).endswith(f"={data.outcome_label}") for label in self.results.options.label):
             return visible(data.outcome_label)
         name = counted(data.outcome_label) if data.grouped else f"{data.outcome_label} = {data.event}"
         return name and Message("phrase.quoted", text=name).text(self.lang)

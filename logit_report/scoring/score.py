@@ -93,7 +93,7 @@ class Scorer:
 
     def _marks(self, variable: Variable) -> list[str]:
         prefix = f"{variable.name}="
-        return [*variable.missing_marks, *(mark.removeprefix(prefix) for mark in self.options.missing)]
+        return [*variable.missing_marks, *(str(mark).removeprefix(prefix) for mark in self.options.missing)]
 
     def _read(self, sheet: Sheet, variable: Variable, decimal: str | None, rows: _Rows) -> NDArray[Any]:
         name, marks = self.columns[variable.name], self._marks(variable)

@@ -9,12 +9,32 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from ..core.errors import OptionError
+from ..core.flags import flag, with_flag
 from ..i18n.messages import LANGUAGES, Message
 
-Kind = Literal["text", "list", "number", "whole", "flag"]
+# The last three hold what is said of columns: one value each (`age=10`), several (`bmi=18.5,25`), or a replacement.
+Kind = Literal["text", "list", "number", "whole", "flag", "settings", "series", "recodings"]
+MANY: tuple[Kind, ...] = ("list", "settings", "series", "recodings")
+
+
+@dataclass(frozen=True)
+class ColumnSetting:
+    """An entry of a mapping, which keeps its column apart from its values whatever signs either holds."""
+
+    column: str
+    values: tuple[str, ...]
+    replaces: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        old = ":" + ",".join(self.replaces) if self.replaces else ""
+        return f"{self.column}{old}={','.join(self.values)}"
+
+
+# Typed text, such as `size=<=2in`, can be split only once the columns' names are known.
+Settings: TypeAlias = tuple[ColumnSetting | str, ...]
 
 
 @dataclass(frozen=True)
@@ -27,7 +47,7 @@ class Declaration:
 
 
 def _option(group: str, kind: Kind, metavar: str, help: str, default: Any = None, choices: str = "") -> Any:
-    default = {"list": (), "flag": False}.get(kind, default)
+    default = () if kind in MANY else False if kind == "flag" else default
     declared = Declaration(group, kind, metavar, help, tuple(choices.split()))
     return field(default=default, metadata={"declared": declared})
 
@@ -41,7 +61,7 @@ class Options:
     """What the user asked for. Whatever is None or empty is decided from the data."""
 
     outcome: str | None = _option("Outcome", "text", "COL", "the column to explain")
-    event: str | None = _option("Outcome", "text", "LEVEL", "the level to model; with 3+ levels, against the rest")
+    event: tuple[str, ...] = _option("Outcome", "list", "LEVEL", "the level or levels to model, against the rest")
     trials: str | None = _option(
         "Grouped data", "text", "COL", "group sizes; the outcome is then a count, proportion or percentage"
     )
@@ -49,16 +69,29 @@ class Options:
     predictors: tuple[str, ...] = _option("Predictors", "list", "COL", "the columns to use (default: all usable)")
     exclude: tuple[str, ...] = _option("Predictors", "list", "COL", "columns to ignore")
     formula: str | None = _option("Predictors", "text", "TEXT", 'such as "y ~ a * b + log(x) + C(k) + spline(z, 4)"')
+    where: str | None = _option(
+        "Prepare", "text", "CONDITION", "keep the rows where, say, \"age >= 18 and sex == 'F'\""
+    )
+    recode: Settings = _option("Prepare", "recodings", "COL:OLD=NEW", "rename or merge values: sex:0=male asa:3,4=3+")
+    cut: Settings = _option("Prepare", "series", "COL=POINTS", "make ordered groups: bmi=18.5,25,30 ldl=quartiles")
+    order: Settings = _option("Prepare", "series", "COL=LEVELS", "the order of levels; the first is the reference")
+    pool: Settings = _option("Prepare", "settings", "COL=N", "levels with under N rows become one")
+    as_of: str | None = _option("Prepare", "text", "DATE", "date columns become days before this date")
+    as_is: tuple[str, ...] = _option("Prepare", "list", "COL", "meant as they stand: no code is set missing")
     categorical: tuple[str, ...] = _option("Coding", "list", "COL", "treat as categories")
     numeric: tuple[str, ...] = _option("Coding", "list", "COL", "treat as amounts")
-    reference: tuple[str, ...] = _option("Coding", "list", "COL=LEVEL", "the level that others are compared with")
-    unit: tuple[str, ...] = _option("Coding", "list", "COL=10", "tell the odds ratio per this step")
-    label: tuple[str, ...] = _option("Coding", "list", "COL=TEXT", "the column's name in the report")
-    missing: tuple[str, ...] = _option("Missing values", "list", "MARK", "further missing marks: 999, or age=999")
-    impute: tuple[str, ...] = _option("Missing values", "list", "COL=HOW", "fill by median, mean, mode or a value")
+    reference: Settings = _option("Coding", "settings", "COL=LEVEL", "the level that others are compared with")
+    unit: Settings = _option("Coding", "settings", "COL=STEP", 'tell the odds ratio per this step: "age=10 years"')
+    label: Settings = _option("Coding", "settings", "COL=TEXT", "the column's name in the report")
+    missing: Settings = _option("Missing values", "settings", "MARK", "further missing marks: 999, or age=999")
+    impute: Settings = _option(
+        "Missing values", "settings", "COL=HOW", "fill by median, mean, mode, indicator, a value or a new level"
+    )
     weights: str | None = _option("Design", "text", "COL", "how many times each row occurred")
     offset: str | None = _option("Design", "text", "COL", "a column added to the log odds as it is")
     cluster: str | None = _option("Design", "text", "COL", "rows that share this value are not independent")
+    case_control: bool = _option("Design", "flag", "", "people were chosen by outcome, so no probability is given")
+    prevalence: float | None = _option("Design", "number", "0.02", "the outcome's share of a case-control population")
     robust: bool = _option("Design", "flag", "", "sandwich (HC0) standard errors")
     dispersion: str = _choice("Design", "auto binomial quasi", "for grouped data (default: auto)", "auto")
     method: str = _choice("Method", "auto ml firth wls ridge gradient", "auto: ml, or firth if separated", "auto")
@@ -74,6 +107,7 @@ class Options:
     threshold: float = _option("Validation", "number", "0.5", "the probability that counts as a predicted event", 0.5)
     encoding: str | None = _option("Input", "text", "NAME", "such as utf-8 or cp932 (default: detected)")
     sheet: str | None = _option("Input", "text", "NAME", "the Excel sheet to read")
+    header: str | None = _option("Input", "text", "N|none", "the row that holds the names (default: detected)")
     decimal: str | None = _choice("Input", ". ,", "the decimal mark (default: detected)")
     config: str | None = _option("Input", "text", "FILE.toml", "these options, by name, from a file")
     output: tuple[str, ...] = _option("Output", "list", "PATH", ".html, .md, .docx or .json; repeatable")
@@ -110,18 +144,7 @@ class Options:
 
 
 DECLARED: dict[str, Declaration] = {option.name: option.metadata["declared"] for option in fields(Options)}
-PREDICT_OPTIONS = ("missing", "encoding", "sheet", "decimal", "lang")
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def with_flag(name: str, *values: str) -> list[str]:
-    """An option as arguments. A value that starts with a dash is joined on, lest it be read as an option."""
-    if any(value.startswith("-") for value in values):
-        return [f"{flag(name)}={value}" for value in values]
-    return [flag(name), *values]
+PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "lang")
 
 
 def suggestion(word: str, known: Iterable[str]) -> Message | str:
@@ -144,9 +167,9 @@ def _typed(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _convert(name: str, value: Any) -> Any:
     declared = DECLARED[name]
-    if declared.kind == "list":
+    if declared.kind in MANY:
         if isinstance(value, Mapping):
-            return tuple(f"{column}={item}" for column, setting in value.items() for item in _items(setting))
+            return tuple(it for column, said in value.items() for it in _settings(name, str(column), said))
         return tuple(_items(value))
     if declared.kind == "flag":
         if isinstance(value, Iterable) or value not in (True, False):
@@ -163,6 +186,18 @@ def _convert(name: str, value: Any) -> Any:
     if declared.kind == "whole" and not number.is_integer():
         raise OptionError("option.not_whole", option=flag(name), value=str(value))
     return int(number) if declared.kind == "whole" else number
+
+
+def _settings(name: str, column: str, said: Any) -> list[ColumnSetting]:
+    """What a mapping says of one column."""
+    kind = DECLARED[name].kind
+    if kind == "list" or isinstance(said, Mapping) != (kind == "recodings"):
+        raise OptionError("option.not_pair", option=flag(name), value=f"{column}={said}", form=DECLARED[name].metavar)
+    if kind == "recodings":
+        return [ColumnSetting(column, (str(new),), tuple(_items(old))) for old, new in said.items()]
+    if kind == "series":
+        return [ColumnSetting(column, tuple(_items(said)))]
+    return [ColumnSetting(column, (item,)) for item in _items(said)]
 
 
 def _items(value: Any) -> list[str]:
@@ -190,7 +225,7 @@ def _read_config(path: str) -> dict[str, Any]:
 
 
 def _check_ranges(options: Options) -> None:
-    for name in ("level", "test_size", "threshold"):
+    for name in ("level", "test_size", "threshold", "prevalence"):
         if (value := getattr(options, name)) is not None and not 0 < value < 1:
             raise OptionError("option.not_share", option=flag(name), value=value, example=DECLARED[name].metavar)
     if options.level < 0.5:

@@ -12,7 +12,8 @@ import pytest
 
 import logit_report as lr
 from logit_report.cli.main import main
-from logit_report.spec.options import DECLARED, flag
+from logit_report.core.flags import flag
+from logit_report.spec.options import DECLARED
 from tests.support import EXAMPLES, SAVED
 
 
@@ -161,5 +162,5 @@ def test_at_a_terminal_it_asks_and_shows_progress():
 
 
 def test_an_option_that_takes_one_value_is_not_given_two(capsys):
-    assert main(["data.csv", "--event", "CR", "--event", "PR"]) == 2
-    assert "--event takes one value" in capsys.readouterr().err
+    assert main(["data.csv", "--outcome", "CR", "--outcome", "PR"]) == 2
+    assert "--outcome takes one value" in capsys.readouterr().err

@@ -166,7 +166,7 @@ def test_value_labels_keep_their_codes(tmp_path, suffix):
     write(frame, str(path), column_labels={"age": "Age in years"}, variable_value_labels=labels)
     analysis = fit(path, outcome="died", event=1, missing="sex=9", exclude="grade")
     assert_twin(analysis)
-    assert analysis.results.model.encoding.variables["age"].label == "Age in years"
+    assert analysis.results.model.design_info.variables["age"].label == "Age in years"
     graded = fit(path, outcome="died", event=1, predictors="grade", numeric="grade")
     stock = sm.GLM(frame.died == 1, sm.add_constant(frame.grade), sm.families.Binomial()).fit()
     np.testing.assert_allclose(graded.predict(path).probability, stock.fittedvalues, rtol=1e-6)

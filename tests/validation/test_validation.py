@@ -58,16 +58,14 @@ def assert_measures(found, y, p, threshold):
 @pytest.mark.parametrize("threshold", [0.5, 0.25])
 def test_apparent_measures(threshold):
     frame = sample()
-    found = lr.analyze(frame, outcome="y", threshold=threshold, folds=0).results.cross_validation.apparent
+    found = lr.analyze(frame, outcome="y", threshold=threshold, folds=0).results.validation.apparent
     assert_measures(found, frame.y, predictions(learner(), frame, frame), threshold)
 
 
 @pytest.mark.parametrize(("penalty", "fill"), [(None, "median"), (20, "mean")])
 def test_a_test_split_is_scikit_learns_and_learns_from_the_rest(penalty, fill):
     frame, ridge = sample(gaps=0.2, decimals=4), {"method": "ridge", "penalty": penalty} if penalty else {}
-    found = lr.analyze(
-        frame, outcome="y", test_size=0.3, seed=5, impute={"x": fill}, **ridge
-    ).results.cross_validation.test
+    found = lr.analyze(frame, outcome="y", test_size=0.3, seed=5, impute={"x": fill}, **ridge).results.validation.test
     train, test = train_test_split(frame, test_size=0.3, random_state=5)
     assert_measures(found, test.y, predictions(learner(penalty, fill), train, test), 0.5)
 
@@ -79,7 +77,7 @@ def held_out(monkeypatch):
 
     def watched(*arguments):
         blocks = deal(*arguments)
-        folds.extend(np.hstack(blocks.collect(lambda block: block.cases.held_trials)))
+        folds.extend(np.hstack(blocks.collect(lambda block: block.observations.held_trials)))
         return blocks
 
     monkeypatch.setattr(cross_validation, "deal", watched)
@@ -89,7 +87,7 @@ def held_out(monkeypatch):
 @pytest.mark.parametrize(("penalty", "fill"), [(None, "median"), (None, "mean"), (20, "median")])
 def test_each_fold_learns_its_own_fill_scale_and_coefficients(held_out, penalty, fill):
     frame, ridge = sample(gaps=0.3, decimals=4), {"method": "ridge", "penalty": penalty} if penalty else {}
-    found = lr.analyze(frame, outcome="y", folds=3, impute={"x": fill}, **ridge).results.cross_validation
+    found = lr.analyze(frame, outcome="y", folds=3, impute={"x": fill}, **ridge).results.validation
     assert (np.sum(held_out, axis=0) == found.repeats).all()
     assert np.ptp([frame.y[held > 0].sum() for held in held_out]) <= 1
     folds = [
@@ -104,13 +102,13 @@ def test_each_fold_learns_its_own_fill_scale_and_coefficients(held_out, penalty,
 
 def test_clusters_stay_whole(held_out):
     frame = sample().assign(site=np.arange(300) % 50)
-    assert lr.analyze(frame, outcome="y", cluster="site").results.cross_validation.whole == "clusters"
+    assert lr.analyze(frame, outcome="y", cluster="site").results.validation.whole == "clusters"
     assert all(pd.Series(held).groupby(frame.site).nunique().max() == 1 for held in held_out)
 
 
 def test_binned_scores_keep_the_auc_within_its_stated_bound():
     frame = sample(rows=70_000, decimals=6)
-    found = lr.analyze(frame, outcome="y", folds=0).results.cross_validation.apparent
+    found = lr.analyze(frame, outcome="y", folds=0).results.validation.apparent
     p = predictions(learner(), frame, frame)
     assert abs(found.auc.value - metrics.roc_auc_score(frame.y, p)) <= found.auc_bound < 1e-3
     assert found.brier == pytest.approx(metrics.brier_score_loss(frame.y, p))
@@ -121,7 +119,7 @@ def test_noise_predicts_nothing():
     for seed in range(20):
         random = np.random.default_rng(seed)
         frame = pd.DataFrame(random.normal(size=(200, 20))).add_prefix("x").assign(y=random.integers(0, 2, 200))
-        found.append(lr.analyze(frame, outcome="y", ci="wald").results.cross_validation)
+        found.append(lr.analyze(frame, outcome="y", ci="wald").results.validation)
     assert np.mean([it.apparent.auc.value for it in found]) > 0.62
     assert np.mean([it.validated.auc.value for it in found]) == pytest.approx(0.5, abs=0.05)
     assert sum(it.predicts_nothing for it in found) >= 18
@@ -131,8 +129,6 @@ def test_a_few_clusters_with_different_rates_do_not_hide_a_real_predictor():
     random = np.random.default_rng(3)
     site, arm = np.repeat(np.arange(4), 500), random.integers(2, size=2000)
     y = random.random(2000) < 1 / (1 + np.exp(np.array([0, 1, 2, 3])[site] - arm))
-    found = lr.analyze(
-        pd.DataFrame({"y": y, "arm": arm, "site": site}), cluster="site", folds=4
-    ).results.cross_validation
+    found = lr.analyze(pd.DataFrame({"y": y, "arm": arm, "site": site}), cluster="site", folds=4).results.validation
     assert found.cross_validated.auc.value == pytest.approx(metrics.roc_auc_score(y, arm), abs=0.06)
     assert not found.predicts_nothing

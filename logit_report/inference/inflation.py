@@ -1,0 +1,25 @@
+"""How far the other terms inflate each term's variance."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..core.parts import Floats
+from ..design.terms import Term
+from ..models.fitted import Fitted
+
+
+def inflation(fitted: Fitted, terms: dict[Term, list[int]]) -> dict[Term, float]:
+    """Fox and Monette's generalised variance inflation factors."""
+    if len(terms) < 2 or fitted.errors.kind == "none":
+        return {}
+    covariance = fitted.best.cov_unscaled
+    precision = np.pad(np.linalg.inv(covariance[1:, 1:]), (1, 0))
+    logs = {term: log_volume(covariance, at) + log_volume(precision, at) for term, at in terms.items()}
+    return {term: math.exp(min(log, 700)) for term, log in logs.items()}
+
+
+def log_volume(matrix: Floats, columns: list[int]) -> float:
+    return float(np.linalg.slogdet(matrix[np.ix_(columns, columns)])[1])
