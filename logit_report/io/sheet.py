@@ -17,6 +17,7 @@ from ..core.errors import DataError
 from ..core.parts import Floats, Integers
 from ..core.places import Places
 from ..i18n.messages import Message
+from ..results.findings import Choice, Finding
 
 _PART_ROWS = 65_536
 # Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
@@ -35,6 +36,8 @@ class Sheet:
     header_lines: tuple[int, ...] = ()
     codes: dict[str, dict[str, float]] = field(default_factory=dict)  # the number behind each value label
     typed: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as the file has them, where `table` differs
+    labelled: frozenset[str] = frozenset()  # the columns of value labels, in which "NA" is a level like any other
+    percentages: frozenset[str] = frozenset()  # the columns that a workbook shows as 50%, and whose cells are 0.5
     # Columns already read as numbers or sorted into distinct cells, so that neither is done twice.
     converted: dict[str, Floats] = field(default_factory=dict, compare=False)
     sorted_cells: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False)
@@ -52,6 +55,8 @@ class Sheet:
                 self.table.slice(at, step),
                 self.lines[at : at + step],
                 codes=self.codes,
+                labelled=self.labelled,
+                percentages=self.percentages,
                 typed={name: it.slice(at, step) for name, it in self.typed.items()},
             )
             for at in starts
@@ -73,7 +78,15 @@ class Source:
     labels: dict[str, str] = field(default_factory=dict)
     orders: dict[str, list[str]] = field(default_factory=dict)
     codes: dict[str, dict[str, float]] = field(default_factory=dict)
+    # Every value label that the file declares, by its code, whether or not the cells show the labels.
+    value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
+    labelled: frozenset[str] = frozenset()  # the columns whose cells are value labels, in place of the codes
+    percentages: frozenset[str] = frozenset()  # the columns that a workbook shows as 50%, and whose cells are 0.5
+    weights: str | None = None  # the column that the file itself declares as its case weight
+    encodings: tuple[str, ...] = ()  # where the encoding is an unsure guess: that guess, and then its rivals
     notes: Sequence[Message] = ()
+    choices: tuple[Choice, ...] = ()
+    findings: tuple[Finding, ...] = ()
     memory: int = 0  # the bytes that analysing it in one process takes, where the file's size does not show them
     digest: str = ""
 
