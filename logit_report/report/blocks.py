@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from .axes import Axis, PlottedEstimate
@@ -32,12 +33,6 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Caption:
-    text: str
-    number: str = ""  # such as "Table 1."
-
-
-@dataclass(frozen=True)
 class Row:
     """The first cell names the row. A group heads the members under it."""
 
@@ -58,12 +53,14 @@ class Forest:
 
 @dataclass(frozen=True)
 class Table:
-    caption: Caption
+    name: str
+    caption: str
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
     text_columns: int = 1  # the columns after these hold numbers
     forest: Forest | None = None
+    number: str = ""  # such as "Table 1.", given when the document is assembled
 
     def forest_plots(self) -> list[StripPlot]:
         """The forest as charts of a page each, for formats that cannot draw inside a table."""
@@ -80,8 +77,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    caption: Caption
+    name: str
+    caption: str
     charts: tuple[Chart, ...]
+    number: str = ""  # given when the document is assembled
 
 
 @dataclass(frozen=True)
@@ -124,9 +123,9 @@ Block = Paragraph | Bullets | Code | Table | Figure | Panel | Disclosure | Calcu
 
 @dataclass(frozen=True)
 class Section:
-    key: str
     title: str
     blocks: tuple[Block, ...]
+    name: str = ""  # that of its SectionSpec
 
     @property
     def interactive(self) -> bool:
@@ -138,9 +137,9 @@ class Document:
     lang: str
     title: str
     subtitle: str
-    contents: str  # what the list of sections is called
     opening: tuple[Block, ...]
     sections: tuple[Section, ...]
+    template: Path | None = None  # the user's folder of templates
 
     @property
     def static_sections(self) -> list[Section]:

@@ -7,27 +7,31 @@ from ..i18n import numbers
 from ..results.dose import DoseCurve, DoseResponse
 from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
-from .voice import Voice, exp, is_clear
+from ..results.results import Results
+from .translator import Translator, is_clear
+from .vocabulary import Scale, exp, is_adjusted
 
 _LONGEST_LIST = 4
 _MOST_CONDITIONAL = 6
 _TOLD_AS_TIMES = 1.995
 
 
-def headline(say: Voice, predictor: Predictor) -> str:
+def headline(results: Results, say: Translator, predictor: Predictor) -> str:
     """The finding itself."""
     comparisons = predictor.comparisons
     known = [(comparison, comparison.adjusted) for comparison in comparisons if comparison.adjusted]
     if not known:
         return say("sentence.not_estimable", name=predictor.variable.label)
     if any(comparison.given for comparison in comparisons):
-        return _conditional(say, predictor)
+        return _conditional(results, say, predictor)
     if len(known) == 1 and comparisons[0].kind != "span":
-        return say.join([_single(say, predictor.variable.label, *known[0]), _reversal(say, *known[0])])
-    return _several(say, predictor, known)
+        return say.join(
+            [_single(results, say, predictor.variable.label, *known[0]), _reversal(results, say, *known[0])]
+        )
+    return _several(results, say, predictor, known)
 
 
-def probabilities(say: Voice, predictor: Predictor) -> str:
+def probabilities(results: Results, say: Translator, predictor: Predictor) -> str:
     """The adjusted probabilities, which make an odds ratio tangible."""
     points = predictor.adjusted
     if len(points) < 2:
@@ -44,13 +48,13 @@ def probabilities(say: Voice, predictor: Predictor) -> str:
         )
         for point in points
     ]
-    averaged = say("phrase.averaged") if say.adjusted else say("phrase.modelled")
+    averaged = say("phrase.averaged") if is_adjusted(results) else say("phrase.modelled")
     if many:
         return say("sentence.probability_range", averaged=averaged, lowest=items[0], highest=items[1])
     return say("sentence.probabilities", averaged=averaged, items=items)
 
 
-def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
+def median_dose(say: Translator, name: str, curve: DoseCurve) -> str:
     middle = next((dose for dose in curve.doses if dose.probability == 0.5), None)
     if middle is None or middle.dose is None:
         return ""
@@ -61,24 +65,24 @@ def median_dose(say: Voice, name: str, curve: DoseCurve) -> str:
     return say(key, name=name, dose=value, details=say.series(["ED50", *details]), where=say.settings(curve.given))
 
 
-def held_doses(say: Voice, dose: DoseResponse) -> str:
+def held_doses(say: Translator, dose: DoseResponse) -> str:
     """An effective dose is true only at these values of the other numbers."""
     rounded = [(name, numbers.amount(float(value))) for name, value in dose.held]
     return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
-def _place(say: Voice, variable: Variable, at: str | float | None, first: bool = False) -> str:
+def _place(say: Translator, variable: Variable, at: str | float | None, first: bool = False) -> str:
     """A level or value in a list. A bare "2" or "Q" would be lost among the numbers, so it gets its variable's name."""
     coded = any(len(level) < 2 or not any(map(str.isalpha, level)) for level in variable.levels)
     named = coded or (first and not variable.levels)
     return f"{say.label(variable.name)} = {say.value(at)}" if named else say.value(at)
 
 
-def _held(say: Voice) -> str:
-    return say("phrase.held") if say.adjusted else ""
+def _held(results: Results, say: Translator) -> str:
+    return say("phrase.held") if is_adjusted(results) else ""
 
 
-def _change(say: Voice, section: str, value: float) -> str:
+def _change(say: Translator, section: str, value: float) -> str:
     """Such as "14% lower odds"."""
     ratio = exp(value)
     if ratio >= _TOLD_AS_TIMES:
@@ -91,23 +95,24 @@ def _percent(ratio: float) -> str:
     return numbers.percent(abs(max(ratio, 1e-9) - 1))
 
 
-def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -> str:
-    value, limits = say.parts(estimate, say.compared)
+def _single(results: Results, say: Translator, name: str, comparison: Comparison, estimate: Estimate) -> str:
+    scale = Scale.of(results.fit.link, say)
+    value, limits = say.parts(estimate, scale.format)
     details = [say("phrase.limits", limits=limits)] if limits else []
     details += [] if estimate.p is None else [say.p_phrase(estimate.p)]
-    measured = f"{say.measure('short' if say.odds else 'name')} {value}"
+    measured = f"{scale.short if scale.is_ratio else scale.name} {value}"
     if say.has_intervals and not is_clear(estimate):
         key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
         details = [say(key, measured=measured, contrast=say.contrast(comparison)), *details]
-        first = say("sentence.uncertain", name=name, held=_held(say), details=say.series(details))
-        if not say.odds or estimate.low is None or estimate.high is None:
+        first = say("sentence.uncertain", name=name, held=_held(results, say), details=say.series(details))
+        if not scale.is_ratio or estimate.low is None or estimate.high is None:
             return say.join([first, say("sentence.either_way")])
         low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
         return say.join([first, say("sentence.compatible", low=low, high=high)])
     kind: str = "doubling" if comparison.kind == "fold" and comparison.to == 2 else comparison.kind
-    if kind == "level" and say.odds:
+    if kind == "level" and scale.is_ratio:
         kind = "level_ratio" if estimate.value > 0 else "level_lower"
-    gives_ratio = say.odds and (kind == "level_ratio" or exp(estimate.value) >= _TOLD_AS_TIMES)
+    gives_ratio = scale.is_ratio and (kind == "level_ratio" or exp(estimate.value) >= _TOLD_AS_TIMES)
     if not gives_ratio:
         details = [measured, *details]
     direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
@@ -116,34 +121,36 @@ def _single(say: Voice, name: str, comparison: Comparison, estimate: Estimate) -
         name=name,
         to=say.value(comparison.to),
         start=say.value(comparison.start),
-        change=_change(say, "change", estimate.value) if say.odds else say(direction),
-        held=_held(say),
+        change=_change(say, "change", estimate.value) if scale.is_ratio else say(direction),
+        held=_held(results, say),
         details=say.series(details or [measured]),
         ratio=value,
         percent=_percent(exp(estimate.value)),
     )
 
 
-def _reversal(say: Voice, comparison: Comparison, adjusted: Estimate) -> str:
+def _reversal(results: Results, say: Translator, comparison: Comparison, adjusted: Estimate) -> str:
     """Quoted alone, an adjusted finding that contradicts the raw data would mislead."""
+    scale = Scale.of(results.fit.link, say)
     crude = comparison.crude
     if crude is None or not (is_clear(crude) and is_clear(adjusted)) or crude.value * adjusted.value > 0:
         return ""
     return say(
         "sentence.reversed",
-        measure=say.measure("short" if say.odds else "name"),
-        value=say.parts(crude, say.compared)[0],
+        measure=(scale.short if scale.is_ratio else scale.name),
+        value=say.parts(crude, scale.format)[0],
     )
 
 
-def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Estimate]]) -> str:
+def _several(results: Results, say: Translator, predictor: Predictor, known: list[tuple[Comparison, Estimate]]) -> str:
     """A factor's levels against one of them, or pairs of levels or of points on a curve."""
+    scale = Scale.of(results.fit.link, say)
     name, levels = predictor.variable.label, predictor.variable.levels
     p = predictor.whole.p if predictor.whole else None
     kind = "levels" if levels else "curve"
     verdict = "untested" if p is None else "clear" if p < say.alpha else "unclear"
     tested = "" if p is None else say.p_phrase(p)
-    opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=say.measure("quantity"), held=_held(say), p=tested)
+    opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=scale.quantity, held=_held(results, say), p=tested)
     style = "against" if len({comparison.start for comparison, _ in known}) == 1 and levels else "pairs"
     if many := len(known) > _LONGEST_LIST:
         known = [extreme(known, key=lambda pair: pair[1].value) for extreme in (min, max)]
@@ -152,48 +159,51 @@ def _several(say: Voice, predictor: Predictor, known: list[tuple[Comparison, Est
             f"item.{style}",
             to=_place(say, predictor.variable, comparison.to, first=comparison is known[0][0]),
             start=say.value(comparison.start),
-            value=say.interval(estimate, say.compared),
+            value=say.interval(estimate, scale.format),
         )
         for comparison, estimate in known
     ]
-    shared = {"measure": say.with_level(say.measure()), "start": _place(say, predictor.variable, known[0][0].start)}
+    shared = {"measure": say.with_level(scale.name), "start": _place(say, predictor.variable, known[0][0].start)}
     if many:
         return say.join([opening, say(f"sentence.{style}_range", lowest=items[0], highest=items[1], **shared)])
     return say.join([opening, say(f"sentence.{style}_list", items=items, **shared)])
 
 
-def _conditional(say: Voice, predictor: Predictor) -> str:
+def _conditional(results: Results, say: Translator, predictor: Predictor) -> str:
     """A variable in an interaction has no one odds ratio, so each is told with its conditions."""
+    scale = Scale.of(results.fit.link, say)
     name = predictor.variable.label
-    measure = say.with_level(say.measure())
+    measure = say.with_level(scale.name)
     others = dict.fromkeys(other for comparison in predictor.comparisons for other, _ in comparison.given)
-    held = _held(say) if len(say.results.predictors) > len(others) + 1 else ""
+    held = _held(results, say) if len(results.predictors) > len(others) + 1 else ""
     if len(predictor.comparisons) > _MOST_CONDITIONAL:
-        told = [say("sentence.many_conditions", name=name, measure=say.measure(), others=[*map(say.label, others)])]
+        told = [say("sentence.many_conditions", name=name, measure=scale.name, others=[*map(say.label, others)])]
     else:
         items: dict[str, list[str]] = {}
         for comparison in predictor.comparisons:
-            value = say.interval(comparison.adjusted, say.compared)
+            value = say.interval(comparison.adjusted, scale.format)
             item = say("item.where", value=value, where=say.settings(comparison.given))
             items.setdefault(say.contrast(comparison), []).append(item)
         told = [
             say("sentence.conditional", name=name, contrast=contrast, measure=measure, items=listed, held=held)
             for contrast, listed in items.items()
         ]
-    return say.join([*told, *(_interaction(say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST])])
+    return say.join(
+        [*told, *(_interaction(results, say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST])]
+    )
 
 
-def is_contrast_of_contrasts(say: Voice, test: TermTest) -> bool:
+def is_contrast_of_contrasts(results: Results, test: TermTest) -> bool:
     """Without all its margins in the model, a product term's test is of more than the interaction."""
-    model = say.results.model.design_info
+    model = results.model.design_info
     present = {frozenset(column.term) for column in (*model.columns, *(alias.column for alias in model.aliases))}
     return all(frozenset(test.term) - {component} in present for component in test.term)
 
 
-def _interaction(say: Voice, predictor: Predictor, test: TermTest) -> str:
+def _interaction(results: Results, say: Translator, predictor: Predictor, test: TermTest) -> str:
     if test.p is None:
         return ""
-    if len(predictor.interactions) > 1 or not is_contrast_of_contrasts(say, test):
+    if len(predictor.interactions) > 1 or not is_contrast_of_contrasts(results, test):
         return say("sentence.term_test", term=say.term(test.term), p=say.p_phrase(test.p))
     others = [say.label(component.variable) for component in test.term if component.variable != predictor.variable.name]
     verdict = "clear" if test.p < say.alpha else "unclear"

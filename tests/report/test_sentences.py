@@ -17,9 +17,10 @@ import logit_report as lr
 from logit_report.report.assembly import build
 from logit_report.report.blocks import Code, Disclosure, Panel, Table
 from logit_report.report.events import counted
+from logit_report.report.presentation import Presentation
 from logit_report.report.sentences import headline
 from logit_report.report.summary import summary
-from logit_report.report.voice import Voice
+from logit_report.report.vocabulary import translator_for
 from logit_report.results.fit import Estimate
 from tests.support import EXAMPLES
 
@@ -51,13 +52,13 @@ def words(results, lang="en", section=None):
     """All the prose and table cells of the report, or of one section."""
     document = build(results, lang, None)
     if section:
-        document = replace(document, opening=(), sections=[one for one in document.sections if one.key == section])
+        document = replace(document, opening=(), sections=[one for one in document.sections if one.name == section])
     found = [document.title]
     for block in document.blocks():
         if isinstance(block, Table):
             found += [*block.headings, *block.notes, *(cell for row in block.rows for cell in row.cells)]
         found += [getattr(block, "text", ""), *getattr(block, "items", ())]
-        found += [block.caption.text] if hasattr(block, "caption") else []
+        found += [block.caption] if hasattr(block, "caption") else []
     return "\n".join(found)
 
 
@@ -66,7 +67,7 @@ def told(run, name, estimate=None, lang="en"):
     predictor = next(one for one in results.predictors if one.variable.name == name)
     if estimate:
         predictor = replace(predictor, comparisons=(replace(predictor.comparisons[0], adjusted=estimate),))
-    return headline(Voice(results, lang), predictor)
+    return headline(results, translator_for(results, Presentation(lang)), predictor)
 
 
 def ratio(value, low, high, p):

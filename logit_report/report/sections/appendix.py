@@ -6,24 +6,16 @@ import math
 
 from ...i18n import numbers
 from ...i18n.strings import shell, visible
-from ..blocks import Block, Bullets, Caption, Code, Disclosure, Paragraph, Row, Section, Table
-from ..voice import Voice
+from ...results.results import Results
+from ..blocks import Block, Bullets, Code, Paragraph, Row, Section, Table
+from ..layout import SectionSpec
+from ..translator import Translator
+from ..vocabulary import Scale
 
 
-def section(say: Voice) -> Section:
-    parts: dict[str, list[Block]] = {
-        "guide": _guide(say),
-        "statistics": [_statistics(say), _terms(say)],
-        "choices": _choices(say),
-        "data": _data(say),
-        "repeat": _repeat(say),
-    }
-    folds = tuple(Disclosure(say(f"appendix.{key}"), tuple(blocks)) for key, blocks in parts.items() if blocks)
-    return Section("appendix", say("appendix.title"), folds)
-
-
-def _guide(say: Voice) -> list[Block]:
-    data = say.results.data
+def _guide(results: Results, say: Translator) -> Section:
+    scale = Scale.of(results.fit.link, say)
+    data = results.data
     share = data.events / data.trials
     odds = share / (1 - share)
     values = {
@@ -33,16 +25,21 @@ def _guide(say: Voice) -> list[Block]:
         "odds": odds,
         "logit": math.log(odds),
         "doubled": 2 * odds / (1 + 2 * odds),
-        "link": say.link,
-        "loglik": say.results.fit.loglik,
+        "link": scale.link,
+        "loglik": results.fit.loglik,
     }
-    topics = ["odds", "logit", "ratio"] if say.odds else ["link"]
+    topics = ["odds", "logit", "ratio"] if scale.is_ratio else ["link"]
     topics += ["interval"] * say.has_intervals + ["likelihood", "cause"]
-    return [Paragraph(say(f"guide.{topic}", **values), label=say(f"guide.{topic}_label")) for topic in topics]
+    told = (Paragraph(say(f"guide.{topic}", **values), label=say(f"guide.{topic}_label")) for topic in topics)
+    return Section(say("appendix.guide"), tuple(told))
 
 
-def _statistics(say: Voice) -> Table:
-    fit = say.results.fit
+def _fit(results: Results, say: Translator) -> Section:
+    return Section(say("appendix.statistics"), (_statistics(results, say), _terms(results, say)))
+
+
+def _statistics(results: Results, say: Translator) -> Table:
+    fit = results.fit
     values = {
         "loglik": (fit.loglik, 2),
         "deviance": (fit.deviance, 2),
@@ -61,11 +58,11 @@ def _statistics(say: Voice) -> Table:
         if value is not None
     )
     headings = (say("statistic.name"), say("statistic.value"))
-    return Table(Caption(say("statistic.table")), headings, rows, (say("statistic.note"),))
+    return Table("fit_statistics", say("statistic.table"), headings, rows, (say("statistic.note"),))
 
 
-def _terms(say: Voice) -> Table:
-    terms = say.results.terms
+def _terms(results: Results, say: Translator) -> Table:
+    terms = results.terms
     test = next((term.test for term in terms if term.test), "lr")
     cells = {
         say("coefficient.term"): [say.term(term.term) for term in terms],
@@ -79,16 +76,17 @@ def _terms(say: Voice) -> Table:
     cells = {heading: column for heading, column in cells.items() if any(column)}
     notes = [say("statistic.type_two") * (say("table.p") in cells), say("statistic.gvif") * ("GVIF" in cells)]
     rows = tuple(Row(row) for row in zip(*cells.values(), strict=True))
-    return Table(Caption(say("statistic.terms")), tuple(cells), rows, tuple(filter(None, [say.join(notes)])))
+    return Table("terms", say("statistic.terms"), tuple(cells), rows, tuple(filter(None, [say.join(notes)])))
 
 
-def _choices(say: Voice) -> list[Block]:
-    rows = tuple(Row((say.tell(choice.message), visible(choice.option))) for choice in say.results.choices)
-    return [Table(Caption(""), (say("appendix.choice"), say("appendix.option")), rows, text_columns=2)] if rows else []
+def _choices(results: Results, say: Translator) -> Section | None:
+    rows = tuple(Row((say.tell(choice.message), visible(choice.option))) for choice in results.choices)
+    table = Table("choices", "", (say("appendix.choice"), say("appendix.option")), rows, text_columns=2)
+    return Section(say("appendix.choices"), (table,)) if rows else None
 
 
-def _data(say: Voice) -> list[Block]:
-    data = say.results.data
+def _data(results: Results, say: Translator) -> Section:
+    data = results.data
     counts = {
         "read": data.rows_read,
         "incomplete": data.rows_incomplete,
@@ -101,21 +99,22 @@ def _data(say: Voice) -> list[Block]:
         Row((_named(say, fate.column), say.tell(fate.role), numbers.count(fate.missing))) for fate in data.dispositions
     )
     blocks: list[Block] = [
-        Table(Caption(""), (say("appendix.rows"), say("appendix.count")), rows),
-        Table(Caption(""), tuple(say(f"appendix.{key}") for key in ("column", "role", "missing")), dispositions, (), 2),
+        Table("rows", "", (say("appendix.rows"), say("appendix.count")), rows),
+        Table(
+            "columns", "", tuple(say(f"appendix.{key}") for key in ("column", "role", "missing")), dispositions, (), 2
+        ),
     ]
     if notes := (*data.cleaning, *data.imputed):
         blocks.append(Bullets(tuple(say.tell(note) for note in notes)))
-    return blocks
+    return Section(say("appendix.data"), tuple(blocks))
 
 
-def _named(say: Voice, column: str) -> str:
+def _named(say: Translator, column: str) -> str:
     name, label = visible(column), say.label(column)
     return name if label == name else say("appendix.labelled", name=column, label=label)
 
 
-def _repeat(say: Voice) -> list[Block]:
-    results = say.results
+def _repeat(results: Results, say: Translator) -> Section:
     facts = [
         say("appendix.versions", versions=[f"{name} {version}" for name, version in results.versions.items()]),
         say("appendix.seed", seed=results.options.seed),
@@ -124,6 +123,15 @@ def _repeat(say: Voice) -> list[Block]:
         facts.append(say("appendix.digest", digest=results.data.digest))
     if results.binned:
         facts.append(say("appendix.binned"))
-    if not results.command:
-        return [Paragraph(say("appendix.from_frame")), Bullets(tuple(facts))]
-    return [Paragraph(say("appendix.command")), Code("", shell(results.command), "sh"), Bullets(tuple(facts))]
+    how: list[Block] = [Paragraph(say("appendix.from_frame"))]
+    if results.command:
+        how = [Paragraph(say("appendix.command")), Code("", shell(results.command), "sh")]
+    return Section(say("appendix.repeat"), (*how, Bullets(tuple(facts))))
+
+
+GUIDE = SectionSpec("guide", _guide)
+STATISTICS = SectionSpec("statistics", _fit)
+CHOICES = SectionSpec("choices", _choices)
+DATA = SectionSpec("data", _data)
+REPEAT = SectionSpec("repeat", _repeat)
+SECTIONS = (GUIDE, STATISTICS, CHOICES, DATA, REPEAT)

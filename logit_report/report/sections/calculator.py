@@ -10,21 +10,24 @@ import numpy as np
 from ...design.terms import BasisFunction, DesignColumn, Variable
 from ...i18n import numbers
 from ...i18n.strings import visible
+from ...results.results import Results
 from ..blocks import Calculator, Field, Paragraph, Section
-from ..voice import Voice
+from ..layout import SectionSpec
+from ..translator import Translator
+from .opening import rate_caveat
 
 
-def section(say: Voice) -> Section:
-    fields = tuple(_field(say, variable) for variable in say.results.model.inputs)
-    calculator = Calculator(fields, say("each.probability_of"), say("calculator.needs_scripts"), _model(say))
-    blocks = (Paragraph(say("calculator.intro")), calculator, say.rate_caveat())
-    return Section("calculator", say("calculator.title"), blocks)
+def section(results: Results, say: Translator) -> Section:
+    fields = tuple(_field(results, say, variable) for variable in results.model.inputs)
+    calculator = Calculator(fields, say("each.probability_of"), say("calculator.needs_scripts"), _model(results, say))
+    blocks = (Paragraph(say("calculator.intro")), calculator, rate_caveat(results, say))
+    return Section(say("calculator.title"), blocks)
 
 
-def _field(say: Voice, variable: Variable) -> Field:
+def _field(results: Results, say: Translator, variable: Variable) -> Field:
     label = visible(variable.label)
     if variable.low is None or variable.high is None or variable.levels:
-        rates = next(one.observed for one in say.results.predictors if one.variable.name == variable.name)
+        rates = next(one.observed for one in results.predictors if one.variable.name == variable.name)
         commonest = str(max(rates, key=lambda rate: rate.trials).at)
         return Field(label, tuple(map(visible, variable.levels)), str(variable.levels.index(commonest)), "")
     typical = variable.low if variable.typical is None else variable.typical
@@ -33,8 +36,8 @@ def _field(say: Voice, variable: Variable) -> Field:
     return Field(label, (), numbers.exact(start), say("calculator.range", low=variable.low, high=variable.high))
 
 
-def _model(say: Voice) -> dict[str, Any]:
-    model = say.results.model
+def _model(results: Results, say: Translator) -> dict[str, Any]:
+    model = results.model
     inputs = model.inputs
     positions = {variable.name: position for position, variable in enumerate(inputs)}
 
@@ -72,7 +75,7 @@ def _model(say: Voice) -> dict[str, Any]:
     }
 
 
-def _input(say: Voice, variable: Variable) -> dict[str, Any]:
+def _input(say: Translator, variable: Variable) -> dict[str, Any]:
     if variable.levels:
         return {}
     notes = {key: say(f"calculator.{key}", name=variable.label) for key in ("empty", "outside", "undefined")}
@@ -83,3 +86,6 @@ def _packed(covariance: tuple[tuple[float, ...], ...]) -> str:
     """The lower triangle, row by row, as little-endian doubles in Base64: a quarter of the size of JSON."""
     triangle = np.array(covariance, dtype="<f8")[np.tril_indices(len(covariance))]
     return base64.b64encode(triangle.tobytes()).decode()
+
+
+SECTION = SectionSpec("calculator", section)

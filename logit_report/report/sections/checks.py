@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ...i18n import numbers
-from ..blocks import Block, Caption, Disclosure, Paragraph, Row, Section, Table
-from ..voice import Voice
+from ...results.results import Results
+from ..blocks import Block, Disclosure, Paragraph, Row, Section, Table
+from ..layout import SectionSpec
+from ..translator import Translator
 from .opening import SHOWN
 
 
-def section(say: Voice) -> Section:
-    results = say.results
+def section(results: Results, say: Translator) -> Section:
     blocks: list[Block] = [
         Paragraph(say.tell(finding.message), "warning", say("lead.warning")) for finding in results.findings[SHOWN:]
     ]
@@ -25,13 +26,13 @@ def section(say: Voice) -> Section:
         for check in results.checks
     )
     headings = (say("verdict.check"), say("verdict.verdict"), say("verdict.evidence"))
-    blocks.append(Table(say.caption("table", say("verdict.table")), headings, rows, (say("verdict.note"),), 3))
+    blocks.append(Table("checks", say("verdict.table"), headings, rows, (say("verdict.note"),), 3))
     if results.influential:
-        blocks.append(Disclosure(say("influence.title"), (_influential(say),)))
-    return Section("checks", say("verdict.title"), tuple(blocks))
+        blocks.append(Disclosure(say("influence.title"), (_influential(results, say),)))
+    return Section(say("verdict.title"), tuple(blocks))
 
 
-def _influential(say: Voice) -> Table:
+def _influential(results: Results, say: Translator) -> Table:
     rows = tuple(
         Row(
             (
@@ -43,8 +44,11 @@ def _influential(say: Voice) -> Table:
             ),
             stressed=row.flagged,
         )
-        for row in say.results.influential
+        for row in results.influential
     )
     headings = tuple(say(f"influence.{key}") for key in ("place", "observed", "fitted", "cook", "shift"))
     flagged = say("influence.flagged") if any(row.stressed for row in rows) else ""
-    return Table(Caption(""), headings, rows, (say.join([say("influence.note"), flagged]),))
+    return Table("influential_rows", "", headings, rows, (say.join([say("influence.note"), flagged]),))
+
+
+SECTION = SectionSpec("checks", section)

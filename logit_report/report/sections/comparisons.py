@@ -8,10 +8,13 @@ from typing import Literal
 
 from ...i18n import numbers
 from ...results.predictors import Comparison, Predictor, Rate
+from ...results.results import Results
 from ..axes import PlottedEstimate, linear_axis, ratio_axis
-from ..blocks import Block, Caption, Disclosure, Forest, Row, Section, Table
+from ..blocks import Block, Disclosure, Forest, Row, Section, Table
+from ..layout import SectionSpec
 from ..sentences import is_contrast_of_contrasts
-from ..voice import Voice, exp, span_of
+from ..translator import Translator, span_of
+from ..vocabulary import Scale, is_adjusted
 
 MOST_LEVELS = 10
 _MOST_COMPARISONS = 24
@@ -30,25 +33,37 @@ class _Line:
     span: PlottedEstimate | None = None
 
 
-def section(say: Voice) -> Section:
+def section(results: Results, say: Translator) -> Section:
+    scale = Scale.of(results.fit.link, say)
     lines: list[_Line] = []
     folds: list[Block] = []
-    for predictor in say.results.predictors:
-        own = _lines(say, predictor)
+    for predictor in results.predictors:
+        own = _lines(results, say, predictor)
         if len(predictor.variable.levels) > MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
             title = say("table.folded_title", name=predictor.variable.label)
-            folds.append(Disclosure(title, (_table(say, Caption(""), own, plotted=False),)))
-            own = [own[0], _Line(say("table.folded"), "member"), *_interactions(say, predictor)]
+            folds.append(
+                Disclosure(
+                    title, (_table(results, say, f"comparisons_{predictor.variable.name}", "", own, plotted=False),)
+                )
+            )
+            own = [own[0], _Line(say("table.folded"), "member"), *_interactions(results, say, predictor)]
         lines += own
-    caption = say.caption("table", say("table.odds" if say.odds else "table.link", link=say.link))
-    return Section("ratios", say.measure("title"), (_table(say, caption, lines, plotted=True), *folds))
+    caption = say("table.odds" if scale.is_ratio else "table.link", link=scale.link)
+    return Section(
+        scale.title,
+        (
+            _table(results, say, "odds_ratios" if scale.is_ratio else "differences", caption, lines, plotted=True),
+            *folds,
+        ),
+    )
 
 
-def _table(say: Voice, caption: Caption, lines: Sequence[_Line], plotted: bool) -> Table:
-    predictors, measure = say.results.predictors, say.measure("short")
+def _table(results: Results, say: Translator, name: str, caption: str, lines: Sequence[_Line], plotted: bool) -> Table:
+    scale = Scale.of(results.fit.link, say)
+    predictors, measure = results.predictors, scale.short
     kinds = {"counts" if predictor.variable.levels else "means" for predictor in predictors}
-    crude = say.adjusted and any(each.crude for predictor in predictors for each in predictor.comparisons)
-    adjusted = say("table.adjusted", measure=measure) if say.adjusted else say("table.alone", measure=measure)
+    crude = is_adjusted(results) and any(each.crude for predictor in predictors for each in predictor.comparisons)
+    adjusted = say("table.adjusted", measure=measure) if is_adjusted(results) else say("table.alone", measure=measure)
     headings = {
         "label": say("table.variable"),
         "observed": say(f"table.{'_'.join(sorted(kinds))}"),
@@ -62,28 +77,30 @@ def _table(say: Voice, caption: Caption, lines: Sequence[_Line], plotted: bool) 
     if plotted and (spans := [line.span for line in lines if line.span]):
         ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
         axis = (
-            ratio_axis(say("table.log_scale", measure=adjusted), spans) if say.odds else linear_axis(adjusted, ends, 0)
+            ratio_axis(say("table.log_scale", measure=adjusted), spans)
+            if scale.is_ratio
+            else linear_axis(adjusted, ends, 0)
         )
         clipped = say("table.arrow") * any(not axis.low <= end <= axis.high for end in ends)
         forest = Forest(
             axis, columns.index("adjusted"), say.join([say("table.forest", heading=headings["adjusted"]), clipped])
         )
-    notes = _notes(say, lines, "means" in kinds, crude) if plotted else ()
-    return Table(caption, tuple(headings[name] for name in columns), rows, notes, forest=forest)
+    notes = _notes(results, say, lines, "means" in kinds, crude) if plotted else ()
+    return Table(name, caption, tuple(headings[name] for name in columns), rows, notes, forest=forest)
 
 
-def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tuple[str, ...]:
-    results = say.results
+def _notes(results: Results, say: Translator, lines: Sequence[_Line], means: bool, crude: bool) -> tuple[str, ...]:
+    scale = Scale.of(results.fit.link, say)
     predictors = results.predictors
     cells = " ".join(line.adjusted + line.crude * crude for line in lines)
     lone_lr = results.fit.ci == "wald" and any(term.test == "lr" for term in results.terms)
     notes = {
-        "abbreviations": say.odds and say.has_intervals,
-        "no_odds": not say.odds,
+        "abbreviations": scale.is_ratio and say.has_intervals,
+        "no_odds": not scale.is_ratio,
         "means": means,
-        "adjusted": say.adjusted,
+        "adjusted": is_adjusted(results),
         "crude": crude,
-        inference(say): True,
+        inference(results): True,
         "whole_term_lr" if lone_lr else "whole_term": any(line.p and not line.adjusted for line in lines),
         "conditional": any(predictor.interactions for predictor in predictors),
         "settings_cut": any(predictor.settings_cut for predictor in predictors),
@@ -91,12 +108,12 @@ def _notes(say: Voice, lines: Sequence[_Line], means: bool, crude: bool) -> tupl
         "no_crude": say("phrase.no_crude") in cells,
         "imputed": bool(results.data.imputed) and say.has_intervals,
     }
-    return (say.join(say(f"footnote.{key}", link=say.link) for key, wanted in notes.items() if wanted),)
+    return (say.join(say(f"footnote.{key}", link=scale.link) for key, wanted in notes.items() if wanted),)
 
 
-def inference(say: Voice) -> str:
+def inference(results: Results) -> str:
     """Which kind of interval and p-value the fit gives, as a catalogue key."""
-    fit = say.results.fit
+    fit = results.fit
     if fit.ci == "none":
         return "ridge"
     if fit.method == "firth":
@@ -106,29 +123,32 @@ def inference(say: Voice) -> str:
     return "wls" if fit.method == "wls" else fit.ci
 
 
-def _lines(say: Voice, predictor: Predictor) -> list[_Line]:
+def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Line]:
     name, comparisons = say.label(predictor.variable.name), predictor.comparisons
     means = _means(say, predictor)
     if not comparisons:
         return [_Line(name, "plain", means, adjusted=say("phrase.not_estimable"))]
     first, conditional = comparisons[0], any(comparison.given for comparison in comparisons)
     if len(comparisons) == 1 and first.kind in ("step", "fold") and not conditional:
-        return [_compared(say, say("table.per", name=name, contrast=say.contrast(first)), "plain", first, means)]
+        return [
+            _compared(results, say, say("table.per", name=name, contrast=say.contrast(first)), "plain", first, means)
+        ]
     whole = predictor.whole
     lines = [_Line(name, "group", means, p=say.p(whole.p if whole and whole.df > 1 and not conditional else None))]
     if predictor.variable.levels:
-        lines += _levels(say, predictor, conditional)
+        lines += _levels(results, say, predictor, conditional)
     if conditional or not predictor.variable.levels:
         order = list(dict.fromkeys(comparison.to for comparison in comparisons))
         for comparison in sorted(comparisons, key=lambda comparison: order.index(comparison.to)):
             label = say.contrast(comparison)
             if comparison.given:
                 label = say("table.where", contrast=label, where=say.settings(comparison.given))
-            lines.append(_compared(say, label, "member", comparison))
-    return lines + _interactions(say, predictor)
+            lines.append(_compared(results, say, label, "member", comparison))
+    return lines + _interactions(results, say, predictor)
 
 
-def _levels(say: Voice, predictor: Predictor, conditional: bool) -> list[_Line]:
+def _levels(results: Results, say: Translator, predictor: Predictor, conditional: bool) -> list[_Line]:
+    scale = Scale.of(results.fit.link, say)
     rates = {rate.at: rate for rate in predictor.observed}
     comparisons = {comparison.to: comparison for comparison in predictor.comparisons}
     lines, first = [], predictor.variable.levels[0]
@@ -137,24 +157,39 @@ def _levels(say: Voice, predictor: Predictor, conditional: bool) -> list[_Line]:
         if conditional:
             lines.append(_Line(label, "member", counts))
         elif level == first:
-            reference = say("table.reference", value=int(say.odds))
+            reference = say("table.reference", value=int(scale.is_ratio))
             lines.append(
-                _Line(label, "member", counts, reference, reference, span=PlottedEstimate(int(say.odds), hollow=True))
+                _Line(
+                    label,
+                    "member",
+                    counts,
+                    reference,
+                    reference,
+                    span=PlottedEstimate(int(scale.is_ratio), hollow=True),
+                )
             )
         else:
             comparison = comparisons[level]
             lines.append(
                 _compared(
-                    say, label if comparison.start == first else say.contrast(comparison), "member", comparison, counts
+                    results,
+                    say,
+                    label if comparison.start == first else say.contrast(comparison),
+                    "member",
+                    comparison,
+                    counts,
                 )
             )
     return lines
 
 
-def _interactions(say: Voice, predictor: Predictor) -> list[_Line]:
+def _interactions(results: Results, say: Translator, predictor: Predictor) -> list[_Line]:
     return [
         _Line(
-            say("table.interaction" if is_contrast_of_contrasts(say, test) else "table.term", term=say.term(test.term)),
+            say(
+                "table.interaction" if is_contrast_of_contrasts(results, test) else "table.term",
+                term=say.term(test.term),
+            ),
             "member",
             p=say.p(test.p),
         )
@@ -164,13 +199,19 @@ def _interactions(say: Voice, predictor: Predictor) -> list[_Line]:
 
 
 def _compared(
-    say: Voice, label: str, role: Literal["plain", "member"], comparison: Comparison, observed: str = ""
+    results: Results,
+    say: Translator,
+    label: str,
+    role: Literal["plain", "member"],
+    comparison: Comparison,
+    observed: str = "",
 ) -> _Line:
+    scale = Scale.of(results.fit.link, say)
     estimate = comparison.adjusted
-    crude = say.interval(comparison.crude, say.compared) if comparison.crude else say("phrase.no_crude")
+    crude = say.interval(comparison.crude, scale.format) if comparison.crude else say("phrase.no_crude")
     crude = "" if comparison.given else crude
-    span, p = (span_of(estimate, exp if say.odds else float), estimate.p) if estimate else (None, None)
-    return _Line(label, role, observed, crude, say.interval(estimate, say.compared), say.p(p), span)
+    span, p = (span_of(estimate, scale.shown), estimate.p) if estimate else (None, None)
+    return _Line(label, role, observed, crude, say.interval(estimate, scale.format), say.p(p), span)
 
 
 def _counts(rate: Rate | None) -> str:
@@ -179,9 +220,12 @@ def _counts(rate: Rate | None) -> str:
     return f"{numbers.count(rate.events)}/{numbers.count(rate.trials)} ({numbers.percent(rate.events / rate.trials)})"
 
 
-def _means(say: Voice, predictor: Predictor) -> str:
+def _means(say: Translator, predictor: Predictor) -> str:
     first, second = predictor.with_event, predictor.without_event
     if first is None or second is None:
         return ""
     shown = numbers.means((first.mean, first.sd), (second.mean, second.sd))
     return say("table.versus", first=shown[0], second=shown[1])
+
+
+SECTION = SectionSpec("ratios", section)

@@ -5,19 +5,24 @@ from __future__ import annotations
 from ...i18n import numbers
 from ...results.dose import DoseResponse, EffectiveDose
 from ...results.fit import Estimate
+from ...results.results import Results
 from ..axes import linear_axis, log_axis, share_axis
 from ..blocks import Figure, Row, Section, Table
+from ..layout import SectionSpec
 from ..plots import SERIES_STYLES, Plot
 from ..sentences import held_doses
-from ..voice import Voice
+from ..translator import Translator
 from . import curves
 
 
-def section(say: Voice, dose: DoseResponse) -> Section:
-    return Section("dose", say("dose.title"), (_figure(say, dose), _table(say, dose)))
+def section(results: Results, say: Translator) -> Section | None:
+    dose = results.dose
+    if dose is None or not dose.curves:
+        return None
+    return Section(say("dose.title"), (_figure(say, dose), _table(say, dose)))
 
 
-def _figure(say: Voice, dose: DoseResponse) -> Figure:
+def _figure(say: Translator, dose: DoseResponse) -> Figure:
     name = say.label(dose.variable.name)
     drawn = [
         curves.series(curve.fitted, curve.observed, say.settings(curve.given), style)
@@ -32,10 +37,10 @@ def _figure(say: Voice, dose: DoseResponse) -> Figure:
     told = [described, say("dose.marks" if say.has_intervals else "dose.marks_plain"), held_doses(say, dose)]
     if len(dose.curves) > len(drawn):
         told.append(say("dose.first_curves", shown=len(drawn), count=len(dose.curves)))
-    return Figure(say.caption("figure", say.join(told)), (plot,))
+    return Figure("dose_response", say.join(told), (plot,))
 
 
-def _table(say: Voice, dose: DoseResponse) -> Table:
+def _table(say: Translator, dose: DoseResponse) -> Table:
     names = [f"ED{round(each.probability * 100)}" for each in dose.curves[0].doses]
     rows = tuple(
         Row((say.settings(curve.given) or say("dose.everyone"), *(_cell(say, each) for each in curve.doses)))
@@ -50,14 +55,17 @@ def _table(say: Voice, dose: DoseResponse) -> Table:
         "too_flat": any(each.dose is None or (say.has_intervals and None in (each.low, each.high)) for each in doses),
     }
     note = say.join([*(say(f"dose.{key}") for key, wanted in notes.items() if wanted), held_doses(say, dose)])
-    caption = say.caption("table", say("dose.table", name=dose.variable.label))
-    return Table(caption, (say("dose.group"), *map(say.with_level, names)), rows, (note,))
+    caption = say("dose.table", name=dose.variable.label)
+    return Table("effective_doses", caption, (say("dose.group"), *map(say.with_level, names)), rows, (note,))
 
 
-def _cell(say: Voice, dose: EffectiveDose) -> str:
+def _cell(say: Translator, dose: EffectiveDose) -> str:
     if dose.dose is None:
         return say("phrase.not_estimable")
     text = say.interval(Estimate(dose.dose, low=dose.low, high=dose.high), numbers.doses)
     if say.has_intervals and dose.low is None and dose.high is None:
         text = say("phrase.interval", value=text, limits=say("dose.unbounded"))
     return text + " †" * dose.extrapolated
+
+
+SECTION = SectionSpec("dose", section)

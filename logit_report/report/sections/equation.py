@@ -7,8 +7,9 @@ import math
 from ...design.terms import BasisFunction, DesignInfo
 from ...i18n import numbers
 from ...i18n.strings import visible
+from ...results.results import Results
 from ..blocks import Block, Code, Paragraph
-from ..voice import Voice
+from ..translator import Translator
 
 _LEFT = {"logit": "log(p / (1 − p))", "probit": "Φ⁻¹(p)", "cloglog": "log(−log(1 − p))"}
 _LATEX_LEFT = {"logit": r"\log\frac{p}{1-p}", "probit": r"\Phi^{-1}(p)", "cloglog": r"\log(-\log(1-p))"}
@@ -20,13 +21,13 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def blocks(say: Voice, label: str) -> list[Block]:
+def blocks(results: Results, say: Translator, label: str) -> list[Block]:
     """The text, what its symbols mean, and last the LaTeX."""
-    model = say.results.model
+    model = results.model
     design_info = model.design_info
     intercept, *slopes = (
         _digits(row.estimate.value, abs(centre) + scale)
-        for row, centre, scale in zip(say.results.coefficients, design_info.centres, design_info.scales, strict=True)
+        for row, centre, scale in zip(results.coefficients, design_info.centres, design_info.scales, strict=True)
     )
     text = [f"{_LEFT[model.link]} = {intercept.replace('-', numbers.MINUS)}"]
     latex = [f"{_LATEX_LEFT[model.link]} = {{}} & {intercept}"]

@@ -1,42 +1,74 @@
-"""The first screen: what was modelled on which rows, the warnings, the main findings and how well it predicts."""
+"""Pieces for a first screen and a terminal: what was modelled on which rows, the warnings, the findings and the AUC."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 from ...i18n import numbers
 from ...i18n.strings import visible
 from ...results.predictors import Predictor
+from ...results.results import Results
 from .. import sentences
-from ..blocks import Block, Bullets, Paragraph
+from ..blocks import Block, Paragraph
 from ..events import counted
-from ..voice import Voice, each
+from ..translator import Translator, each
+from ..vocabulary import Scale
 
 SHOWN = 3
 
 
-def blocks(say: Voice) -> list[Block]:
-    results = say.results
-    shown: list[Block] = [Paragraph(sample(say), "lead")]
-    shown += [Paragraph(text, "warning", say("lead.warning")) for text in warnings(say)]
+def sample_blocks(results: Results, say: Translator) -> Iterator[Block]:
+    yield Paragraph(sample(results, say), "lead")
+
+
+def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
+    """The gravest few. The section of checks holds the rest."""
+    for finding in results.findings[:SHOWN]:
+        yield Paragraph(say.tell(finding.message), "warning", say("lead.warning"))
     if len(results.findings) > SHOWN:
-        shown.append(Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN), "note"))
+        yield Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN), "note")
     if results.data.case_control:
-        shown.append(say.rate_caveat())
-    shown.append(Bullets(tuple(strongest(say))))
+        yield rate_caveat(results, say)
+
+
+def warning_lines(results: Results, say: Translator) -> Iterator[str]:
+    yield from (say.join([say("lead.warning"), finding.message]) for finding in results.findings)
+    if results.data.case_control:
+        yield rate_caveat(results, say).text
+
+
+def prediction_blocks(results: Results, say: Translator) -> Iterator[Block]:
     useless = results.validation.predicts_nothing
-    shown.append(Paragraph(prediction(say), "warning" if useless else "body", say("lead.prediction")))
+    yield Paragraph(prediction(results, say), "warning" if useless else "body", say("lead.prediction"))
+
+
+def choice_blocks(results: Results, say: Translator) -> Iterator[Block]:
     if results.choices:
-        shown.append(Paragraph(choices(say), "note", say("lead.chosen")))
-    return shown
+        yield Paragraph(choices(results, say), "note", say("lead.chosen"))
 
 
-def subtitle(say: Voice) -> str:
-    fit = say.results.fit
+def choice_lines(results: Results, say: Translator) -> Iterator[str]:
+    if results.choices:
+        yield say.join([say("lead.chosen"), choices(results, say)])
+
+
+def rate_caveat(results: Results, say: Translator) -> Paragraph:
+    """Goes beside every probability."""
+    data = results.data
+    share = data.events / data.trials
+    if data.case_control:
+        return Paragraph(say("lead.case_control", share=share), "warning")
+    return Paragraph(say("lead.sample_rate", share=share), "note")
+
+
+def subtitle(results: Results, say: Translator) -> str:
+    fit = results.fit
     parts = [say(f"lead.model_{fit.link}"), say(f"lead.method_{fit.method}")]
-    return " · ".join([*parts, *([say("phrase.list", items=files)] if (files := say.results.data.files) else [])])
+    return " · ".join([*parts, *([say("phrase.list", items=files)] if (files := results.data.files) else [])])
 
 
-def sample(say: Voice) -> str:
-    data = say.results.data
+def sample(results: Results, say: Translator) -> str:
+    data = results.data
     counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
     kind = "grouped" if data.grouped else "labelled" if say.event == visible(data.outcome_label) else "events"
     told = [say(f"lead.{kind}", outcome=data.outcome, value=data.event, **counts)]
@@ -49,7 +81,7 @@ def sample(say: Voice) -> str:
     if data.rows_incomplete:
         worst = sorted((item for item in data.missing.items() if item[1]), key=lambda item: -item[1])
         gaps = [say("item.gap", name=say.label(name), count=count) for name, count in worst]
-        warned = any(finding.code == "missing" for finding in say.results.findings[:SHOWN])
+        warned = any(finding.code == "missing" for finding in results.findings[:SHOWN])
         told.append(
             say(
                 "lead.incomplete" if warned else "lead.incomplete_by",
@@ -65,24 +97,21 @@ def sample(say: Voice) -> str:
     if not (data.rows_incomplete or data.rows_empty or data.rows_test):
         told.append(say("lead.complete"))
     if data.imputed:
-        told.append(say("lead.imputed", names=filled(say)))
+        told.append(say("lead.imputed", names=filled(results, say)))
     return say.join(told)
 
 
-def filled(say: Voice) -> list[str]:
-    return [say.label(note.values["column"]) for note in say.results.data.imputed]
+def filled(results: Results, say: Translator) -> list[str]:
+    return [say.label(note.values["column"]) for note in results.data.imputed]
 
 
-def warnings(say: Voice) -> list[str]:
-    return [say.tell(finding.message) for finding in say.results.findings[:SHOWN]]
+def by_strength(results: Results) -> list[Predictor]:
+    return sorted(results.predictors, key=lambda predictor: -predictor.strength)
 
 
-def by_strength(say: Voice) -> list[Predictor]:
-    return sorted(say.results.predictors, key=lambda predictor: -predictor.strength)
-
-
-def strongest(say: Voice) -> list[str]:
-    ranked, dose = by_strength(say), say.results.dose
+def strongest(results: Results, say: Translator) -> list[str]:
+    scale = Scale.of(results.fit.link, say)
+    ranked, dose = by_strength(results), results.dose
     medians = []
     if dose:
         ranked.sort(key=lambda predictor: predictor.variable.name != dose.variable.name)
@@ -90,14 +119,19 @@ def strongest(say: Voice) -> list[str]:
             medians = [sentences.median_dose(say, dose.variable.label, curve) for curve in dose.curves]
             medians += [sentences.held_doses(say, dose)] * any(medians)
     told = [
-        say.join([sentences.headline(say, predictor), "" if say.odds else sentences.probabilities(say, predictor)])
+        say.join(
+            [
+                sentences.headline(results, say, predictor),
+                "" if scale.is_ratio else sentences.probabilities(results, say, predictor),
+            ]
+        )
         for predictor in ranked[:SHOWN]
     ]
     return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
 
 
-def discrimination(say: Voice, caveat: str = "") -> str:
-    validation = say.results.validation
+def discrimination(results: Results, say: Translator, caveat: str = "") -> str:
+    validation = results.validation
     lead = validation.validated or validation.apparent
     value, limits = say.parts(lead.auc, each(numbers.score))
     auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
@@ -106,15 +140,15 @@ def discrimination(say: Voice, caveat: str = "") -> str:
     return say.join([say(f"lead.auc_{kind}", auc=auc), caveat if limits else "", verdict])
 
 
-def prediction(say: Voice) -> str:
+def prediction(results: Results, say: Translator) -> str:
     """The AUC where it stands apart from the notes of its section."""
-    dependent = any(note.key.endswith(".dependent") for note in say.results.validation.notes)
-    return discrimination(say, say("lead.auc_dependent") * dependent)
+    dependent = any(note.key.endswith(".dependent") for note in results.validation.notes)
+    return discrimination(results, say, say("lead.auc_dependent") * dependent)
 
 
-def choices(say: Voice) -> str:
+def choices(results: Results, say: Translator) -> str:
     """On one line. The main table shows the reference levels, so many of them are not listed again."""
-    made = say.results.choices
+    made = results.choices
     others = [choice for choice in made if choice.option != "--reference"]
     if len(made) - len(others) > 2:
         briefs = [*(say.tell(choice.brief) for choice in others), say("lead.references")]

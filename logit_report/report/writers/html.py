@@ -6,7 +6,6 @@ import base64
 import hashlib
 import re
 from functools import cache
-from importlib import resources
 
 from jinja2 import Template
 from markupsafe import Markup, escape
@@ -14,7 +13,12 @@ from markupsafe import Markup, escape
 from ..blocks import Document
 from ..charts import export, fonts
 from ..plots import Chart
+<<<<<<< ours
+from ..translator import Translator
 from .environment import environment
+=======
+from .environment import TEMPLATES, environment
+>>>>>>> theirs
 
 _FONT_SLOT = "<embedded font>"  # which no escaped text can hold
 # What reads badly across two lines, as it is once escaped.
@@ -31,6 +35,7 @@ def render(document: Document) -> str:
     script = _asset("calculator.js")
     page = _template().render(
         document=document,
+        say=Translator(document.lang),
         style=Markup(_FONT_SLOT + "\n" + _asset("report.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -57,7 +62,7 @@ def _template() -> Template:
 
 
 def _asset(name: str) -> str:
-    return resources.files("logit_report").joinpath("templates", name).read_text(encoding="utf-8")
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _chart(chart: Chart) -> Markup:

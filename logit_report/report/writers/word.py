@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ..blocks import Block, Bullets, Caption, Code, Disclosure, Document, Figure, Panel, Paragraph, Table
+from ..blocks import Block, Bullets, Code, Disclosure, Document, Figure, Panel, Paragraph, Table
 from ..charts import export
 from ..plots import Chart
 
@@ -63,7 +63,7 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
             case Table():
                 _table(file, block)
             case Figure():
-                _figure(file, block.charts, block.caption)
+                _figure(file, block.charts, block.caption, block.number)
             case Panel():
                 _paragraph(file, "Heading2", block.title)
                 _paragraph(file, "Normal", block.text).paragraph_format.keep_with_next = bool(block.chart)
@@ -79,21 +79,21 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
 def _table(file: File, table: Table) -> None:
     from . import word_table
 
-    if table.caption.text:
-        _paragraph(file, "Caption", table.caption.text, table.caption.number).paragraph_format.keep_with_next = True
+    if table.caption:
+        _paragraph(file, "Caption", table.caption, table.number).paragraph_format.keep_with_next = True
     # Word would join two tables that no paragraph parts, so there is a note even if it is empty.
     note = _paragraph(file, "Note", "\n".join(table.notes))
     note._p.addprevious(word_table.element(table))
     if table.forest:
         for page in table.forest_plots():
-            _figure(file, [page], Caption(table.forest.caption))
+            _figure(file, [page], table.forest.caption, "")
 
 
-def _figure(file: File, charts: Sequence[Chart], caption: Caption) -> None:
+def _figure(file: File, charts: Sequence[Chart], caption: str, number: str) -> None:
     across = 2 if len(charts) == 4 else 3
     for start in range(0, len(charts), across):
         _pictures(file, charts[start : start + across])
-    _paragraph(file, "Caption", caption.text, caption.number)
+    _paragraph(file, "Caption", caption, number)
 
 
 def _pictures(file: File, charts: Sequence[Chart]) -> WordParagraph:

@@ -1,32 +1,20 @@
-"""The words and number formats that every section of one report shares."""
+"""The words and number formats that the sections of one report share."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from ..design.terms import Term
 from ..i18n import numbers
 from ..i18n.messages import Message
-from ..i18n.strings import fold, visible
+from ..i18n.strings import visible
 from ..results.fit import Estimate
 from ..results.predictors import Comparison, Setting
-from ..results.results import Results
 from .axes import PlottedEstimate
-from .blocks import Caption, Paragraph
-from .events import counted
+from .places import Places
 
 Format = Callable[..., list[str]]
-_YES_AND_NO = {("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("あり", "なし"), ("有", "無")}
-_CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
-
-
-def exp(value: float) -> float:
-    """Never zero or an overflow, which separated data could otherwise give."""
-    return math.exp(min(max(value, -700), 700))
 
 
 def is_clear(estimate: Estimate) -> bool:
@@ -44,38 +32,39 @@ def span_of(estimate: Estimate, scale: Callable[[float], float] = float) -> Plot
     return PlottedEstimate(scale(estimate.value), scale(estimate.low), scale(estimate.high))
 
 
-class Voice:
-    """Call it with a catalogue key and values to get a sentence. `{event}`, `{had}` and `{level}` are known."""
+class Translator:
+    """Call it with a catalogue key and values to get a sentence. `{event}`, `{had}` and `{level}` are known.
 
-    def __init__(self, results: Results, lang: str) -> None:
-        self.results = results
+    `event` names what is modelled, `labels` maps columns to what the reader calls them, and `level` is that of the
+    confidence intervals. It holds no result, so any kind of report can make one.
+    """
+
+    def __init__(
+        self,
+        lang: str,
+        *,
+        event: str = "",
+        labels: Mapping[str, str] | None = None,
+        level: float = 0.95,
+        has_intervals: bool = True,
+        decimals: int | None = None,
+    ) -> None:
         self.lang = lang
-        self._labels = {name: variable.label for name, variable in results.model.design_info.variables.items()}
-        self.odds = results.fit.link == "logit"
-        self.adjusted = len(results.predictors) > 1
-        self.has_intervals = results.fit.ci != "none"
-        self.alpha = 1 - results.fit.level
-        self.level = numbers.amount(results.fit.level * 100, 8) + "%"
-        self.event = self._event() or Message("phrase.the_event").text(lang)
-        self.names_event = bool(self._event())
-        self.had = Message("phrase.had", event=self.event).text(lang) if self.names_event else self.event
-        self._numbered: Counter[str] = Counter()
+        self.has_intervals = has_intervals
+        self.decimals = decimals
+        self.alpha = 1 - level
+        self.level = numbers.amount(level * 100, 8) + "%"
+        self.names_event = bool(event)
+        self.event = event or Message("phrase.the_event").text(lang)
+        self.had = Message("phrase.had", event=event).text(lang) if event else self.event
+        self.places = Places()
+        self._labels = labels or {}
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self.tell(Message(key, **{"event": self.event, "had": self.had, "level": self.level} | values))
 
     def tell(self, message: Message) -> str:
         return message.text(self.lang, self._labels)
-
-    def _event(self) -> str:
-        """The event's name, if it has one. A label that the user gave to a yes-or-no outcome stands alone."""
-        data = self.results.data
-        levels = tuple(_CODE.sub("", fold(level)) for level in (data.event, *data.other_levels))
-        yes_or_no = data.grouped or levels in _YES_AND_NO
-        if yes_or_no and any(str(label).endswith(f"={data.outcome_label}") for label in self.results.options.label):
-            return visible(data.outcome_label)
-        name = counted(data.outcome_label) if data.grouped else f"{data.outcome_label} = {data.event}"
-        return name and Message("phrase.quoted", text=name).text(self.lang)
 
     def join(self, sentences: Iterable[str | Message]) -> str:
         texts = (part if isinstance(part, str) else self.tell(part) for part in sentences)
@@ -84,11 +73,6 @@ class Voice:
     def series(self, phrases: Iterable[str], apart: bool = False) -> str:
         """`apart` is for phrases that hold lists of their own."""
         return ("; " if self.lang != "ja" else "／" if apart else "、").join(phrases)
-
-    def caption(self, kind: Literal["table", "figure"], text: str) -> Caption:
-        """Numbered in the order of asking."""
-        self._numbered[kind] += 1
-        return Caption(text, self(f"page.{kind}", number=self._numbered[kind]))
 
     def label(self, variable: str) -> str:
         return visible(self._labels.get(variable, variable))
@@ -129,25 +113,5 @@ class Voice:
         value, limits = self.parts(estimate, form)
         return self("phrase.interval", value=value, limits=limits) if limits else value
 
-    def compared(self, *values: float) -> list[str]:
-        """The format of a comparison: an odds ratio, or under another link a difference on its scale."""
-        return numbers.ratios(*map(exp, values)) if self.odds else numbers.together(*values)
-
-    def measure(self, form: Literal["name", "short", "title", "quantity"] = "name") -> str:
-        """What a comparison is called, or the quantity that it compares."""
-        return self(f"measure.{'odds' if self.odds else 'link'}_{form}", link=self.link)
-
-    @property
-    def link(self) -> str:
-        return self(f"link.{self.results.fit.link}")
-
     def with_level(self, heading: str) -> str:
         return self("phrase.with_level", heading=heading) if self.has_intervals else heading
-
-    def rate_caveat(self) -> Paragraph:
-        """Goes beside every probability."""
-        data = self.results.data
-        share = data.events / data.trials
-        if data.case_control:
-            return Paragraph(self("lead.case_control", share=share), "warning")
-        return Paragraph(self("lead.sample_rate", share=share), "note")

@@ -1,0 +1,74 @@
+"""What a fitted model's report calls its event, its variables and its comparisons."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+
+from ..i18n import numbers
+from ..i18n.messages import Message
+from ..i18n.strings import fold, visible
+from ..results.results import Results
+from .events import counted
+from .presentation import Presentation
+from .translator import Translator
+
+_YES_AND_NO = {("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("あり", "なし"), ("有", "無")}
+_CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
+
+
+def translator_for(results: Results, presentation: Presentation) -> Translator:
+    return Translator(
+        presentation.lang,
+        event=_event(results, presentation.lang),
+        labels={name: variable.label for name, variable in results.model.design_info.variables.items()},
+        level=results.fit.level,
+        has_intervals=results.fit.ci != "none",
+        decimals=presentation.decimals,
+    )
+
+
+def _event(results: Results, lang: str) -> str:
+    """The event's name, if it has one. A label that the user gave to a yes-or-no outcome stands alone."""
+    data = results.data
+    levels = tuple(_CODE.sub("", fold(level)) for level in (data.event, *data.other_levels))
+    yes_or_no = data.grouped or levels in _YES_AND_NO
+    if yes_or_no and any(str(label).endswith(f"={data.outcome_label}") for label in results.options.label):
+        return visible(data.outcome_label)
+    name = counted(data.outcome_label) if data.grouped else f"{data.outcome_label} = {data.event}"
+    return name and Message("phrase.quoted", text=name).text(lang)
+
+
+def is_adjusted(results: Results) -> bool:
+    return len(results.predictors) > 1
+
+
+def exp(value: float) -> float:
+    """Never zero or an overflow, which separated data could otherwise give."""
+    return math.exp(min(max(value, -700), 700))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How a difference in the linear predictor is told: as an odds ratio, or under another link as it is."""
+
+    is_ratio: bool
+    link: str
+    name: str  # "odds ratio"
+    short: str  # "OR"
+    title: str  # "Odds ratios"
+    quantity: str  # what is compared: "odds"
+
+    @classmethod
+    def of(cls, link: str, say: Translator) -> Scale:
+        is_ratio, named = link == "logit", say(f"link.{link}")
+        kind = "odds" if is_ratio else "link"
+        words = (say(f"measure.{kind}_{form}", link=named) for form in ("name", "short", "title", "quantity"))
+        return cls(is_ratio, named, *words)
+
+    def shown(self, value: float) -> float:
+        return exp(value) if self.is_ratio else value
+
+    def format(self, *values: float) -> list[str]:
+        return numbers.ratios(*map(exp, values)) if self.is_ratio else numbers.together(*values)
