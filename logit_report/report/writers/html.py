@@ -13,12 +13,8 @@ from markupsafe import Markup, escape
 from ..blocks import Document
 from ..charts import export, fonts
 from ..plots import Chart
-<<<<<<< ours
 from ..translator import Translator
-from .environment import environment
-=======
 from .environment import TEMPLATES, environment
->>>>>>> theirs
 
 _FONT_SLOT = "<embedded font>"  # which no escaped text can hold
 # What reads badly across two lines, as it is once escaped.
