@@ -17,6 +17,7 @@ import numpy as np
 import tables
 
 import logit_report as lr
+from logit_report.core.host import reuse_freed_memory
 from logit_report.distributed.parts import ClusterParts
 
 FILE_ROWS = 250_000
@@ -76,6 +77,7 @@ def main(sizes):
         distributed.Client(cluster) as client,
         tempfile.TemporaryDirectory() as scratch,
     ):
+        client.run(reuse_freed_memory)
         # Neither side is timed on loading its libraries into the workers.
         lr.analyze(tables.csv("10k", 10_000), scheduler=client.scheduler.address, output=Path(scratch, "report.html"))
         if has_dask_glm := importlib.util.find_spec("dask_glm"):

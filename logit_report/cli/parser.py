@@ -1,27 +1,24 @@
-"""The command line's grammar and its help, made from the declared options."""
+"""The command line's grammar and its help, made from the commands and the declared options."""
 
 from __future__ import annotations
 
 import argparse
+import glob
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ..core.errors import OptionError
 from ..core.flags import flag
-from ..spec.options import DECLARED, MANY, PREDICT_OPTIONS, suggestion
+from ..core.paths import user_path
+from ..spec.options import DECLARED, MANY, suggestion
 from ..version import __version__
+from .command import PROGRAM, STANDARD_INPUT, Command
+from .commands import COMMANDS
 
-PROGRAM = "python -m logit_report"
-_EXAMPLES = f"""examples:
-  {PROGRAM} titanic.csv
-  {PROGRAM} births.xlsx --outcome low --predictors age smoke -o low.docx --lang ja
-  {PROGRAM} beetles.csv --outcome killed --trials exposed --dose dose
-  {PROGRAM} births.csv --formula "low ~ age * smoke + log(lwt) + C(race)"
-  {PROGRAM} churn.csv -o churn.html -o churn.json
-  {PROGRAM} predict churn.json new.csv -o scored.csv
-
-Exit status 0: written. Exit status 2: refused, with nothing written or changed."""
+_STATUSES = "Exit status 0: written. Exit status 2: refused, with nothing written or changed."
+_FILE_NAME = re.compile(r"[^=]+\.[A-Za-z]\w{1,7}")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,12 +37,16 @@ class _Once(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
-def _parser(program: str, usage: str, description: str, epilog: str | None, names: Iterable[str]) -> _Parser:
+def _parser(word: str) -> _Parser:
+    """The parser of one command. The help of the command with no word shows them all."""
+    command = COMMANDS[word]
+    shown = {f"{PROGRAM} {name}".strip(): it for name, it in COMMANDS.items() if word in ("", name)}
+    examples = [f"  {start} {example}" for start, it in shown.items() for example in it.examples]
     parser = _Parser(
-        prog=program,
-        usage=f"{program} {usage}",
-        description=description,
-        epilog=epilog,
+        prog=f"{PROGRAM} {word}".strip(),
+        usage="\n       ".join(f"{start} {' '.join(it.files)} [options]" for start, it in shown.items()),
+        description=command.about,
+        epilog="\n".join(["examples:", *examples, "", _STATUSES]),
         allow_abbrev=False,
         argument_default=argparse.SUPPRESS,
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=34),
@@ -53,50 +54,51 @@ def _parser(program: str, usage: str, description: str, epilog: str | None, name
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"logit_report {__version__}")
     groups: dict[str, Any] = {}
-    for name in names:
+    for name in command.options:
         declared = DECLARED[name]
         group = groups[declared.group] = groups.get(declared.group) or parser.add_argument_group(declared.group)
+        help = command.help.get(name, declared.help).replace("%", "%%")
         if declared.kind == "flag":
-            group.add_argument(flag(name), action="store_true", help=declared.help)
+            group.add_argument(flag(name), action="store_true", help=help)
         elif name == "output":
-            help = (
-                declared.help
-                if program == PROGRAM
-                else ".csv, .tsv or .parquet (default: NEW_DATA's stem + _scored.csv)"
-            )
-            group.add_argument("-o", flag(name), action="append", metavar=declared.metavar, help=help)
+            group.add_argument("-o", flag(name), action="append", nargs=1, metavar=declared.metavar, help=help)
         else:
-            many: dict[str, Any] = {"action": "extend", "nargs": "+"} if declared.kind in MANY else {"action": _Once}
-            group.add_argument(flag(name), metavar=declared.metavar, help=declared.help, **many)
+            many: dict[str, Any] = {"action": "append", "nargs": "+"} if declared.kind in MANY else {"action": _Once}
+            group.add_argument(flag(name), metavar=declared.metavar, help=help, **many)
     return parser
 
 
-def parse(arguments: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-    """The files named (DATA; or, after `predict`, the model and the new data), and the options given."""
-    predicting = list(arguments[:1]) == ["predict"]
-    if predicting:
-        names = [*PREDICT_OPTIONS, "output", "quiet", "scheduler"]
-        about = "Score new rows with the model in a report's JSON."
-        parser = _parser(f"{PROGRAM} predict", "MODEL.json NEW_DATA [options]", about, None, names)
-    else:
-        names = list(DECLARED)
-        about = (
-            "Fit a logistic regression and write a report, by default to reports/<DATA's stem>.html.\n"
-            "DATA is a CSV, TSV, Excel, Parquet, SPSS, Stata or SAS file, or a folder or pattern of files.\n"
-            "What you do not specify is decided from the data, and listed in the report."
-        )
-        parser = _parser(
-            PROGRAM, f"DATA [options]\n       {PROGRAM} predict MODEL.json NEW_DATA [options]", about, _EXAMPLES, names
-        )
-    known, others = parser.parse_known_args(arguments[predicting:])
-    for word in others:
-        if word.startswith("-"):
-            name = word.partition("=")[0]
-            raise OptionError("option.unknown", name=name, hint=suggestion(name, map(flag, names)))
+def parse(arguments: Sequence[str]) -> tuple[Command, list[str], dict[str, Any]]:
+    """The command, the files that it is to work on, and the options given."""
+    word = arguments[0] if arguments and arguments[0] in COMMANDS else ""
+    command, arguments = COMMANDS[word], arguments[bool(word) :]
+    known, others = _parser(word).parse_known_args(arguments)
+    for other in others:
+        if other.startswith("-") and other != STANDARD_INPUT:
+            name = other.partition("=")[0]
+            raise OptionError("option.unknown", name=name, hint=suggestion(name, map(flag, command.options)))
     given = vars(known)
     files = given.pop("files", []) + others
-    if len(files) > 1 + predicting:
-        raise OptionError("cli.extra", words=files[1 + predicting :])
-    if len(files) < 1 + predicting:
-        raise OptionError("cli.needs_model_and_data" if predicting else "cli.needs_data")
-    return files, given
+    if len(files) > len(command.files):
+        raise OptionError("cli.extra", words=files[len(command.files) :])
+    # An option that takes a list has one run of words for each time that it was given.
+    lists = {name: runs for name, runs in given.items() if isinstance(runs, list)}
+    while len(files) < sum(not name.startswith("[") for name in command.files):
+        if (file := _take_file([run for runs in lists.values() for run in runs])) is None:
+            raise OptionError(command.needs_files)
+        files = sorted([*files, file], key=arguments.index)
+    return command, files, given | {name: [value for run in runs for value in run] for name, runs in lists.items()}
+
+
+def _take_file(runs: Sequence[list[str]]) -> str | None:
+    """Take back a file that a list swallowed, as in `--event yes data.csv`: the last word that is most like one."""
+    runs = [run for run in runs if len(run) > 1]
+    tests = (
+        lambda word: os.path.isfile(user_path(word)),  # noqa: PTH113 (unlike Path's, this one takes a name too long)
+        lambda word: word == STANDARD_INPUT or glob.glob(str(user_path(word))),  # noqa: PTH207 (it may be absolute)
+        _FILE_NAME.fullmatch,  # so that a mistyped name is refused as not found
+    )
+    for is_like in tests:
+        if found := [run for run in runs if run[-1] and is_like(run[-1])]:
+            return found[-1].pop()
+    return None

@@ -7,7 +7,7 @@ import threading
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ..core.errors import QuestionError
 from ..core.flags import Answer, as_arguments
@@ -18,21 +18,37 @@ _PATIENCE_SECONDS = 2.0
 _CLEAR_LINE = "\r\x1b[K"
 
 
+def tell(text: str, end: str = "\n") -> None:
+    """Write to standard error. If nobody is there to read it, the exit status must still say what happened."""
+    with suppress(OSError):
+        print(text, end=end, file=sys.stderr, flush=True)
+
+
+def show(text: str, lang: str) -> None:
+    """Write to standard output. The files are written by now, so a failure here is no refusal."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        tell(Message("cli.no_screen", reason=error.strerror).text(lang))
+
+
 @contextmanager
 def progress(lang: str, wanted: bool) -> Iterator[Callable[[str], None]]:
     """Yields a function that names the current stage. It shows at a terminal only, once the work has taken a while."""
     stages, done, started = ["reading"], threading.Event(), time.monotonic()
 
-    def show() -> None:
+    def tick() -> None:
         wait = _PATIENCE_SECONDS
         while not done.wait(wait):
             line = Message("cli.progress", stage=Message(f"cli.{stages[-1]}"), seconds=time.monotonic() - started)
-            print(_CLEAR_LINE + line.text(lang), end="", file=sys.stderr, flush=True)
+            tell(_CLEAR_LINE + line.text(lang), end="")
             wait = 0.25
         if wait != _PATIENCE_SECONDS:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            tell(_CLEAR_LINE, end="")
 
-    thread = threading.Thread(target=show, daemon=True)
+    thread = threading.Thread(target=tick, daemon=True)
     if wanted and sys.stderr.isatty():
         thread.start()
     try:
@@ -47,12 +63,12 @@ def ask(question: QuestionError, lang: str) -> Answer | None:
     """The answer that the user picks; None if nobody is there, or they give none."""
     if not (question.answers and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return None
-    print(question.question.text(lang), file=sys.stderr)
+    tell(question.question.text(lang))
     for number, answer in enumerate(question.answers, 1):
-        print(f"  {number:>2}) {shell(as_arguments(answer))}", file=sys.stderr)
+        tell(f"  {number:>2}) {shell(as_arguments(answer))}")
     choices = {str(number): answer for number, answer in enumerate(question.answers, 1)}
     while True:
-        print(Message("cli.pick", count=len(choices)).text(lang), end=" ", file=sys.stderr, flush=True)
+        tell(Message("cli.pick", count=len(choices)).text(lang), end=" ")
         reply = unicodedata.normalize("NFKC", sys.stdin.readline()).strip()
         if not reply or reply in choices:
             return choices.get(reply)

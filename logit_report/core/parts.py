@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
-import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, reduce
+from functools import reduce
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import LogitReportError
+from .host import one_blas_thread, warning_filters_kept
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -100,20 +99,8 @@ class LocalParts(Parts[T]):
         return total
 
 
-@cache
-def reuse_freed_memory() -> None:
-    """Have glibc keep freed arrays for the next ones. Mapping fresh pages for each doubles the time of a pass."""
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3
-        set_option(trim_threshold, 64 << 20)
-        set_option(mmap_threshold, 32 << 20)
-
-
 @contextmanager
 def numerics() -> Iterator[None]:
     """One BLAS thread, since the parts have their own; and no warnings, since results are checked where used."""
-    from threadpoolctl import threadpool_limits
-
-    reuse_freed_memory()
-    with threadpool_limits(1, user_api="blas"), np.errstate(all="ignore"):
+    with one_blas_thread, warning_filters_kept, np.errstate(all="ignore"):
         yield

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import logging
 import pickle
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import OptionError
+from ..core.host import reuse_freed_memory
 from ..core.parts import Parts, cores
 from ..io.sheet import Sheet, Source, column_names
 from ..io.source import is_dask_frame, open_source, refuse_unused
@@ -33,17 +36,8 @@ def connect(scheduler: str | None) -> Iterator[Any]:
                 client = distributed.default_client()
             except ValueError:
                 scheduler = "local"
-        if scheduler == "local":
-            scheduler = stack.enter_context(
-                distributed.LocalCluster(
-                    n_workers=cores(),
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-                    silence_logs=logging.CRITICAL,
-                )
-            )
+        if ours := scheduler == "local":
+            scheduler = stack.enter_context(_local_cluster())
         if scheduler is not None:
             try:
                 client = stack.enter_context(
@@ -55,10 +49,40 @@ def connect(scheduler: str | None) -> Iterator[Any]:
                 client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
             except TimeoutError as error:
                 raise OptionError("option.no_workers", address=str(scheduler)) from error
+        if ours:
+            client.run(reuse_freed_memory)
         try:
             yield client
         except distributed.KilledWorker as error:
             raise OptionError("limit.worker_memory") from error
+
+
+@contextmanager
+def _local_cluster() -> Iterator[Any]:
+    """Its scratch folder is ours to remove, since a worker that a signal stops leaves its copy of the rows behind."""
+    import dask
+    import distributed
+
+    with ExitStack() as stack:
+        try:
+            if parent := dask.config.get("temporary-directory", None):
+                Path(parent).mkdir(parents=True, exist_ok=True)
+            scratch = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="logit_report-", dir=parent, ignore_cleanup_errors=True)
+            )
+        except OSError as error:
+            raise OptionError("limit.worker_disk", reason=error.strerror) from error
+        yield stack.enter_context(
+            distributed.LocalCluster(
+                n_workers=cores(),
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                silence_logs=logging.CRITICAL,
+                local_directory=scratch,
+            )
+        )
 
 
 def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, Parts[Sheet]]:

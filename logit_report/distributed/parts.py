@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from ..core.errors import LogitReportError
-from ..core.parts import Parts, add, or_refusal, reuse_freed_memory
+from ..core.parts import Parts, add, or_refusal
 from .stored import Stored, store
 
 T = TypeVar("T")
@@ -21,7 +21,6 @@ def _work(part: Any, steps: bytes, own: bytes) -> Any:
 
 
 def _apply(part: Any, steps: bytes, own: bytes) -> Any:
-    reuse_freed_memory()
     value = part.load() if isinstance(part, Stored) else part
     for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
         value = function(value, *arguments, *extra)

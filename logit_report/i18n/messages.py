@@ -50,13 +50,15 @@ class Message:
 @cache
 def catalogue(lang: str) -> dict[str, str]:
     """A language's folder of TOML files, as `section.name` to sentence."""
-    return {
-        f"{section}.{name}": text
-        for file in resources.files(__package__).joinpath(lang).iterdir()
-        if file.name.endswith(".toml")
-        for section, entries in tomllib.loads(file.read_text(encoding="utf-8")).items()
-        for name, text in entries.items()
-    }
+    sentences: dict[str, str] = {}
+    for file in resources.files(__package__).joinpath(lang).iterdir():
+        if file.name.endswith(".toml"):
+            for section, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
+                for name, text in entries.items():
+                    if (key := f"{section}.{name}") in sentences:
+                        raise ValueError(f"{key} is defined in {lang}/{file.name}, and in another file too")
+                    sentences[key] = text
+    return sentences
 
 
 class _Formatter(string.Formatter):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,12 +24,17 @@ def check_outputs(paths: Sequence[Path], suffixes: Sequence[str], inputs: Iterab
 def _check_places(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
     for path in paths:
         try:
-            if path.is_dir():
-                raise OutputError("output.is_folder", path=str(path))
-            if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-                raise OutputError("output.is_input", path=str(path))
-        except OSError as error:
-            raise OutputError("output.unwritable", path=str(path), reason=error.strerror) from error
+            found = path.stat()
+        except FileNotFoundError:
+            continue
+        except (OSError, ValueError) as error:
+            raise OutputError("output.unwritable", path=str(path), reason=getattr(error, "strerror", error)) from error
+        if stat.S_ISDIR(found.st_mode):
+            raise OutputError("output.is_folder", path=str(path))
+        if not stat.S_ISREG(found.st_mode):
+            raise OutputError("output.is_device", path=str(path))
+        if any(source.exists() and path.samefile(source) for source in inputs):
+            raise OutputError("output.is_input", path=str(path))
 
 
 class Staging:
@@ -53,6 +59,10 @@ class Staging:
             draft.chmod(path.stat().st_mode)
         return file
 
+    def write(self, path: Path, content: bytes) -> None:
+        with self.open(path) as file:
+            file.write(content)
+
     def commit(self) -> None:
         for path in self._drafts:
             if path.exists():
@@ -64,10 +74,11 @@ class Staging:
             draft.replace(path)
 
     def discard(self) -> None:
-        with suppress(OSError):
-            for draft in self._drafts.values():
-                draft.unlink(missing_ok=True)
-            for folder in reversed(self._folders):
+        for draft in self._drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        for folder in reversed(self._folders):
+            with suppress(OSError):
                 folder.rmdir()
 
 

@@ -1,0 +1,37 @@
+"""What a command declares, so that one parser and one entry point serve them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..i18n.messages import Message
+from ..spec.options import Options
+
+PROGRAM = "python -m logit_report"
+STANDARD_INPUT = "-"
+
+# Names the stage that the work has reached, by its key in the catalogue's `cli` section.
+Progress: TypeAlias = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Done:
+    lines: Sequence[str | Message]
+    # Told even under --quiet, on standard error.
+    notices: Sequence[Message] = ()
+
+
+@dataclass(frozen=True)
+class Command:
+    """`run` imports what it needs when it is called, so that `--help` loads no numerical library."""
+
+    run: Callable[[Sequence[str], Options, Progress], Done]
+    about: str
+    files: tuple[str, ...]  # as the usage line names them; those in square brackets may be left out
+    options: tuple[str, ...]
+    needs_files: Message
+    examples: tuple[str, ...] = ()
+    # Where an option means something else here than its declaration says.
+    help: Mapping[str, str] = field(default_factory=dict)
