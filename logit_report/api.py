@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .results.results import Results
-    from .workflows.analysis import Analysed
+    from .workflows.pipeline import Run
 
 
 def analyze(data: Any, **options: Any) -> Analysis:
@@ -64,14 +64,14 @@ class Model:
 class Analysis(Model):
     """A finished analysis. In a notebook it shows as the report."""
 
-    def __init__(self, analysed: Analysed, inputs: list[Path]) -> None:
-        super().__init__(analysed.results.model, analysed.results.options.lang)
-        self._analysed = analysed
+    def __init__(self, run: Run, inputs: list[Path]) -> None:
+        super().__init__(run.results.model, run.results.options.lang)
+        self._run = run
         self._inputs = [path.absolute() for path in inputs]
 
     @property
     def results(self) -> Results:
-        return self._analysed.results
+        return self._run.results
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -110,7 +110,7 @@ class Analysis(Model):
             raise OptionError("option.not_ml", method=self.results.fit.method)
         if self.results.distributed:
             raise OptionError("option.not_in_memory")
-        return as_results(self._analysed.design, self._analysed.fitted, self.results.data.outcome)
+        return as_results(self._run.fit)
 
     def __repr__(self) -> str:
         from .report.summary import summary

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import logit_report as lr
 from logit_report.core.parts import numerics
 from logit_report.data.cells import Cells
-from logit_report.data.prepare import prepare
+from logit_report.data.planning import make_plan
 from logit_report.io.source import load_locally, open_source
 from logit_report.spec.options import Options
 from tests.support import CLEAN, fit
@@ -54,8 +54,8 @@ def prepared(data, **options):
     try:
         with numerics():
             source = open_source(data, checked := Options.of(options))
-            study = prepare(load_locally(source), source, checked)
-        messages = [it.message for it in (*study.findings, *study.choices)] + [*study.summary.cleaning]
+            plan = make_plan(load_locally(source), source, checked)
+        messages = [it.message for it in (*plan.findings, *plan.choices)] + [*plan.account.cleaning]
     except lr.LogitReportError as refusal:
         messages = [refusal.message]
     assert all(message.text("en") and message.text("ja") for message in messages)

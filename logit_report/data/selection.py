@@ -84,16 +84,18 @@ def _select(frame: Frame, plan: _Plan) -> tuple[Observations, Losses]:
     freq_weights = cluster = None
     if plan.weights:
         freq_weights = whole_counts(frame, plan.weights, outcome.places, "data.fractional_weights")
-        events, trials = events * freq_weights, trials * freq_weights
     if plan.cluster and plan.cluster_hashes is not None:
         hashes = row_hashes(frame, plan.cluster)
         gaps[plan.cluster.name], cluster = np.isnan(hashes), np.searchsorted(plan.cluster_hashes, hashes)
-    empty = trials == 0
+    individuals = trials if freq_weights is None else trials * freq_weights
+    empty = individuals == 0
     incomplete = np.logical_or.reduce(list(gaps.values())) & ~empty
     by_column = +Counter({name: int((gap & incomplete).sum()) for name, gap in gaps.items()})
     offset = frame.numbers(plan.offset) if plan.offset else None
-    observations = Observations(values, events, trials, frame.lines, freq_weights, offset, cluster, filled)
-    lost, kept = (float(np.nansum(trials[rows])) for rows in (incomplete, ~incomplete))
+    observations = Observations(
+        values, events, trials, frame.lines, freq_weights, offset=offset, cluster=cluster, gaps=filled
+    )
+    lost, kept = (float(np.nansum(individuals[rows])) for rows in (incomplete, ~incomplete))
     return observations.select(~(incomplete | empty)), Losses(
         int(incomplete.sum()), int(empty.sum()), by_column, lost, kept
     )
@@ -127,7 +129,4 @@ def _side(observations: Observations, test: bool, chosen: NDArray[Any]) -> Obser
     ends = observations.freq_weights.cumsum().astype(np.int64)
     running = np.append(0, (np.unpackbits(chosen, count=int(observations.freq_weights.sum())) == test).cumsum())
     freq_weights = np.diff(running[np.append(0, ends)]).astype(float)
-    events, trials = (
-        counts / observations.freq_weights * freq_weights for counts in (observations.events, observations.trials)
-    )
-    return replace(observations, events=events, trials=trials, freq_weights=freq_weights).select(freq_weights > 0)
+    return replace(observations, freq_weights=freq_weights).select(freq_weights > 0)

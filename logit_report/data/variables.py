@@ -10,7 +10,7 @@ import numpy as np
 from ..core.errors import DataError, OptionError
 from ..core.parts import Integers, Parts
 from ..core.places import Places
-from ..core.tally import Earliest, Grid, Span, Tally
+from ..core.tally import Earliest, Span, Tally
 from ..design.terms import BasisFunction, Term, TermComponent, Variable
 from ..results.findings import Choice, choice
 from ..sample.observations import Observations
@@ -23,13 +23,6 @@ from .table import ColumnSummary
 LEARNED = ("median", "mean", "mode")
 # Harrell's quantiles for the outermost knots of a restricted cubic spline; the rest are evenly spaced.
 _OUTER_KNOT = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
-
-
-def tallies_of(observations: Observations, grids: Mapping[str, Grid | None]) -> dict[str, Tally]:
-    return {
-        name: Tally.of(observations.values[name], observations.events, observations.trials, grid)
-        for name, grid in grids.items()
-    }
 
 
 def spans_of(observations: Observations, names: Collection[str]) -> dict[str, Span]:

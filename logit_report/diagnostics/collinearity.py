@@ -8,14 +8,14 @@ from ..core.parts import Floats
 from ..design.terms import DesignInfo, term_name, variables_of
 from ..i18n.messages import Message
 from ..inference.inflation import log_volume
-from ..models.fitted import Fitted
+from ..models.fit import Fit
 from ..results.fit import TermTest
 from .verdicts import Verdict, failed, passed, unchecked
 
 _LARGEST_VIF = 10
 
 
-def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[TermTest]) -> Verdict:
+def check_collinearity(fit: Fit, design_info: DesignInfo, tests: list[TermTest]) -> Verdict:
     """Powers and interactions overlap with their own parts by construction, so only lone terms are judged."""
     terms = design_info.terms
     uses = [name for term in terms for name in variables_of([term])]
@@ -25,7 +25,7 @@ def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[Term
         if test.gvif is not None and all(uses.count(name) == 1 for name in variables_of([test.term]))
     }
     if not factors:
-        return unchecked(Message("check.vif_ridge" if fitted.errors.kind == "none" else "check.vif_nothing"))
+        return unchecked(Message("check.vif_ridge" if fit.vcov is None else "check.vif_nothing"))
     worst, vif = max(factors.items(), key=lambda item: item[1])
     if vif <= _LARGEST_VIF:
         return passed(Message("check.vif", term=term_name(worst), vif=vif))
@@ -35,9 +35,7 @@ def check_collinearity(fitted: Fitted, design_info: DesignInfo, tests: list[Term
         term
         for term in factors
         if term in inflated
-        or (
-            len(terms[term]) > 1 and any(_inflates(fitted.best.cov_unscaled, terms[term], terms[it]) for it in inflated)
-        )
+        or (len(terms[term]) > 1 and any(_inflates(fit.cov_unscaled, terms[term], terms[it]) for it in inflated))
     ]
     names = [term_name(term) for term in high]
     evidence = Message("check.vif_high", terms=names, term=term_name(worst), vif=vif, times=math.sqrt(vif))

@@ -9,9 +9,11 @@ import numpy as np
 from ..core.tally import Tally
 from ..i18n.messages import Message
 from ..i18n.numbers import ratios, significant
-from ..models.covariance import Dispersion, design_effect
+from ..models.covariance import design_effect
 from ..models.design_matrix import Design
-from ..models.fitted import Fitted, chi_square_p, critical_value
+from ..models.dispersion import Dispersion
+from ..models.distributions import chi_square_p, critical_value
+from ..models.fit import Fit
 from ..results.fit import Coefficient
 from .verdicts import FEWEST_FOR_SHAPE, Verdict, failed, passed, unchecked
 
@@ -20,11 +22,9 @@ _NOTABLE_GAP = 0.05  # misplaced events, as a share of the rarer outcome's count
 _HIGH_DISPERSION = 1.5
 
 
-def check_calibration(
-    design: Design, fitted: Fitted, groups: Dispersion | None, scores: Tally, deviance: float
-) -> Verdict:
+def check_calibration(design: Design, fit: Fit, groups: Dispersion | None, scores: Tally, deviance: float) -> Verdict:
     if not (groups and groups.testable):
-        return _hosmer_lemeshow(design, scores, design_effect(fitted))
+        return _hosmer_lemeshow(design, scores, design_effect(fit))
     p = chi_square_p(deviance, groups.df)
     evidence = Message(
         "check.group_fit", deviance=deviance, pearson=groups.pearson, df=groups.df, p_deviance=p, p=groups.p
@@ -53,16 +53,17 @@ def _hosmer_lemeshow(design: Design, scores: Tally, inflation: float) -> Verdict
     return passed(Message("check.hosmer_slight", evidence=evidence) if p < 0.05 else evidence)
 
 
-def check_dispersion(
-    design: Design, fitted: Fitted, groups: Dispersion | None, coefficients: list[Coefficient]
-) -> Verdict:
+def check_dispersion(design: Design, fit: Fit, groups: Dispersion | None, coefficients: list[Coefficient]) -> Verdict:
     if groups is None:
         return unchecked(Message("check.not_grouped"))
     if groups.df <= 0:
         return unchecked(Message("check.saturated"))
     if not groups.testable:
         return unchecked(Message("check.small_groups", trials=groups.median_trials))
-    evidence, kind = Message("check.dispersion", ratio=groups.ratio, df=groups.df, p=groups.p), fitted.errors.kind
+    evidence, kind = (
+        Message("check.dispersion", ratio=groups.ratio, df=groups.df, p=groups.p),
+        fit.inference.covariance.name,
+    )
     if groups.excessive:
         remedies = {
             "quasi": "check.quasi_used",
@@ -75,7 +76,7 @@ def check_dispersion(
     if groups.ratio <= _HIGH_DISPERSION or kind != "model":
         return passed(evidence)
     clearest = max(coefficients[1:], key=lambda it: abs(it.z or 0))
-    widened = _widened(design, clearest, groups, fitted.errors.level)
+    widened = _widened(design, clearest, groups, fit.level)
     return unchecked(Message("check.dispersion_unclear", evidence=evidence), widened)
 
 

@@ -12,13 +12,14 @@ from scipy.special import xlogy
 from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.links import Link
-from ..models.covariance import Dispersion
-from ..models.design_matrix import Design, DesignBlock
+from ..models.binomial import BinomialFit
+from ..models.design_matrix import Design
+from ..models.dispersion import Dispersion
+from ..models.distributions import two_sided
+from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import maximise
-from ..models.fitted import Fitted, two_sided
 from ..results.checks import InfluentialRow
-from ..sample.study import Study
 
 _LISTED = 5
 # How often a correct model may hold such a surprise. Groups also face the test of dispersion, so theirs is rarer.
@@ -36,12 +37,11 @@ class _Row(NamedTuple):
     leverage: float
 
 
-def influential_rows(
-    study: Study, design: Design, fitted: Fitted, scores: Tally, dispersion: Dispersion | None, deviance: float
-) -> list[InfluentialRow]:
-    found = _ranked(design.blocks.sum(_largest, design.link, fitted.best.beta, fitted.best.cov_unscaled))
-    if fitted.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
-        found = _ranked([_refitted(design, fitted, row) for row in found])
+def influential_rows(fit: BinomialFit, scores: Tally) -> list[InfluentialRow]:
+    design, dispersion, deviance = fit.design, fit.groups, fit.deviance
+    found = _ranked(design.blocks.sum(_largest, design.link, fit.params, fit.cov_unscaled))
+    if fit.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
+        found = _ranked([_refitted(design, fit, row) for row in found])
     rows = []
     for row in found:
         p = float(design.link.probability(np.array(row.eta)))
@@ -51,9 +51,9 @@ def influential_rows(
             chance = _chance_of_such_a_miss(row, scores, design.link)
             flagged = row.displacement > (_NOTABLE_SHIFT if chance < _CHANCE else _LARGE_SHIFT) ** 2
         # Against a variance that the row itself inflated, it would look harmless.
-        scale = 1.0 if flagged else fitted.dispersion
-        cook, shift = row.displacement / design.size / fitted.dispersion, math.sqrt(row.displacement / scale)
-        rows.append(InfluentialRow(study.places.of(row.line), row.events, row.trials, p, cook, shift, flagged))
+        scale = 1.0 if flagged else fit.dispersion
+        cook, shift = row.displacement / design.size / fit.dispersion, math.sqrt(row.displacement / scale)
+        rows.append(InfluentialRow(design.sample.places.of(row.line), row.events, row.trials, p, cook, shift, flagged))
     return rows
 
 
@@ -61,31 +61,25 @@ def _ranked(rows: list[_Row]) -> list[_Row]:
     return sorted(rows, key=lambda row: (-round(row.displacement, 9), row.line))[:_LISTED]
 
 
-def _refitted(design: Design, fitted: Fitted, row: _Row) -> _Row:
+def _refitted(design: Design, fit: BinomialFit, row: _Row) -> _Row:
     """One step ignores Firth's penalty, and near separation can be far too long or too short."""
-    likelihood = replace(fitted.likelihood, rows=ModelRows(design.blocks.map(_without, row), design.link))
-    fit = solve(maximise(likelihood, fitted.best.beta, 1e-8))
-    move = fit.beta - fitted.best.beta
-    return (
-        row._replace(displacement=float(move @ np.linalg.solve(fitted.best.cov_unscaled, move)))
-        if fit.converged
-        else row
-    )
+    likelihood = replace(fit.likelihood, rows=ModelRows(design.blocks.map(_without, row), design.link))
+    rest = solve(maximise(likelihood, fit.params, 1e-8))
+    move = rest.beta - fit.params
+    return row._replace(displacement=float(move @ np.linalg.solve(fit.cov_unscaled, move))) if rest.converged else row
 
 
 def _without(block: DesignBlock, row: _Row) -> DesignBlock:
-    observations, gone = block.observations, block.observations.lines == row.line
-    events, trials = observations.events - gone * row.events, observations.trials - gone * row.trials
-    return replace(block, observations=replace(observations, events=events, trials=trials))
+    """One occurrence fewer of that row."""
+    observations = block.observations
+    occurrences = observations.repeated(np.ones(len(observations))) - (observations.lines == row.line)
+    return replace(block, observations=replace(observations, freq_weights=occurrences))
 
 
 def _largest(block: DesignBlock, link: Link, beta: Floats, cov_unscaled: Floats) -> list[_Row]:
     """Pregibon's one-step change in the estimates when one copy of a row is left out."""
     observations, eta = block.observations, block.eta(beta, block.x)
-    events, trials = (
-        counts if observations.freq_weights is None else counts / observations.freq_weights
-        for counts in (observations.events, observations.trials)
-    )
+    events, trials = observations.row_events, observations.row_trials
     _, residual, weight = link.derivatives(eta, events, trials, weighted=True)
     assert weight is not None
     spread = np.empty(len(observations))

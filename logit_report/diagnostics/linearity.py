@@ -9,9 +9,9 @@ import numpy as np
 
 from ..core.parts import Floats
 from ..design.links import Link
-from ..models.design_matrix import Design, DesignBlock
-from ..models.fitted import chi_square_p
-from ..sample.study import Study
+from ..models.design_matrix import Design
+from ..models.distributions import chi_square_p
+from ..models.engine.blocks import DesignBlock
 
 _ENOUGH_FOR_STEPS = 50
 
@@ -30,11 +30,11 @@ class _Sums(NamedTuple):
     shared: Floats
 
 
-def departures(study: Study, design: Design, beta: Floats, inflation: float) -> list[Departure]:
+def departures(design: Design, beta: Floats, inflation: float) -> list[Departure]:
     """Score tests for a bend, and a step, at each quartile of each amount, with the other columns allowed for."""
     knots = {}
-    for name, variable in study.variables.items():
-        tally = study.tallies[name]
+    for name, variable in design.spec.variables.items():
+        tally = design.sample.tallies[name]
         if not variable.levels and len(tally.values) > 2 and name in design.design_info.used:
             inner = np.clip([tally.quantile(share) for share in (0.25, 0.5, 0.75)], tally.values[0], tally.values[-2])
             # Knots that coincide add no degrees of freedom below.
@@ -42,7 +42,7 @@ def departures(study: Study, design: Design, beta: Floats, inflation: float) -> 
     if not knots:
         return []
     sums, (score, information) = design.blocks.sum(
-        _sums, design.link, beta, knots, study.totals.rarer >= _ENOUGH_FOR_STEPS
+        _sums, design.link, beta, knots, design.totals.rarer >= _ENOUGH_FOR_STEPS
     )
     cov_unscaled, found = np.linalg.pinv(information, hermitian=True), []
     for name, (added, own, shared) in sums.items():

@@ -9,11 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..design.terms import DesignColumn, DesignInfo
-from ..models.design_matrix import Design
-from ..models.engine.solver import Maximum
-from ..models.fitted import Fitted, scaled
+from ..models.binomial import BinomialFit
+from ..models.fit import Fit, scaled
 from ..results.fit import Coefficient, Estimate
-from ..sample.study import Study
 from .adjusted import Adjusted
 from .contrasts import unit_of
 from .crude import Crude
@@ -22,22 +20,17 @@ _LARGEST_EXPONENT = 700
 
 
 def tabulate(
-    study: Study,
-    design: Design,
-    fitted: Fitted,
-    estimates: Sequence[Estimate],
-    crude: Iterable[Crude],
-    adjusted: dict[str, Adjusted],
-    ml: Maximum | None,
+    fit: Fit, estimates: Sequence[Estimate], crude: Iterable[Crude], adjusted: dict[str, Adjusted]
 ) -> list[Coefficient]:
-    """`estimates` are in the data's own units, and `ml` is the fit to show beside least squares."""
-    design_info, coefficients = design.design_info, []
+    """`estimates` are in the data's own units."""
+    design, design_info, coefficients = fit.design, fit.design_info, []
     alone, effects = _crude_estimates(crude), _marginal_effects(design_info, adjusted)
-    beside = replace(fitted, best=ml, covariance=ml.cov_unscaled) if ml else None
-    at_means = fitted.contrast(np.eye(1, design.size)[0])
+    ml = fit.solution.ml if isinstance(fit, BinomialFit) else None
+    beside = replace(fit, params=ml.beta, vcov=ml.cov_unscaled) if ml else None
+    at_means = fit.contrast(np.eye(1, design.size)[0])
     for index, contrast in enumerate(design_info.to_own_units()):
-        column, estimate, wald = design_info.columns[index], estimates[index], fitted.contrast(contrast)
-        unit = unit_of(study, column)
+        column, estimate, wald = design_info.columns[index], estimates[index], fit.contrast(contrast)
+        unit = unit_of(design, column)
         has_ratio = design.link.name == "logit" and estimate.value * unit < _LARGEST_EXPONENT
         coefficients.append(
             Coefficient(
@@ -58,9 +51,9 @@ def tabulate(
 
 def _crude_estimates(crude: Iterable[Crude]) -> dict[DesignColumn, float]:
     return {
-        model.design_info.columns[index]: float(value / model.design_info.scales[index])
+        model.fit.design_info.columns[index]: float(value / model.fit.design_info.scales[index])
         for model in crude
-        for index, value in zip(model.columns, model.fitted.best.beta, strict=True)
+        for index, value in zip(model.columns, model.fit.params, strict=True)
         if index
     }
 

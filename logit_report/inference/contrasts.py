@@ -15,8 +15,8 @@ from ..core.errors import OptionError
 from ..core.parts import Floats, Mask
 from ..core.tally import Tally
 from ..design.terms import LOG_BASES, DesignColumn, DesignInfo, TermComponent, Values, Variable, matrix
+from ..models.design_matrix import Design
 from ..results.predictors import Comparison, Setting
-from ..sample.study import Study
 
 _MOST_SETTINGS = 36
 
@@ -41,38 +41,40 @@ class _Move(NamedTuple):
     end: str | float
 
 
-def forms_of(study: Study, name: str) -> list[TermComponent]:
-    return list(dict.fromkeys(component for term in study.terms for component in term if component.variable == name))
+def forms_of(design: Design, name: str) -> list[TermComponent]:
+    return list(
+        dict.fromkeys(component for term in design.spec.terms for component in term if component.variable == name)
+    )
 
 
-def sole_form(study: Study, name: str) -> str | None:
+def sole_form(design: Design, name: str) -> str | None:
     """The one transform through which the variable enters, if there is only one."""
-    forms = forms_of(study, name)
+    forms = forms_of(design, name)
     return forms[0].transform if len(forms) == 1 else None
 
 
-def step_of(study: Study, name: str) -> float:
+def step_of(design: Design, name: str) -> float:
     """The user's unit, a doubling, or the largest power of ten within the interquartile range."""
-    form = sole_form(study, name)
-    if name in study.units:
-        if form != "identity" and not (form in LOG_BASES and study.units[name] != 1):
+    form = sole_form(design, name)
+    if name in design.spec.units:
+        if form != "identity" and not (form in LOG_BASES and design.spec.units[name] != 1):
             raise OptionError("option.unit_of_curve", column=name)
-        return study.units[name]
+        return design.spec.units[name]
     if form in LOG_BASES:
         return 2.0
-    tally = study.tallies[name]
+    tally = design.sample.tallies[name]
     spreads = (tally.quantile(1 - tail) - tally.quantile(tail) for tail in (0.25, 0.05, 0))
     step = 10.0 ** math.floor(math.log10(next(filter(None, spreads), 1)) + 1e-9)
-    return max(step, 1.0) if name in study.whole else step
+    return max(step, 1.0) if name in design.spec.whole else step
 
 
-def unit_of(study: Study, column: DesignColumn) -> float:
+def unit_of(design: Design, column: DesignColumn) -> float:
     """The same step, on the scale of a design column."""
     unit = 1.0
     for function in column.functions:
         name, transform = function.component.variable, function.component.transform
-        if transform == sole_form(study, name) and (transform == "identity" or transform in LOG_BASES):
-            step = step_of(study, name)
+        if transform == sole_form(design, name) and (transform == "identity" or transform in LOG_BASES):
+            step = step_of(design, name)
             unit *= math.log(step, LOG_BASES[transform]) if transform in LOG_BASES else step
     return unit
 
@@ -103,17 +105,20 @@ def values_at(
     return {name: np.array([value(it, setting) for setting in settings]) for name, it in variables.items()}
 
 
-def plan_comparisons(study: Study, design_info: DesignInfo, name: str) -> tuple[list[Planned], bool]:
+def plan_comparisons(design: Design, name: str) -> tuple[list[Planned], bool]:
     """The variable's comparisons, and whether its modifiers had too many settings to list."""
+    design_info = design.design_info
     if name not in design_info.used:
         return [], False
-    settings, cut = _modifier_settings(study, name)
+    settings, cut = _modifier_settings(design, name)
     plans = _planned(
         design_info,
         name,
-        [it._replace(comparison=replace(it.comparison, given=at)) for at in settings for it in _moves(study, name)],
+        [it._replace(comparison=replace(it.comparison, given=at)) for at in settings for it in _moves(design, name)],
     )
-    return _regrouped(design_info, name, plans) if study.variables[name].levels and settings == [()] else plans, cut
+    return _regrouped(design_info, name, plans) if design.spec.variables[name].levels and settings == [
+        ()
+    ] else plans, cut
 
 
 def replanned(design_info: DesignInfo, name: str, plans: list[Planned]) -> list[Planned]:
@@ -151,16 +156,19 @@ def _between(start: str | float, level: str | float) -> _Move:
     return _Move(Comparison("level", start, level, (), None, None), start, level)
 
 
-def _moves(study: Study, name: str) -> list[_Move]:
-    levels, form = study.variables[name].levels, sole_form(study, name)
+def _moves(design: Design, name: str) -> list[_Move]:
+    levels, form = design.spec.variables[name].levels, sole_form(design, name)
     if levels:
         return [_between(levels[0], level) for level in levels[1:]]
-    step = step_of(study, name)  # refuses a unit for a curve, which cannot have one
+    step = step_of(design, name)  # refuses a unit for a curve, which cannot have one
     if form == "identity":
         return [_Move(Comparison("step", None, step, (), None, None), 0.0, step)]
     if form in LOG_BASES:
         return [_Move(Comparison("fold", None, step, (), None, None), 1.0, step)]
-    return [_Move(Comparison("span", a, b, (), None, None), a, b) for a, b in pairwise(quartiles(study.tallies[name]))]
+    return [
+        _Move(Comparison("span", a, b, (), None, None), a, b)
+        for a, b in pairwise(quartiles(design.sample.tallies[name]))
+    ]
 
 
 def _estimable(design_info: DesignInfo, starts: Values, ends: Values, contrasts: Floats) -> Mask:
@@ -173,10 +181,11 @@ def _estimable(design_info: DesignInfo, starts: Values, ends: Values, contrasts:
     return estimable
 
 
-def _modifier_settings(study: Study, name: str) -> tuple[list[tuple[Setting, ...]], bool]:
-    shared = (term for term in study.terms if any(component.variable == name for component in term))
+def _modifier_settings(design: Design, name: str) -> tuple[list[tuple[Setting, ...]], bool]:
+    shared = (term for term in design.spec.terms if any(component.variable == name for component in term))
     others = dict.fromkeys(component.variable for term in shared for component in term if component.variable != name)
     choices: list[list[Setting]] = [
-        [(other, at) for at in study.variables[other].levels or quartiles(study.tallies[other])] for other in others
+        [(other, at) for at in design.spec.variables[other].levels or quartiles(design.sample.tallies[other])]
+        for other in others
     ]
     return list(islice(product(*choices), _MOST_SETTINGS)), math.prod(map(len, choices)) > _MOST_SETTINGS

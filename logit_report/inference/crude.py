@@ -2,70 +2,72 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.errors import DataError, FitError
 from ..core.tally import Tally
-from ..design.terms import DesignInfo, matrix, variables_of
-from ..models.covariance import with_errors
-from ..models.design_matrix import Design, build_design, tallied_block
+from ..design.terms import matrix, variables_of
+from ..models.binomial import BinomialFit, Solution
+from ..models.design_matrix import Design
+from ..models.engine.blocks import tallied_block
 from ..models.engine.kernel import ModelRows
-from ..models.engine.solver import Likelihood, Maximum
-from ..models.estimators import Estimation, null_start, refit
-from ..models.fitted import Fitted, InferenceSpec
-from ..sample.study import Study
+from ..models.existence import null_start
+from ..models.fit import Fit
 
 
 class Crude(NamedTuple):
-    fitted: Fitted
-    design_info: DesignInfo
-
-    @property
-    def columns(self) -> list[int]:
-        """Of the encoding: the intercept, and those that hold the variable alone."""
-        return list(self.fitted.likelihood.rows.columns or ())
+    fit: Fit
+    columns: list[int]  # those of the fit's design that its coefficients belong to
 
 
-def crude_models(study: Study, design: Design, estimation: Estimation, errors: InferenceSpec) -> dict[str, Crude]:
-    if estimation.method == "ridge":
+def crude_models(fit: Fit) -> dict[str, Crude]:
+    """None for a variable that has no finite estimate alone, or where the method gives no intervals."""
+    if fit.vcov is None:
         return {}
-    tied = design.design_info.tied_variables
-    models = _alone(study, design, estimation, errors, [name for name in study.variables if name not in tied])
-    # Without the others, nothing of such a variable is aliased, so it needs a design of its own.
-    for name, variable in study.variables.items():
-        if name in tied and (terms := [term for term in study.terms if variables_of([term]) == [name]]):
-            own = replace(study, terms=terms, variables={name: variable})
-            models |= _alone(own, build_design(own, design.link)[0], estimation, errors, [name])
+    own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in fit.spec.variables}
+    # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
+    batched = [
+        name for name in own_terms if isinstance(fit, BinomialFit) and name not in fit.design_info.tied_variables
+    ]
+    models = _batched(fit, batched) if isinstance(fit, BinomialFit) else {}
+    for name, terms in own_terms.items():
+        if terms and name not in batched:
+            with suppress(FitError, DataError):
+                alone = fit.like(terms)
+                models[name] = Crude(alone, list(range(alone.design.size)))
     return models
 
 
-def _alone(
-    study: Study, design: Design, estimation: Estimation, errors: InferenceSpec, names: list[str]
-) -> dict[str, Crude]:
-    design_info, columns = design.design_info, {}
+def _batched(fit: BinomialFit, names: list[str]) -> dict[str, Crude]:
+    """From the columns of the full design, all in the same passes."""
+    design, tallies, columns = fit.design, fit.sample.tallies, {}
     for name in names:
-        if own := [index for index, column in enumerate(design_info.columns) if column.variables == [name]]:
+        if own := [index for index, column in enumerate(fit.design_info.columns) if column.variables == [name]]:
             columns[name] = (0, *own)
     on_rows = {name: ModelRows(design.blocks, design.link, its) for name, its in columns.items()}
-    starts = {name: null_start(design, len(its), study) for name, its in columns.items()}
-    tallied: dict[str, tuple[Likelihood, Maximum]] = {}
+    starts = {name: null_start(design, len(its)) for name, its in columns.items()}
 
-    def fit(rows: dict[str, ModelRows], tolerance: float) -> dict[str, tuple[Likelihood, Maximum]]:
-        likelihoods = [replace(estimation.likelihood, rows=its) for its in rows.values()]
-        fits = refit(design, estimation.method, likelihoods, [starts[name] for name in rows], tolerance) if rows else []
-        return {name: (it, best) for name, it, best in zip(rows, likelihoods, fits, strict=True) if best.converged}
+    def solved(rows: dict[str, ModelRows], tolerance: float) -> dict[str, Solution]:
+        likelihoods = [replace(fit.likelihood, rows=its) for its in rows.values()]
+        found = fit.estimator.refit(design, likelihoods, [starts[name] for name in rows], tolerance) if rows else []
+        return {
+            name: Solution(it, best) for name, it, best in zip(rows, likelihoods, found, strict=True) if best.converged
+        }
 
-    if study.offset is None and estimation.method != "wls":
+    solutions: dict[str, Solution] = {}
+    if fit.spec.offset is None and fit.estimator.fits_tallies:
         # A variable's tally holds all that its likelihood needs; binned, it gives a start one step from the top.
-        small = [name for name in columns if len(study.tallies[name].values) < design.totals.rows / 2]
-        tallied = fit({name: _on_tally(design, on_rows[name], name, study.tallies[name]) for name in small}, 1e-12)
-        starts |= {name: best.beta for name, (_, best) in tallied.items()}
-    models = {name: model for name, model in tallied.items() if not study.tallies[name].binned}
-    models |= fit({name: rows for name, rows in on_rows.items() if name not in models}, design.tolerance * 10)
-    fitted = with_errors(design, list(models.values()), errors) if models else []
-    return {name: Crude(it, design_info) for name, it in zip(models, fitted, strict=True)}
+        small = [name for name in columns if len(tallies[name].values) < design.totals.rows / 2]
+        tallied = solved({name: _on_tally(design, on_rows[name], name, tallies[name]) for name in small}, 1e-12)
+        starts |= {name: it.best.beta for name, it in tallied.items()}
+        solutions = {name: it for name, it in tallied.items() if not tallies[name].binned}
+    solutions |= solved({name: rows for name, rows in on_rows.items() if name not in solutions}, design.tolerance * 10)
+    fits = fit.estimator.with_covariance(design, list(solutions.values())) if solutions else []
+    return {name: Crude(it, list(columns[name])) for name, it in zip(solutions, fits, strict=True)}
 
 
 def _on_tally(design: Design, rows: ModelRows, name: str, tally: Tally) -> ModelRows:

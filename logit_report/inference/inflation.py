@@ -8,14 +8,14 @@ import numpy as np
 
 from ..core.parts import Floats
 from ..design.terms import Term
-from ..models.fitted import Fitted
+from ..models.fit import Fit
 
 
-def inflation(fitted: Fitted, terms: dict[Term, list[int]]) -> dict[Term, float]:
+def inflation(fit: Fit, terms: dict[Term, list[int]]) -> dict[Term, float]:
     """Fox and Monette's generalised variance inflation factors."""
-    if len(terms) < 2 or fitted.errors.kind == "none":
+    if len(terms) < 2 or fit.vcov is None:
         return {}
-    covariance = fitted.best.cov_unscaled
+    covariance = fit.cov_unscaled
     precision = np.pad(np.linalg.inv(covariance[1:, 1:]), (1, 0))
     logs = {term: log_volume(covariance, at) + log_volume(precision, at) for term, at in terms.items()}
     return {term: math.exp(min(log, 700)) for term, log in logs.items()}

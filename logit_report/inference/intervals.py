@@ -2,62 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import fdtrc
 
+from ..core.errors import FitError
 from ..core.parts import Floats
-from ..models.engine.kernel import Task, together
+from ..design.terms import Term
+from ..models.distributions import chi_square_p, f_p
+from ..models.engine.kernel import Task, solve, together
 from ..models.engine.profile import drop_in_fit, limit
-from ..models.fitted import NO_VARIANCE, Fitted, chi_square_p, scaled, variance_ratios
+from ..models.fit import Fit, InferenceSpec, LikelihoodFit, scaled
+from ..results.findings import choice
 from ..results.fit import Estimate, TermTest
-from .hypotheses import Hypothesis
+from .hypotheses import Hypothesis, type_two
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 # How many Hessian entries Firth's refits may hold at once.
 _HESSIAN_CELLS = 10_000_000
 # A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
 _TEST_SLACK = 30
 
 
+class IrregularProfileError(FitError):
+    """Some profile likelihood gives no interval that can be trusted."""
+
+
+def estimate_contrasts(fit: Fit, contrasts: Mapping[K, Floats]) -> dict[K, Estimate | None]:
+    """By the fit's usual interval. `infer` does the same for several fits in the same passes."""
+    return solve(infer(fit, contrasts))[0]
+
+
+def term_tests(fit: Fit, groups: Sequence[Sequence[Term]]) -> list[TermTest]:
+    """The type II test of each group of terms."""
+    return solve(infer(fit, {}, type_two(fit.design_info, groups)))[1]
+
+
+def with_wald_intervals(fit: Fit) -> Fit:
+    """The same fit, for when its profile likelihood gives no limits."""
+    return replace(
+        fit,
+        estimator=replace(fit.estimator, inference=InferenceSpec(fit.inference.covariance)),
+        choices=(*fit.choices, choice("irregular", "--ci")),
+    )
+
+
 def infer(
-    fitted: Fitted, contrasts: Sequence[Floats], hypotheses: Sequence[Hypothesis], tolerance: float
-) -> Task[tuple[list[Estimate | None], list[TermTest]]]:
+    fit: Fit, contrasts: Mapping[K, Floats], hypotheses: Sequence[Hypothesis] = ()
+) -> Task[tuple[dict[K, Estimate | None], list[TermTest]]]:
     """An estimate of each contrast, and a test of each hypothesis. Whatever two of them share is fitted once.
 
     An estimate is None where its profile likelihood gives no interval that can be trusted.
     """
-    leads = [float(contrast[np.argmax(abs(contrast).round(12))]) or 1.0 for contrast in contrasts]
-    keys = [_key(contrast / lead) for contrast, lead in zip(contrasts, leads, strict=True)]
-    directions = {key: contrast / lead for key, contrast, lead in zip(keys, contrasts, leads, strict=True)}
-    tested = {_key(held): held for it in hypotheses for held in (it.relatives, it.with_term) if len(held)}
-    profiled = directions if fitted.errors.profiled else {}
-    drops, limits = yield from _refits(fitted, tested if fitted.errors.likelihood_tests else {}, profiled, tolerance)
-    if not fitted.errors.likelihood_tests:
-        drops |= {key: _wald(fitted, held) for key, held in tested.items()}
-    drops[_key(np.empty(0))] = 0.0
-
-    estimates: dict[Hashable, Estimate | None] = {key: fitted.contrast(it) for key, it in directions.items()}
-    for key, direction in profiled.items():
-        low, high = limits[key, -1], limits[key, 1]
-        estimates[key] = _profiled(fitted.contrast(direction), low, high, drops[key], fitted.critical)
-    tests = [_test(fitted, it, drops[_key(it.with_term)], drops[_key(it.relatives)]) for it in hypotheses]
-    found = [estimates[key] for key in keys]
-    return [scaled(it, lead) if it else None for it, lead in zip(found, leads, strict=True)], tests
+    # Contrasts that are multiples of one another have one direction: each, divided by its largest entry.
+    sizes = {name: float(it[np.argmax(abs(it).round(12))]) or 1.0 for name, it in contrasts.items()}
+    keys = {name: _key(it / sizes[name]) for name, it in contrasts.items()}
+    directions = {keys[name]: it / sizes[name] for name, it in contrasts.items()}
+    estimates: dict[Hashable, Estimate | None] = {key: fit.contrast(it) for key, it in directions.items()}
+    profiled = directions if fit.inference.profiled else {}
+    if fit.inference.likelihood_tests:
+        assert isinstance(fit, LikelihoodFit)
+        tested = {_key(held): held for it in hypotheses for held in (it.relatives, it.with_term) if len(held)}
+        drops, limits = yield from _refits(fit, tested, profiled)
+        for key, direction in profiled.items():
+            estimates[key] = _profiled(
+                fit.contrast(direction), limits[key, -1], limits[key, 1], drops[key], fit.critical
+            )
+        tests = [_likelihood_ratio_test(it, drops) for it in hypotheses]
+    else:
+        tests = [_wald_test(fit, it) for it in hypotheses]
+    return {name: (it := estimates[key]) and scaled(it, sizes[name]) for name, key in keys.items()}, tests
 
 
 def _refits(
-    fitted: Fitted, tested: dict[Hashable, Floats], profiled: dict[Hashable, Floats], tolerance: float
+    fit: LikelihoodFit, tested: dict[Hashable, Floats], profiled: dict[Hashable, Floats]
 ) -> Task[tuple[dict[Hashable, float | None], dict[tuple[Hashable, int], float | None]]]:
     """The chi-square lost by holding each set of contrasts or each direction at zero, and each direction's limits."""
-    likelihood, best, size = fitted.likelihood, fitted.best, len(fitted.best.beta)
+    likelihood, best, size, tolerance = fit.likelihood, fit.best, len(fit.params), fit.design.tolerance
     held = tested | {key: direction[None] for key, direction in profiled.items()}
     ends = [(key, side) for key in profiled for side in (-1, 1)]
     tasks = [drop_in_fit(likelihood, best, rows, _TEST_SLACK * tolerance) for rows in held.values()]
-    tasks += [limit(likelihood, best, profiled[key], side * fitted.critical, tolerance) for key, side in ends]
+    tasks += [limit(likelihood, best, profiled[key], side * fit.critical, tolerance) for key, side in ends]
     found = yield from _in_waves(tasks, max(8, _HESSIAN_CELLS // size**2) if likelihood.firth else len(tasks) + 1)
     return dict(zip(held, found[: len(held)], strict=True)), dict(zip(ends, found[len(held) :], strict=True))
 
@@ -73,17 +101,30 @@ def _profiled(
     return replace(wald, low=low, high=high, p=None if drop is None else chi_square_p(drop, 1))
 
 
-def _test(fitted: Fitted, hypothesis: Hypothesis, with_term: float | None, relatives: float | None) -> TermTest:
+def _likelihood_ratio_test(hypothesis: Hypothesis, drops: dict[Hashable, float | None]) -> TermTest:
     """What dropping the term costs, beyond what dropping the terms that contain it does."""
     term, df = hypothesis.term, hypothesis.df
+    with_term, relatives = (drops[_key(it)] if len(it) else 0.0 for it in (hypothesis.with_term, hypothesis.relatives))
     if with_term is None or relatives is None or not df:
         return TermTest(term, df, None, None, None)
     statistic = max(0.0, with_term - relatives)
-    if fitted.t_df is not None:
-        return TermTest(term, df, "f", statistic / df, float(fdtrc(df, fitted.t_df, statistic / df)))
-    return TermTest(
-        term, df, "lr" if fitted.errors.likelihood_tests else "wald", statistic, chi_square_p(statistic, df)
-    )
+    return TermTest(term, df, "lr", statistic, chi_square_p(statistic, df))
+
+
+def _wald_test(fit: Fit, hypothesis: Hypothesis) -> TermTest:
+    """Tests the part of the term's contrasts H that is uncorrelated with its relatives' R: H − HVRᵀ(RVRᵀ)⁻¹R."""
+    term, df, (own, relatives) = hypothesis.term, hypothesis.df, (hypothesis.with_term, hypothesis.relatives)
+    found = None
+    if df and fit.vcov is not None and (not len(relatives) or fit.wald_test(relatives)):
+        if len(relatives):
+            along = relatives @ fit.vcov
+            own = np.linalg.svd(own - own @ along.T @ np.linalg.solve(along @ relatives.T, relatives))[2][:df]
+        found = fit.wald_test(own)
+    if found is None:
+        return TermTest(term, df, None, None, None)
+    if found.denominator_df is None:
+        return TermTest(term, df, "wald", found.chi_square, chi_square_p(found.chi_square, df))
+    return TermTest(term, df, "f", found.chi_square / df, f_p(found.chi_square / df, df, found.denominator_df))
 
 
 def _key(contrasts: Floats) -> Hashable:
@@ -96,13 +137,3 @@ def _in_waves(tasks: list[Task[T]], wave: int) -> Task[list[T]]:
     for start in range(0, len(tasks), wave):
         results += yield from together(tasks[start : start + wave])
     return results
-
-
-def _wald(fitted: Fitted, held: Floats) -> float | None:
-    if fitted.covariance is None:
-        return None
-    values, covariance = held @ fitted.best.beta, held @ fitted.covariance @ held.T
-    # A few clusters cannot estimate the covariance of many coefficients.
-    if variance_ratios(covariance, held @ fitted.best.cov_unscaled @ held.T)[0][0] < NO_VARIANCE:
-        return None
-    return float(values @ np.linalg.solve(covariance, values))

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from ..core.parts import Floats
 from ..design.links import LINKS, Link
 from ..design.terms import DesignColumn, matrix
-from ..models.design_matrix import Design, DesignBlock
-from ..models.fitted import Fitted
+from ..models.design_matrix import Design
+from ..models.engine.blocks import DesignBlock
+from ..models.fit import Fit
 from ..results.fit import Estimate
 
 
@@ -69,7 +70,7 @@ def averages(design: Design, beta: Floats, points: Mapping[str, NDArray[Any]]) -
         steepness[amount, slope] = beta[index] / scales[index]
     plan = _Plan(partners, np.vstack(models), slopes, steepness)
     sums = design.blocks.sum(_sums, design.link, beta, plan)
-    probabilities, gradients, derivatives, slope_gradients = (total / design.totals.trials for total in sums)
+    probabilities, gradients, derivatives, slope_gradients = (total / design.totals.weighted_trials for total in sums)
 
     for slope, (amount, index) in enumerate(owners):
         slope_gradients[amount, index] += derivatives[slope] / scales[index]
@@ -134,9 +135,9 @@ def on_logit_scale(found: Averages) -> tuple[Floats, Floats]:
     return LINKS["logit"].of(p), found.gradients / (p * (1 - p))[:, None]
 
 
-def as_probability(fitted: Fitted, link: Link, eta: float, gradient: Floats) -> Estimate:
+def as_probability(fit: Fit, link: Link, eta: float, gradient: Floats) -> Estimate:
     """A probability, whose limits are those of its linear predictor."""
-    wald = fitted.wald(eta, gradient)
+    wald = fit.wald(eta, gradient)
     if wald.se is None:
         return Estimate(float(link.probability(np.array(eta))))
     (p, low, high), (slope, _, _) = link.curve(np.array([eta, wald.low, wald.high]))

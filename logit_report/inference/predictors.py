@@ -3,51 +3,50 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.errors import FitError
 from ..core.parts import Floats
 from ..design.terms import variables_of
-from ..models.design_matrix import Design, DesignBlock
+from ..models.design_matrix import Design
+from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import solve, together
-from ..models.estimators import Estimation
-from ..models.fitted import Fitted
+from ..models.fit import Fit
 from ..results.fit import Coefficient, Estimate, TermTest
 from ..results.predictors import Comparison, Predictor, Spread
-from ..sample.study import Study
 from .adjusted import Adjusted, adjust
 from .coefficients import tabulate
 from .contrasts import Planned, plan_comparisons, replanned
 from .crude import Crude, crude_models
 from .hypotheses import Hypothesis, type_two
 from .inflation import inflation
-from .intervals import infer
+from .intervals import IrregularProfileError, infer
 from .rates import grouped_rates, level_rates
 
 
-class IrregularProfileError(FitError):
-    """Some profile likelihood gives no interval that can be trusted."""
+class Described(NamedTuple):
+    coefficients: tuple[Coefficient, ...]
+    terms: tuple[TermTest, ...]
+    predictors: tuple[Predictor, ...]
 
 
-def describe(
-    study: Study, design: Design, estimation: Estimation, fitted: Fitted
-) -> tuple[list[Coefficient], list[TermTest], list[Predictor]]:
-    plans = {name: plan_comparisons(study, design.design_info, name) for name in study.variables}
-    crude = crude_models(study, design, estimation, fitted.errors)
-    terms = design.design_info.terms
-    alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in study.variables}
+def describe(fit: Fit) -> Described:
+    design, terms, names = fit.design, fit.design_info.terms, fit.spec.variables
+    plans = {name: plan_comparisons(design, name) for name in names}
+    crude = crude_models(fit)
+    alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in names}
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
-    hypotheses = type_two(design.design_info, groups)
     planned = {name: it for name, (it, _) in plans.items()}
-    estimates, found, comparisons = _estimate(design, fitted, crude, planned, hypotheses)
-    by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fitted, terms)
+    estimates, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
+    by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
-    adjusted, spreads = adjust(study, design, fitted, comparisons), _spreads(study, design)
-    predictors, level = [], fitted.errors.level
-    for name, variable in study.variables.items():
-        tally, averaged = study.tallies[name], adjusted.get(name, Adjusted())
+    adjusted, spreads = adjust(fit, comparisons), _spreads(design)
+    predictors, level = [], fit.level
+    for name, variable in design.spec.variables.items():
+        tally, averaged = design.sample.tallies[name], adjusted.get(name, Adjusted())
         own = [test for test in tests if name in variables_of([test.term])]
         whole = by_group.get(tuple(alone[name]))
         with_event, without_event = spreads.get(name, (None, None))
@@ -64,55 +63,47 @@ def describe(
                 with_event=with_event,
                 without_event=without_event,
                 ame=None if variable.levels else averaged.effects.get(0),
-                strength=max((_strength(test, design, fitted) for test in filter(None, [*own, whole])), default=-1e9),
+                strength=max((_strength(test, fit) for test in filter(None, [*own, whole])), default=-1e9),
                 settings_cut=plans[name][1],
             )
         )
-    return tabulate(study, design, fitted, estimates, crude.values(), adjusted, estimation.ml), tests, predictors
+    return Described(tuple(tabulate(fit, estimates, crude.values(), adjusted)), tuple(tests), tuple(predictors))
 
 
 def _estimate(
-    design: Design,
-    fitted: Fitted,
-    crude: dict[str, Crude],
-    plans: dict[str, list[Planned]],
-    hypotheses: list[Hypothesis],
+    fit: Fit, crude: dict[str, Crude], plans: dict[str, list[Planned]], hypotheses: list[Hypothesis]
 ) -> tuple[list[Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
     """The coefficients, the term tests, and each comparison both adjusted and crude, all in the same passes."""
-    design_info = design.design_info
-    contrasts = [it.contrast for planned in plans.values() for it in planned if it.contrast is not None]
-    tasks = [infer(fitted, [*design_info.to_own_units(), *contrasts], hypotheses, design.tolerance)]
-    alone = {
-        name: {
-            it.comparison: it.contrast[model.columns]
-            for it in replanned(model.design_info, name, plans[name])
-            if it.contrast is not None and not it.comparison.given
-        }
-        for name, model in crude.items()
-    }
-    tasks += [infer(model.fitted, list(alone[name].values()), [], design.tolerance) for name, model in crude.items()]
+    # A coefficient is known by its position, and a comparison by its variable and itself.
+    contrasts: dict[Hashable, Floats] = dict(enumerate(fit.design_info.to_own_units()))
+    for name, planned in plans.items():
+        contrasts |= {(name, it.comparison): it.contrast for it in planned if it.contrast is not None}
+    tasks = [infer(fit, contrasts, hypotheses)]
+    tasks += [infer(model.fit, _crude_contrasts(model, name, plans[name])) for name, model in crude.items()]
     (found, tests), *found_alone = solve(together(tasks))
-    estimates = [it for it in found if it is not None]
-    if len(estimates) < len(found):
+    adjusted = {key: estimate for key, estimate in found.items() if estimate}
+    if len(adjusted) < len(found):
         raise IrregularProfileError("fit.no_profile")
-    adjusted = iter(estimates[design.size :])
-    unadjusted = {
-        (name, comparison): estimate
-        for (name, planned), (its, _) in zip(alone.items(), found_alone, strict=True)
-        for comparison, estimate in zip(planned, its, strict=True)
+    unadjusted = {key: estimate for its, _ in found_alone for key, estimate in its.items()}
+
+    def completed(name: str, comparison: Comparison) -> Comparison:
+        return replace(comparison, adjusted=adjusted.get((name, comparison)), crude=unadjusted.get((name, comparison)))
+
+    comparisons = {name: tuple(completed(name, it.comparison) for it in planned) for name, planned in plans.items()}
+    return [adjusted[index] for index in range(fit.design.size)], tests, comparisons
+
+
+def _crude_contrasts(model: Crude, name: str, planned: list[Planned]) -> dict[Hashable, Floats]:
+    return {
+        (name, it.comparison): it.contrast[model.columns]
+        for it in replanned(model.fit.design_info, name, planned)
+        if it.contrast is not None and not it.comparison.given
     }
 
-    def completed(name: str, plan: Planned) -> Comparison:
-        estimate = None if plan.contrast is None else next(adjusted)
-        return replace(plan.comparison, adjusted=estimate, crude=unadjusted.get((name, plan.comparison)))
 
-    comparisons = {name: tuple(completed(name, plan) for plan in planned) for name, planned in plans.items()}
-    return estimates[: design.size], tests, comparisons
-
-
-def _spreads(study: Study, design: Design) -> dict[str, tuple[Spread, Spread]]:
+def _spreads(design: Design) -> dict[str, tuple[Spread, Spread]]:
     """Each amount's mean and SD among those with the event, and among those without."""
-    centres = {name: it.typical or 0.0 for name, it in study.variables.items() if not it.levels}
+    centres = {name: it.typical or 0.0 for name, it in design.spec.variables.items() if not it.levels}
     return {
         name: (_spread(with_event, centres[name]), _spread(without, centres[name]))
         for name, (with_event, without) in design.blocks.sum(_moments_by_outcome, centres).items()
@@ -135,10 +126,10 @@ def _spread(moments: Floats, centre: float) -> Spread:
     return Spread(centre + total / count, sd)
 
 
-def _strength(test: TermTest, design: Design, fitted: Fitted) -> float:
+def _strength(test: TermTest, fit: Fit) -> float:
     """The test as a normal deviate (Wilson and Hilferty), which still orders tests whose p rounds to zero."""
-    if fitted.covariance is None:
-        return float(abs(fitted.best.beta[design.design_info.terms[test.term]]).max())
+    if fit.vcov is None:
+        return float(abs(fit.params[fit.design_info.terms[test.term]]).max())
     if test.statistic is None:
         return 0.0
     per_df, variance = test.statistic / (1 if test.test == "f" else test.df), 2 / (9 * test.df)

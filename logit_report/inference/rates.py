@@ -9,7 +9,7 @@ import numpy as np
 from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.terms import Variable
-from ..models.fitted import critical_value
+from ..models.distributions import critical_value
 from ..results.predictors import Rate
 
 

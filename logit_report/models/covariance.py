@@ -2,175 +2,142 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..core.errors import FitError, OptionError
 from ..core.parts import Floats
-from ..core.tally import Keyed, Tally
+from ..core.tally import Keyed
 from ..design.links import Link
-from ..results.fit import CovarianceKind
-from ..sample.study import Study
-from ..spec.options import Options
-from .design_matrix import Design, DesignBlock
+from ..i18n.messages import Message
+from .design_matrix import Design
+from .dispersion import pearson_statistics
+from .engine.blocks import DesignBlock
 from .engine.solver import Likelihood, Maximum
-from .estimators import Estimation
-from .fitted import NO_VARIANCE, Fitted, InferenceSpec, chi_square_p, variance_ratios
+from .fit import NO_VARIANCE, Covariance, Fit, Variance, variance_ratios
 
-SIZEABLE_GROUP = 5
-# A group whose outcome the model all but rules out has a residual without bound, so its square stops here.
-_IMPOSSIBLE = 1e15
-# Firth's profile needs a Hessian at every step of every limit. Past this many rows × coefficients³, that is hours.
-_FIRTH_PROFILE_WORK = 5e11
+Models = Sequence[tuple[Likelihood, Maximum]]
+_Coefficients = list[tuple[tuple[int, ...] | None, Floats]]  # for each model, its columns and their coefficients
 
 
-class _Residuals(NamedTuple):
-    pearson: float
-    meat: Floats | None
-    by_cluster: Keyed | None
+class ModelBased(Covariance):
+    name = "model"
+    is_model_based = True
+
+    def of(self, design: Design, models: Models) -> list[Variance]:
+        return [Variance(best.cov_unscaled) for _, best in models]
+
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        return Message("interval_note.wald"), Message("interval_method.wald", level=fit.level_text)
 
 
-@dataclass(frozen=True)
-class Dispersion:
-    """Pearson's test, for grouped data."""
+class NoCovariance(Covariance):
+    """For estimates that are biased on purpose."""
 
-    pearson: float
-    df: int
-    median_trials: float
+    name = "none"
 
-    @property
-    def ratio(self) -> float:
-        return self.pearson / self.df
+    def of(self, design: Design, models: Models) -> list[Variance]:
+        return [Variance(None) for _ in models]
 
-    @property
-    def p(self) -> float:
-        return chi_square_p(self.pearson, self.df)
-
-    @property
-    def testable(self) -> bool:
-        return self.df > 0 and self.median_trials >= SIZEABLE_GROUP
-
-    @property
-    def excessive(self) -> bool:
-        return self.testable and self.p < 0.05
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        return Message("interval_note.ridge"), Message("interval_method.ridge")
 
 
-def measure_dispersion(design: Design, best: Maximum) -> Dispersion:
-    ((pearson, _, _),) = design.blocks.sum(_residuals, design.link, [(None, best.beta)], "quasi")
-    return Dispersion(pearson, design.df_resid, design.blocks.sum(_group_sizes).quantile(0.5))
+class QuasiBinomial(Covariance):
+    """The model's covariance times Pearson's χ² over the residual df, with t on that df."""
+
+    name = "quasi"
+
+    def of(self, design: Design, models: Models) -> list[Variance]:
+        variances = []
+        for (_, best), pearson in zip(
+            models, design.blocks.sum(pearson_statistics, design.link, _coefficients(models)), strict=True
+        ):
+            df = _df_resid(design, best)
+            variances.append(Variance(best.cov_unscaled * pearson / df, df, pearson / df))
+        return variances
+
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        sentence = Message("interval_method.quasi", level=fit.level_text, dispersion=fit.dispersion, df=fit.t_df)
+        return Message("interval_note.quasi"), sentence
 
 
-def _group_sizes(block: DesignBlock) -> Tally:
-    freq_weights = (
-        np.ones(len(block.observations)) if block.observations.freq_weights is None else block.observations.freq_weights
-    )
-    return Tally.of(
-        np.minimum(block.observations.trials / freq_weights, 10_000).astype(np.int64), freq_weights, freq_weights
-    )
+class Robust(Covariance):
+    """HC0: B·(Σ sᵢsᵢᵀ)·B, where B is the inverse information and sᵢ is a row's score."""
+
+    name = "robust"
+
+    def of(self, design: Design, models: Models) -> list[Variance]:
+        meats = design.blocks.sum(_score_products, design.link, _coefficients(models))
+        return [
+            Variance(best.cov_unscaled @ meat @ best.cov_unscaled)
+            for (_, best), meat in zip(models, meats, strict=True)
+        ]
+
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        return Message("interval_note.robust"), Message("interval_method.robust", level=fit.level_text)
 
 
-def choose_errors(
-    study: Study, design: Design, estimation: Estimation, dispersion: Dispersion | None, options: Options
-) -> InferenceSpec:
-    method, cluster = estimation.method, study.summary.cluster
-    if options.dispersion == "quasi" and not (dispersion and design.totals.trials > design.totals.expanded_rows):
-        raise OptionError("fit.quasi_needs_groups")
-    if cluster and (method not in ("ml", "gradient") or options.ci == "profile" or options.dispersion == "quasi"):
-        asked = "--ci profile" if options.ci == "profile" else f"--method {method}"
-        raise OptionError(
-            "fit.repeats_unserved",
-            column=cluster,
-            option="--dispersion quasi" if options.dispersion == "quasi" else asked,
-        )
-    kind: CovarianceKind = "cluster" if cluster else "robust" if options.robust else "model"
-    overdispersed = kind == "model" and options.dispersion == "auto" and dispersion is not None and dispersion.excessive
-    if overdispersed and dispersion and estimation.separation and options.method == "auto":
-        raise FitError("fit.separated_overdispersed", evidence=estimation.separation.evidence, ratio=dispersion.ratio)
-    if options.dispersion == "quasi" or (overdispersed and method in ("ml", "gradient")):
-        if dispersion and options.ci == "profile":
-            raise OptionError("fit.profile_overdispersed", ratio=dispersion.ratio)
-        kind = "quasi"
-    asked_for = "--dispersion quasi" if kind == "quasi" else f"--{kind}"
-    if kind != "model" and design.df_resid <= 0:
-        raise FitError("fit.no_residual_df", option=asked_for)
-    if kind != "model" and dispersion and dispersion.ratio < NO_VARIANCE:
-        raise FitError("fit.exact", option=asked_for)
-    if kind == "quasi" and dispersion and dispersion.pearson >= _IMPOSSIBLE:
-        raise FitError("fit.impossible_group")
-    if study.clusters is not None and study.clusters < 2:
-        raise FitError("fit.one_cluster", column=cluster)
-    if method == "ridge":
-        return InferenceSpec("none", options.level, profiled=False, likelihood_tests=False)
-    affordable = method != "firth" or design.totals.rows * design.size**3 < _FIRTH_PROFILE_WORK
-    by_likelihood = kind == "model" and method != "wls" and (affordable or options.ci == "profile")
-    return InferenceSpec(kind, options.level, by_likelihood and options.ci != "wald", by_likelihood)
+class Clustered(Covariance):
+    """HC1: the sandwich of the G clusters' summed scores, times G/(G − 1)·(n − 1)/(n − k), with t on G − 1 df."""
+
+    name = "cluster"
+
+    def of(self, design: Design, models: Models) -> list[Variance]:
+        variances, rows = [], design.totals.expanded_rows
+        for (_, best), scores in zip(
+            models, design.blocks.sum(cluster_scores, design.link, _coefficients(models)), strict=True
+        ):
+            clusters, shifts = len(scores.keys), best.cov_unscaled @ scores.sums
+            correction = clusters / (clusters - 1) * (rows - 1) / _df_resid(design, best)
+            variances.append(Variance(shifts @ shifts.T * correction, clusters - 1))
+        return variances
+
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        values = {"level": fit.level_text, "name": fit.spec.cluster, "clusters": fit.sample.clusters, "df": fit.t_df}
+        return Message("interval_note.cluster"), Message("interval_method.cluster", **values)
 
 
-def with_errors(
-    design: Design,
-    models: Sequence[tuple[Likelihood, Maximum]],
-    errors: InferenceSpec,
-) -> list[Fitted]:
-    kind = errors.kind
-    if kind in ("model", "none"):
-        return [Fitted(it, best, best.cov_unscaled if kind == "model" else None, errors) for it, best in models]
-    sums = design.blocks.sum(_residuals, design.link, [(it.rows.columns, best.beta) for it, best in models], kind)
-    fitted, count = [], design.totals.expanded_rows
-    for (likelihood, best), (pearson, meat, by_cluster) in zip(models, sums, strict=True):
-        df, bread = count - len(best.beta), best.cov_unscaled
-        if by_cluster is not None:
-            groups, scores = len(by_cluster.keys), bread @ by_cluster.sums
-            covariance = scores @ scores.T * (groups / (groups - 1) * (count - 1) / df)
-            fitted.append(Fitted(likelihood, best, covariance, errors, t_df=groups - 1))
-        elif meat is not None:
-            fitted.append(Fitted(likelihood, best, bread @ meat @ bread, errors))
-        else:
-            fitted.append(Fitted(likelihood, best, bread * pearson / df, errors, dispersion=pearson / df, t_df=df))
-    return fitted
+def _coefficients(models: Models) -> _Coefficients:
+    return [(likelihood.rows.columns, best.beta) for likelihood, best in models]
 
 
-def _residuals(
-    block: DesignBlock, link: Link, models: list[tuple[tuple[int, ...] | None, Floats]], kind: CovarianceKind
-) -> tuple[_Residuals, ...]:
-    observations, sums = block.observations, []
+def _df_resid(design: Design, best: Maximum) -> float:
+    """Of a model that may hold only some of the design's columns."""
+    return float(design.df_resid + design.size - len(best.beta))
+
+
+def _scores(block: DesignBlock, link: Link, models: _Coefficients) -> Iterator[Floats]:
+    """Each row's gradient of the log-likelihood, for each model in turn: (columns, rows)."""
+    observations = block.observations
     for columns, beta in models:
         x = block.x if columns is None else block.x[list(columns)]
-        eta = block.eta(beta, x)
-        if kind == "quasi":
-            log_p, log_q, _ = link.logs(eta)
-            p, q = np.exp(log_p), np.exp(log_q)
-            gap = observations.events * q - (observations.trials - observations.events) * p
-            squares = np.minimum(gap * gap / (observations.trials * p * q), _IMPOSSIBLE)
-            sums.append(_Residuals(float(np.nansum(squares)), None, None))
-            continue
-        scores = x * link.derivatives(eta, observations.events, observations.trials, weighted=False).residual
-        if kind == "cluster" and observations.cluster is not None:
-            sums.append(_Residuals(0, None, Keyed.of(observations.cluster, scores)))
-        else:
-            sums.append(
-                _Residuals(
-                    0,
-                    (scores if observations.freq_weights is None else scores / observations.freq_weights) @ scores.T,
-                    None,
-                )
-            )
-    return tuple(sums)
+        yield (
+            x * link.derivatives(block.eta(beta, x), observations.events, observations.trials, weighted=False).residual
+        )
 
 
-def design_effect(fitted: Fitted) -> float:
+def _score_products(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Floats, ...]:
+    weights = block.observations.freq_weights
+    return tuple((it if weights is None else it / weights) @ it.T for it in _scores(block, link, models))
+
+
+def cluster_scores(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Keyed, ...]:
+    assert block.observations.cluster is not None
+    return tuple(Keyed.of(block.observations.cluster, it) for it in _scores(block, link, models))
+
+
+def design_effect(fit: Fit) -> float:
     """How much more the estimates vary than the binomial model allows, on average. It scales the checks' tests."""
-    if fitted.covariance is None or fitted.errors.kind == "model":
+    if fit.vcov is None or fit.inference.covariance.is_model_based:
         return 1.0
-    return max(1.0, float(variance_ratios(fitted.covariance, fitted.best.cov_unscaled)[0].mean()))
+    return max(1.0, float(variance_ratios(fit.vcov, fit.cov_unscaled)[0].mean()))
 
 
-def unmeasured_columns(fitted: Fitted) -> list[int]:
+def unmeasured_columns(fit: Fit) -> list[int]:
     """The columns with a coefficient that one cluster or row alone decides, which leaves it no residual to vary by."""
-    if fitted.covariance is None:
+    if fit.vcov is None:
         return []
-    ratios, moves = variance_ratios(fitted.covariance, fitted.best.cov_unscaled)
-    shifts = np.linalg.norm(moves[:, ratios < NO_VARIANCE], axis=1) / np.sqrt(np.diag(fitted.best.cov_unscaled))
+    ratios, moves = variance_ratios(fit.vcov, fit.cov_unscaled)
+    shifts = np.linalg.norm(moves[:, ratios < NO_VARIANCE], axis=1) / np.sqrt(np.diag(fit.cov_unscaled))
     return np.flatnonzero(shifts > 1e-3).tolist()

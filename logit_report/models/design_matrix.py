@@ -2,90 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..core import limits
 from ..core.errors import DataError
-from ..core.parts import Floats, LocalParts, Parts
-from ..core.tally import Tally
+from ..core.parts import Floats, Parts
 from ..design.links import Link
 from ..design.terms import Alias, DesignColumn, DesignInfo, expand, matrix, term_name
 from ..i18n.messages import Message
 from ..results.findings import Finding
 from ..sample.observations import Observations, Totals
-from ..sample.study import Study
-from .engine.tiles import Tile, Tiling
+from ..sample.sample import Sample
+from ..spec.analysis import AnalysisSpec
+from .engine.blocks import DesignBlock
 
 # A column is aliased when the earlier ones leave less than this share of its variance.
 _ALIASED = 1e-11
-# Arrays of about this many numbers stay in the processor's cache, and threads seldom wait between calls on them.
-_CHUNK_CELLS = 130_000
 # The design, and room to work.
 _DESIGN_COPIES = 2
 
 
 @dataclass(frozen=True)
-class DesignBlock:
-    """One part's cases with their standardised design, `x`: (columns, rows)."""
-
-    observations: Observations
-    x: Floats
-    design_info: DesignInfo | None = None
-    fold_fills: list[dict[str, float]] = field(default_factory=list)
-    tiling: Tiling | None = None
-
-    @classmethod
-    def of(cls, observations: Observations, design_info: DesignInfo, out: Floats | None = None) -> DesignBlock:
-        x = design_info.standardised(observations.values, len(observations), out)
-        return cls(observations, x, design_info, tiling=Tiling.of(design_info, observations.values, x))
-
-    def within(self, tile: Tile) -> DesignBlock:
-        return DesignBlock(replace(self.observations, values={}, gaps={}).take(tile.rows), tile.x)
-
-    def x_in(self, fold: int | None) -> Floats:
-        """The design with its gaps filled as this fold's training rows would fill them."""
-        if fold is None or not self.fold_fills or self.design_info is None:
-            return self.x
-        return self.design_info.standardised(
-            self.observations.filled(self.fold_fills[fold]).values, len(self.observations)
-        )
-
-    def eta(self, beta: Floats, x: Floats, rows: slice = slice(None)) -> Floats:
-        """The linear predictor of one model or of several, given `x` for these rows."""
-        eta = beta @ x
-        if self.observations.offset is not None:
-            eta += self.observations.offset[rows]
-        return eta
-
-    def chunks(self, width: int) -> Iterator[slice]:
-        """Runs of rows for which `width` numbers a row fit in the cache."""
-        step = max(256, _CHUNK_CELLS // width // 16 * 16)
-        return (slice(start, start + step) for start in range(0, len(self.observations), step))
-
-
-def observations_of(block: DesignBlock) -> Observations:
-    return block.observations
-
-
-def tallied_block(tally: Tally, x: Floats, offset: Floats | None = None) -> Parts[DesignBlock]:
-    """Rows that share a value, merged. Their likelihood is that of the rows themselves."""
-    return LocalParts(
-        [DesignBlock(Observations({}, tally.events, tally.trials, np.zeros(len(tally.values), int), offset=offset), x)]
-    )
-
-
-@dataclass(frozen=True)
 class Design:
+    """A specification applied to a sample."""
+
+    sample: Sample
+    spec: AnalysisSpec
     blocks: Parts[DesignBlock]
     design_info: DesignInfo
-    link: Link
-    totals: Totals
     reach: Floats  # each standardised column's largest absolute value
     x: Floats | None  # in memory, the whole matrix, of which the blocks hold views
+
+    @property
+    def link(self) -> Link:
+        return self.spec.link
+
+    @property
+    def totals(self) -> Totals:
+        return self.sample.totals
 
     @property
     def size(self) -> int:
@@ -124,16 +81,16 @@ def _moments(observations: Observations, columns: list[DesignColumn]) -> _Moment
     x, count = matrix(columns, observations.values, len(observations)), float(observations.trials.sum())
     low, high, mean = x.min(axis=1), x.max(axis=1), x @ observations.trials / count
     x -= mean[:, None]
-    if count != len(observations):
+    if (observations.trials != 1).any():
         x *= np.sqrt(observations.trials)
     return _Moments(count, mean, x @ x.T, low, high)
 
 
-def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
-    columns = expand(study.terms, study.variables)
-    if study.observations.local:
-        limits.check_memory(8 * _DESIGN_COPIES * len(columns) * study.totals.rows)
-    moments = study.observations.sum(_moments, columns)
+def build_design(sample: Sample, spec: AnalysisSpec) -> Design:
+    columns = expand(spec.terms, spec.variables)
+    if sample.parts.local:
+        limits.check_memory(8 * _DESIGN_COPIES * len(columns) * sample.totals.rows)
+    moments = sample.parts.sum(_moments, columns)
     assert moments is not None
     for column, products in zip(columns, np.diag(moments.products), strict=True):
         if not np.isfinite(products):
@@ -153,7 +110,7 @@ def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
         padded[0] = centres[index] / scales[index]
         aliases.append(Alias(columns[index], float(scales[index]), tuple(padded.tolist())))
     design_info = DesignInfo(
-        study.variables,
+        dict(spec.variables),
         tuple(columns[index] for index in kept),
         tuple(centres[kept].tolist()),
         tuple(scales[kept].tolist()),
@@ -161,14 +118,11 @@ def build_design(study: Study, link: Link) -> tuple[Design, list[Finding]]:
     )
     reach = (np.maximum(moments.high - centres, centres - moments.low) / scales)[kept]
     x, views = None, None
-    if study.observations.local:
-        x = np.empty((len(kept), study.totals.rows))
-        views = np.split(x, np.cumsum(study.observations.collect(len))[:-1], axis=1)
+    if sample.parts.local:
+        x = np.empty((len(kept), sample.totals.rows))
+        views = np.split(x, np.cumsum(sample.parts.collect(len))[:-1], axis=1)
     # A cluster makes each block anew in each pass, which is quicker than reading it back from disk.
-    design = Design(
-        study.observations.map(DesignBlock.of, design_info, each=views), design_info, link, study.totals, reach, x
-    )
-    return design, _alias_findings(design_info)
+    return Design(sample, spec, sample.parts.map(DesignBlock.of, design_info, each=views), design_info, reach, x)
 
 
 def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
@@ -189,7 +143,7 @@ def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
     return kept, relations
 
 
-def _alias_findings(design_info: DesignInfo) -> list[Finding]:
+def alias_findings(design_info: DesignInfo) -> list[Finding]:
     """One finding for all the columns that repeat the same others."""
     groups: dict[tuple[DesignColumn, ...], list[DesignColumn]] = {}
     for alias in design_info.aliases:

@@ -11,10 +11,11 @@ import numpy as np
 
 from ..core.parts import Floats, LocalParts
 from ..design.terms import matrix
-from .design_matrix import Design, DesignBlock
+from .design_matrix import Design
+from .engine.blocks import DesignBlock
 from .engine.kernel import weighted_square
 from .engine.solver import Maximum
-from .fitted import Fitted
+from .fit import Fit
 
 _AGREEMENT = 1e-7
 
@@ -27,10 +28,8 @@ def _arguments(design: Design) -> dict[str, Any]:
         arrays = [getattr(block.observations, name) for block in _blocks(design)]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    events, trials, freq_weights = (joined(name) for name in ("events", "trials", "freq_weights"))
+    events, trials, freq_weights = (joined(name) for name in ("row_events", "row_trials", "freq_weights"))
     assert events is not None and trials is not None
-    if freq_weights is not None:
-        events, trials = events / freq_weights, trials / freq_weights
     link = {"logit": families.links.Logit, "probit": families.links.Probit, "cloglog": families.links.CLogLog}
     return {
         "endog": events if (trials == 1).all() else np.column_stack([events, trials - events]),
@@ -116,11 +115,12 @@ def _information(block: DesignBlock, weights: Floats) -> Floats:
     return total
 
 
-def as_results(design: Design, fitted: Fitted, outcome: str) -> Any:
+def as_results(fit: Fit) -> Any:
     """GLMResults in the data's own units and names, with the covariance that the report used."""
     import pandas as pd
     from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 
+    design, outcome = fit.design, fit.spec.outcome
     blocks, design_info = _blocks(design), design.design_info
     exog = np.hstack(
         [matrix(design_info.columns, block.observations.values, len(block.observations)) for block in blocks]
@@ -130,10 +130,10 @@ def as_results(design: Design, fitted: Fitted, outcome: str) -> Any:
     model.data.ynames = outcome
     _set_rank(model, design)
     own = design_info.to_own_units()
-    assert fitted.covariance is not None
-    covariance = own @ fitted.covariance @ own.T / fitted.dispersion
-    results = GLMResults(model, own @ fitted.best.beta, covariance, fitted.dispersion, use_t=fitted.t_df is not None)
+    assert fit.vcov is not None
+    covariance = own @ fit.vcov @ own.T / fit.dispersion
+    results = GLMResults(model, own @ fit.params, covariance, fit.dispersion, use_t=fit.t_df is not None)
     results.method, results.fit_history, results.converged = "newton", {"iteration": 0}, True
-    results.cov_type = {"robust": "HC0", "cluster": "cluster"}.get(fitted.errors.kind, "nonrobust")
-    results.df_resid_inference = fitted.t_df or design.df_resid
+    results.cov_type = {"robust": "HC0", "cluster": "cluster"}.get(fit.inference.covariance.name, "nonrobust")
+    results.df_resid_inference = fit.t_df or design.df_resid
     return GLMResultsWrapper(results)

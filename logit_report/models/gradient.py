@@ -2,22 +2,45 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.errors import FitError
 from ..core.parts import Floats
+from ..i18n.messages import Message
 from ..results.fit import AscentTrace
+from .binomial import BinomialFit, Solution, constants_of, described
+from .design_matrix import Design
 from .engine.kernel import solve
 from .engine.solver import Likelihood, Maximum
+from .existence import null_start
+from .fit import Description, Fit
+from .maximum_likelihood import MaximumLikelihood
+from .separation import Separation
 
 _MOST_STEPS = 50_000
 _STILL = 1e-10  # a change of the log-likelihood that counts as none
 _CLOSE = 0.01  # standard errors
 
 
-def ascend(
+@dataclass(frozen=True)
+class GradientAscent(MaximumLikelihood):
+    name = "gradient"
+
+    def solve(self, design: Design, found: Maximum | Separation) -> Solution:
+        known, start = super().solve(design, found), null_start(design, design.size)
+        rate, constant = design.spec.options.learning_rate, constants_of(design).binomial
+        best, ascent = _ascend(known.likelihood, start, known.best, rate, constant)
+        return Solution(known.likelihood, best, ascent=ascent)
+
+    def describe(self, fit: Fit) -> Description:
+        assert isinstance(fit, BinomialFit) and fit.solution.ascent
+        estimation = Message("estimation.gradient", rate=fit.solution.ascent.learning_rate)
+        return described(fit, Message("estimator.gradient"), estimation)
+
+
+def _ascend(
     likelihood: Likelihood, start: Floats, best: Maximum, rate: float | None, constant: float
 ) -> tuple[Maximum, AscentTrace]:
     """Each step adds `rate` times the mean gradient per individual."""

@@ -11,8 +11,8 @@ from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.terms import variables_of
 from ..i18n.messages import Message
-from ..sample.study import Study
-from .design_matrix import Design, DesignBlock
+from .design_matrix import Design
+from .engine.blocks import DesignBlock
 
 _SLACK = 1e-7
 _MOST_ROUNDS = 200
@@ -24,12 +24,12 @@ class Separation(NamedTuple):
     evidence: Message
 
 
-def plain_separation(study: Study) -> Separation | None:
+def plain_separation(design: Design) -> Separation | None:
     """Separation that one variable shows by itself: a level with one outcome, or a value that divides them."""
     found: list[tuple[str, Message]] = []
-    for component in (term[0] for term in study.terms if len(term) == 1 and term[0].transform != "power"):
-        name, tally = component.variable, study.tallies[component.variable]
-        if levels := study.variables[name].levels:
+    for component in (term[0] for term in design.spec.terms if len(term) == 1 and term[0].transform != "power"):
+        name, tally = component.variable, design.sample.tallies[component.variable]
+        if levels := design.spec.variables[name].levels:
             for key, counts in (
                 ("finding.level_without_events", tally.events),
                 ("finding.level_all_events", tally.others),

@@ -3,16 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.errors import OptionError
 from ..core.parts import Floats
-from .design_matrix import Design, DesignBlock
+from ..i18n.messages import Message
+from ..spec.features import Feature
+from .binomial import OTHER_LINKS, SANDWICHES, BinomialEstimator, Solution, described
+from .covariance import ModelBased
+from .design_matrix import Design
+from .dispersion import Dispersion
+from .engine.blocks import DesignBlock
 from .engine.kernel import solve, together
 from .engine.solver import Likelihood, Maximum, invert
+from .existence import likelihood_of
+from .fit import Description, Fit, InferenceSpec
+from .maximum_likelihood import confirmed
+from .separation import Separation
 
 
-def least_squares(design: Design, likelihoods: Sequence[Likelihood]) -> list[Maximum]:
+@dataclass(frozen=True)
+class WeightedLeastSquares(BinomialEstimator):
+    name = "wls"
+    supports = frozenset(Feature) - SANDWICHES - OTHER_LINKS - {Feature.PROFILE}
+    fits_tallies = False
+
+    def solve(self, design: Design, found: Maximum | Separation) -> Solution:
+        if not design.totals.has_groups:
+            raise OptionError("fit.wls_needs_groups")
+        likelihood = likelihood_of(design)
+        (best,) = _least_squares(design, [likelihood])
+        if isinstance(found, Separation):
+            return Solution(likelihood, best, found)
+        return Solution(likelihood, best, ml=confirmed(design, found).best)
+
+    def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
+        return InferenceSpec(ModelBased())
+
+    def refit(
+        self,
+        design: Design,
+        likelihoods: Sequence[Likelihood],
+        starts: Sequence[Floats],
+        tolerance: float,
+        cov_unscaled: Floats | None = None,
+    ) -> list[Maximum]:
+        return _least_squares(design, likelihoods)
+
+    def describe(self, fit: Fit) -> Description:
+        wald = described(fit, Message("estimator.wls"), Message("estimation.wls"))
+        return wald._replace(interval_note=Message("interval_note.wls"))
+
+
+def _least_squares(design: Design, likelihoods: Sequence[Likelihood]) -> list[Maximum]:
     """Each model's estimates with their covariance, (XᵀWX)⁻¹, and the likelihood that they reach."""
     equations = design.blocks.sum(_equations, [(it.rows.columns, it.rows.fold) for it in likelihoods])
     covs_unscaled = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..i18n.messages import Message
@@ -27,3 +28,31 @@ class Choice:
 
 def choice(name: str, option: str, **values: object) -> Choice:
     return Choice(Message(f"choice.{name}", **values), Message(f"brief.{name}", **values), option)
+
+
+# The gravest first: those that can overturn the conclusions, then those that qualify them.
+_GRAVITY = (
+    "leak",
+    "sentinel",
+    "total_level",
+    "separation",
+    "overdispersion",
+    "clustered",
+    "few_clusters",
+    "near_miss",
+    "missing",
+    "nonlinearity",
+    "influence",
+    "few_events",
+    "collinearity",
+    "miscalibration",
+    "imputed",
+    "aliased",
+    "duplicate",
+)
+
+
+def by_gravity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """A code that is not ranked comes last."""
+    ranks = {code: rank for rank, code in enumerate(_GRAVITY)}
+    return tuple(sorted(findings, key=lambda it: ranks.get(it.code, len(ranks))))

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..design.terms import DesignColumn, Term
-
-Method = Literal["ml", "firth", "wls", "ridge", "gradient"]
-
-
-CovarianceKind = Literal["model", "quasi", "robust", "cluster", "none"]
+from ..i18n.messages import Message
 
 
 @dataclass(frozen=True)
@@ -26,25 +22,31 @@ class Estimate:
 
 @dataclass(frozen=True)
 class FitSummary:
-    method: Method
+    """Tell the method by its sentences. `method`, `engine`, `covariance` and `ci` are names for the JSON."""
+
+    name: Message  # of the estimator
+    interval_note: Message  # a table's footnote on the intervals and p-values
+    methods: tuple[Message, ...]  # sentences on the estimation, the intervals and the tests
+    software: Message  # the sentence on what fitted the model
+    method: str
     link: str
-    engine: Literal["statsmodels", "kernel"]  # kernel: on a cluster, for other methods, or beyond statsmodels' range
-    covariance: CovarianceKind
+    engine: str
+    covariance: str
     ci: Literal["profile", "wald", "none"]  # Firth's profile is of the penalised likelihood
     level: float
     t_df: float | None  # where Wald results use t in place of z
     clusters: int | None
     penalty: float | None
-    loglik: float
+    loglik: float | None
     aic: float | None
     bic: float | None
-    deviance: float
-    null_deviance: float
+    deviance: float | None
+    null_deviance: float | None
     df_resid: int
     dispersion: float  # 1 unless quasi-binomial
-    r2_mcfadden: float
-    r2_nagelkerke: float
-    r2_tjur: float
+    r2_mcfadden: float | None
+    r2_nagelkerke: float | None
+    r2_tjur: float | None
 
 
 @dataclass(frozen=True)

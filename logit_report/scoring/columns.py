@@ -17,7 +17,7 @@ class Form(NamedTuple):
     fits_float: bool
 
 
-def own_columns(sheet: Sheet, types: dict[str, pa.DataType] | None = None) -> pa.CleanTable:
+def own_columns(sheet: Sheet, types: dict[str, pa.DataType] | None = None) -> pa.Table:
     """In the types that the file gave them, or in these."""
     columns = {name: sheet.typed.get(name, sheet.table[name]) for name in sheet.table.column_names}
     for name, wanted in (types or {}).items():

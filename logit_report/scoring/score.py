@@ -54,7 +54,7 @@ class Scorer:
         about = Source(source.names, (), source.files, source.has_lines, source.separator, source.unnamed)
         return cls(model, {name: found for name, found in columns.items() if found}, tuple(added), about, options)
 
-    def score(self, sheet: Sheet) -> pa.CleanTable:
+    def score(self, sheet: Sheet) -> pa.Table:
         """The added columns, for these rows."""
         model, rows = self.model, _Rows(len(sheet), self.options.lang)
         decimals = self._decimals(sheet)

@@ -107,7 +107,7 @@ def _scored(
     return table if separator is None else _lines(table, separator, set(sheet.converted)), counts
 
 
-def _lines(table: pa.CleanTable, separator: str, numbers: set[str] | None = None) -> pa.Buffer:
+def _lines(table: pa.Table, separator: str, numbers: set[str] | None = None) -> pa.Buffer:
     """The rows as delimited text. `numbers` names text columns that need neither quotes nor guarding."""
     fields = []
     for name, column in zip(table.column_names, table.columns, strict=True):

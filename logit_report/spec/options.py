@@ -144,6 +144,7 @@ class Options:
 
 
 DECLARED: dict[str, Declaration] = {option.name: option.metadata["declared"] for option in fields(Options)}
+_EXCLUSIVE = (("trials", "failures"), ("trials", "event"), ("failures", "event"), ("formula", "predictors"))
 PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "lang")
 
 
@@ -240,36 +241,11 @@ def _check_ranges(options: Options) -> None:
 
 
 def _check_combinations(options: Options) -> None:
-    """An option that cannot be honoured is refused, never ignored."""
-    asked = {
-        "--trials": options.trials,
-        "--failures": options.failures,
-        "--event": options.event,
-        "--formula": options.formula,
-        "--predictors": options.predictors,
-        "--robust": options.robust,
-        "--cluster": options.cluster,
-        f"--dispersion {options.dispersion}": True,
-        f"--method {options.method}": True,
-        f"--link {options.link}": True,
-        f"--ci {options.ci}": True,
-    }
-    sandwich = ("--robust", "--cluster", "--dispersion quasi")
-    other_links = ("--link probit", "--link cloglog")
-    conflicts = {
-        "--trials": ("--failures", "--event"),
-        "--failures": ("--event",),
-        "--formula": ("--predictors",),
-        "--dispersion quasi": ("--robust", "--cluster"),
-        "--ci profile": sandwich,
-        "--method firth": (*sandwich, *other_links),
-        "--method wls": (*sandwich, *other_links, "--ci profile"),
-        "--method ridge": (*sandwich, "--ci profile", "--ci wald"),
-    }
-    for first, others in conflicts.items():
-        for second in others:
-            if asked.get(first) and asked.get(second):
-                raise OptionError("option.conflict", first=first, second=second)
+    """Options that contradict each other. What an estimator cannot honour is for it to say (`features.py`)."""
+    given = {name for name, value in vars(options).items() if value not in (None, (), False)}
+    for first, second in _EXCLUSIVE:
+        if {first, second} <= given:
+            raise OptionError("option.conflict", first=flag(first), second=flag(second))
     for name, method in (("penalty", "ridge"), ("learning_rate", "gradient")):
-        if getattr(options, name) is not None and options.method != method:
+        if name in given and options.method != method:
             raise OptionError("option.needs_method", option=flag(name), method=method)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.parts import Floats, Integers, Parts
-from ..models.design_matrix import DesignBlock, observations_of
+from ..models.engine.blocks import DesignBlock, observations_of
 from ..results.performance import FoldUnit
 from ..sample.observations import Totals, clusters_in
 
@@ -30,7 +30,7 @@ class FoldPlan:
 
 
 def deal(blocks: Parts[DesignBlock], how: FoldPlan) -> Parts[DesignBlock]:
-    """The blocks, with the individuals that each fold holds out."""
+    """The blocks, with the individuals that each fold is fitted on."""
     if how.whole == "clusters":
         return blocks.map(_deal_clusters, how, clusters_in(blocks.map(observations_of)))
     counts = np.array(blocks.collect(_counts, how))
@@ -72,7 +72,7 @@ def _deal_individuals(block: DesignBlock, how: FoldPlan, totals: Integers, befor
             fold = shuffled(rank, int(totals[outcome]), (how.seed, repeat, outcome)) % how.folds
             np.add.at(table[repeat].reshape(-1), fold * size + row, kind.type(1))
         held.append((table + each.astype(kind)).reshape(how.count, size))
-    return replace(block, observations=replace(block.observations, held_events=held[0], held_trials=held[0] + held[1]))
+    return _without(block, held[0], held[0] + held[1])
 
 
 def _deal_groups(block: DesignBlock, how: FoldPlan, totals: Integers, before: Integers) -> DesignBlock:
@@ -91,7 +91,14 @@ def _deal_whole(block: DesignBlock, how: FoldPlan, rank: Integers, total: int) -
     )
     kind = np.min_scalar_type(int(observations.trials.max(initial=1)))
     events, trials = (held * counts.astype(kind) for counts in (observations.events, observations.trials))
-    return replace(block, observations=replace(observations, held_events=events, held_trials=trials))
+    return _without(block, events, trials)
+
+
+def _without(block: DesignBlock, held_events: NDArray[Any], held_trials: NDArray[Any]) -> DesignBlock:
+    """The block with each fold's training individuals, given those that it holds out: (folds, rows)."""
+    observations, kind = block.observations, held_events.dtype
+    events, trials = observations.events.astype(kind) - held_events, observations.trials.astype(kind) - held_trials
+    return replace(block, observations=replace(observations, resampled_events=events, resampled_trials=trials))
 
 
 def shuffled(rank: Integers, total: int, seed: tuple[int, ...]) -> Integers:

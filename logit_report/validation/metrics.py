@@ -13,10 +13,10 @@ from ..core.parts import Floats, add
 from ..core.tally import Grid, Keyed, Tally
 from ..design.links import Link
 from ..inference.rates import grouped_rates
-from ..models.design_matrix import tallied_block
+from ..models.distributions import critical_value
+from ..models.engine.blocks import tallied_block
 from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import Likelihood, maximise
-from ..models.fitted import critical_value
 from ..results.fit import Estimate
 from ..results.performance import ClassReport, Performance
 

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import os
-import platform
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from ..core.errors import DataError
 from ..core.parts import numerics
-from ..data.prepare import prepare
+from ..data.planning import make_plan
 from ..io.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
-from ..sample.study import Study
+from ..sample.plan import Plan
 from ..spec.options import Options
-from ..version import __version__
 
 if TYPE_CHECKING:
-    from .analysis import Analysed
+    from ..models.fit import Fit
+    from ..results.results import Results
 
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
 _NOT_REPRODUCED = ("output", "quiet", "config", "scheduler")
@@ -30,7 +29,13 @@ _LARGE_BYTES = 5_000_000
 _SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis", "statsmodels.genmod.generalized_linear_model")
 
 
-def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Analysed:
+class Run(NamedTuple):
+    plan: Plan
+    fit: Fit
+    results: Results
+
+
+def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Run:
     progress("reading")
     with ExitStack() as stack:
         stack.enter_context(numerics())
@@ -39,17 +44,20 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
                 from ..distributed.client import connect, open_on_cluster
 
                 source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
-                study = prepare(sheets, source, options)
+                plan = make_plan(sheets, source, options)
             else:
-                study = _study_in_memory(data, options)
+                plan = _plan_in_memory(data, options)
+            from ..models.estimators import fit_model
             from .analysis import analyse
 
-            return analyse(study, options, _command(data, options), _versions(), progress)
+            progress("fitting")
+            fit = fit_model(plan.sample, plan.spec)
+            return Run(plan, fit, analyse(plan, fit, _command(data, options), progress))
         except MemoryError as error:
             raise DataError("limit.out_of_memory") from error
 
 
-def _study_in_memory(data: Any, options: Options) -> Study:
+def _plan_in_memory(data: Any, options: Options) -> Plan:
     check_fits_in_memory(data)
     size = sum(file.stat().st_size for file in input_files(data)) if isinstance(data, str | os.PathLike) else 0
     with ThreadPoolExecutor(1) as pool:
@@ -58,10 +66,10 @@ def _study_in_memory(data: Any, options: Options) -> Study:
         source = open_source(data, options)
         wait(loading[:1])
         sheets = load_locally(source)
-    study = prepare(sheets, source, options)
+    plan = make_plan(sheets, source, options)
     del source, sheets
     pa.default_memory_pool().release_unused()
-    return study
+    return plan
 
 
 def _command(data: Any, options: Options) -> tuple[str, ...]:
@@ -74,8 +82,3 @@ def _command(data: Any, options: Options) -> tuple[str, ...]:
     name = f"./{path.as_posix()}" if str(path).startswith("-") or str(path) == "predict" else path.as_posix()
     scale = ["--scheduler", "local"] if options.scheduler else []
     return ("python", "-m", "logit_report", name, *options.arguments(without=_NOT_REPRODUCED), *scale)
-
-
-def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("statsmodels", "numpy", "scipy")}
-    return {"logit_report": __version__, "Python": platform.python_version(), **libraries}

@@ -77,7 +77,9 @@ def held_out(monkeypatch):
 
     def watched(*arguments):
         blocks = deal(*arguments)
-        folds.extend(np.hstack(blocks.collect(lambda block: block.observations.held_trials)))
+        folds.extend(
+            np.hstack(blocks.collect(lambda block: block.observations.trials - block.observations.resampled_trials))
+        )
         return blocks
 
     monkeypatch.setattr(cross_validation, "deal", watched)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...core.parts import Floats, Parts
 from ...design.links import Link
-from ..design_matrix import DesignBlock
+from .blocks import DesignBlock
 from .tiles import Tiling
 
 T = TypeVar("T")
@@ -154,8 +154,8 @@ def _sums(block: DesignBlock, batch: _Batch) -> Sums:
         x = design[:, rows] if batch.columns is None else design[batch.columns, rows]
         events, trials = observations.events[rows], observations.trials[rows]
         if batch.folds:
-            events = events - observations.held_events[batch.folds, rows]
-            trials = trials - observations.held_trials[batch.folds, rows]
+            events = observations.resampled_events[batch.folds, rows].astype(float)
+            trials = observations.resampled_trials[batch.folds, rows].astype(float)
         eta = block.eta(batch.betas, x, rows)
         part, residual, weight = batch.link.derivatives(eta, events, trials, weighted)
         if weight is not None and covs_unscaled is not None:

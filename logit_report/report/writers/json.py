@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...design.terms import term_name
+from ...i18n.messages import Message
 from ...results.fit import Estimate
 from ...results.performance import Performance
 from ...results.predictors import Comparison
@@ -37,7 +38,7 @@ def as_dict(results: Results, lang: str) -> JsonRow:
                 {"name": it.column, "role": it.role.text(lang), "missing": it.missing} for it in data.dispositions
             ],
         },
-        "model": asdict(results.fit),
+        "model": {name: value for name, value in vars(results.fit).items() if not isinstance(value, Message | tuple)},
         "coefficients": coefficient_rows(results),
         "terms": term_rows(results),
         "comparisons": [_comparison(it.variable.name, one) for it in results.predictors for one in it.comparisons],

@@ -1,0 +1,158 @@
+"""What the estimators of the plain binomial model share: their fit, and their batched refits."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+from scipy.special import gammaln, xlogy
+
+from ..core.parts import Floats
+from ..i18n.messages import Message
+from ..results.fit import AscentTrace
+from ..spec.features import Feature
+from .design_matrix import Design
+from .dispersion import Dispersion, measure_dispersion
+from .engine.blocks import DesignBlock
+from .engine.kernel import ModelRows, solve, together
+from .engine.solver import Likelihood, Maximum, maximise
+from .existence import maximum_or_separation, null_start
+from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit
+from .separation import Separation
+
+SANDWICHES = frozenset({Feature.CLUSTERS, Feature.ROBUST, Feature.QUASI})
+OTHER_LINKS = frozenset({Feature.PROBIT, Feature.CLOGLOG})
+
+
+class Constants(NamedTuple):
+    """The parts of the log-likelihood and the deviance that no coefficient changes."""
+
+    binomial: float = 0
+    saturated: float = 0
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where an estimator ended, before any standard error."""
+
+    likelihood: Likelihood
+    best: Maximum
+    separation: Separation | None = None
+    software: Literal["statsmodels", "statsmodels_started", "kernel"] = "kernel"
+    ml: Maximum | None = None  # the maximum-likelihood fit, to show beside another
+    ascent: AscentTrace | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinomialFit(LikelihoodFit):
+    estimator: BinomialEstimator
+    solution: Solution
+    groups: Dispersion | None = None  # how grouped data scatter about the fit
+
+    @cached_property
+    def constants(self) -> Constants:
+        return constants_of(self.design)
+
+    @property
+    def loglik(self) -> float:
+        return self.best.point.loglik + self.constants.binomial
+
+    @property
+    def deviance(self) -> float:
+        return max(0.0, 2 * (self.constants.saturated - self.best.point.loglik))
+
+    def statistics(self) -> FitStatistics:
+        design, count, reached = self.design, self.design.totals.weighted_trials, self.best.point.loglik
+        intercept_only = Likelihood(ModelRows(design.blocks, design.link, (0,)), count)
+        null = solve(maximise(intercept_only, null_start(design, 1), 1e-12)).value
+        comparable = self.estimator.maximises_likelihood and self.dispersion == 1
+        return FitStatistics(
+            penalty=float(np.max(self.likelihood.ridge)) or None,
+            loglik=self.loglik,
+            aic=2 * design.size - 2 * self.loglik if comparable else None,
+            bic=math.log(design.totals.trials) * design.size - 2 * self.loglik if comparable else None,
+            deviance=self.deviance,
+            null_deviance=max(0.0, 2 * (self.constants.saturated - null)),
+            r2_mcfadden=1 - reached / null,
+            r2_nagelkerke=math.expm1(min(700, 2 * (null - reached) / count)) / math.expm1(2 * null / count),
+        )
+
+
+@dataclass(frozen=True)
+class BinomialEstimator(Estimator):
+    maximises_likelihood: ClassVar[bool] = False  # so that its AIC means something
+    is_penalised: ClassVar[bool] = False
+    fits_tallies: ClassVar[bool] = True  # whether merging the rows that share their values leaves its fit as it is
+
+    @abstractmethod
+    def solve(self, design: Design, found: Maximum | Separation) -> Solution:
+        """Given the maximum of the plain likelihood, or why there is none."""
+
+    @abstractmethod
+    def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec: ...
+
+    def fit(self, design: Design) -> BinomialFit:
+        return self.fit_from(design, maximum_or_separation(design))
+
+    def fit_from(self, design: Design, found: Maximum | Separation) -> BinomialFit:
+        solution = self.solve(design, found)
+        groups = measure_dispersion(design, solution.best) if design.spec.grouped else None
+        settled = replace(self, inference=self.inference or self.choose_inference(design, groups))
+        (fit,) = settled.with_covariance(design, [solution])
+        return replace(fit, groups=groups)
+
+    def with_covariance(self, design: Design, solutions: Sequence[Solution]) -> list[BinomialFit]:
+        assert self.inference is not None
+        variances = self.inference.covariance.of(design, [(it.likelihood, it.best) for it in solutions])
+        return [
+            BinomialFit(
+                estimator=self,
+                design=design,
+                params=it.best.beta,
+                cov_unscaled=it.best.cov_unscaled,
+                likelihood=it.likelihood,
+                best=it.best,
+                solution=it,
+                **variance._asdict(),
+            )
+            for it, variance in zip(solutions, variances, strict=True)
+        ]
+
+    def refit(
+        self,
+        design: Design,
+        likelihoods: Sequence[Likelihood],
+        starts: Sequence[Floats],
+        tolerance: float,
+        cov_unscaled: Floats | None = None,
+    ) -> list[Maximum]:
+        """Other models of the design's columns or resamples, all in the same passes."""
+        pairs = zip(likelihoods, starts, strict=True)
+        return solve(together(maximise(likelihood, start, tolerance, cov_unscaled) for likelihood, start in pairs))
+
+
+def described(fit: Fit, name: Message, estimation: Message) -> Description:
+    """Of a fit whose intervals are the plain profile's, or Wald's from its covariance."""
+    note, intervals = fit.inference.covariance.describe(fit)
+    if fit.inference.profiled:
+        note, intervals = Message("interval_note.profile"), Message("interval_method.profile", level=fit.level_text)
+    software = fit.solution.software if isinstance(fit, BinomialFit) else "kernel"
+    return Description(name, note, (estimation, intervals), Message("term_tests.lr"), software)
+
+
+def constants_of(design: Design) -> Constants:
+    return design.blocks.sum(_constants) if design.spec.grouped else Constants()
+
+
+def _constants(block: DesignBlock) -> Constants:
+    observations = block.observations
+    events, trials = observations.row_events, observations.row_trials
+    others = trials - events
+    ways = gammaln(trials + 1) - gammaln(events + 1) - gammaln(others + 1)
+    saturated = xlogy(events, events / trials) + xlogy(others, others / trials)
+    return Constants(float(observations.repeated(ways).sum()), float(observations.repeated(saturated).sum()))

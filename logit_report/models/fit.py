@@ -1,0 +1,215 @@
+"""The interface between estimators and all that is built on them."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from ..core.parts import Floats
+from ..design.terms import DesignInfo, Term
+from ..i18n.messages import Message
+from ..i18n.numbers import amount
+from ..results.findings import Choice, Finding
+from ..results.fit import Estimate
+from ..sample.sample import Sample
+from ..spec.analysis import AnalysisSpec
+from ..spec.features import Feature
+from .design_matrix import Design, build_design
+from .distributions import critical_value, two_sided
+from .engine.solver import Likelihood, Maximum
+
+# Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
+NO_VARIANCE = 1e-9
+
+
+class Variance(NamedTuple):
+    vcov: Floats | None
+    t_df: float | None = None  # where Wald results use t in place of z
+    dispersion: float = 1.0
+
+
+class Covariance(ABC):
+    """A way to measure how the estimates would vary from sample to sample."""
+
+    name: ClassVar[str]  # as the JSON has it
+    is_model_based: ClassVar[bool] = False  # whether it takes the likelihood at its word, as a profile does
+
+    @abstractmethod
+    def of(self, design: Design, models: Sequence[tuple[Likelihood, Maximum]]) -> list[Variance]:
+        """For several models of the same rows, in one pass."""
+
+    @abstractmethod
+    def describe(self, fit: Fit) -> tuple[Message, Message]:
+        """What the Wald intervals are: a table's footnote, and a sentence of the methods."""
+
+
+class InferenceSpec(NamedTuple):
+    """How uncertainty is measured."""
+
+    covariance: Covariance
+    profiled: bool = False  # intervals and their p come from the profile likelihood
+    likelihood_tests: bool = False  # so do the tests of whole terms
+
+
+class Description(NamedTuple):
+    """An estimator's own account of what ran."""
+
+    name: Message
+    interval_note: Message
+    methods: tuple[Message, ...]
+    likelihood_test: Message  # the sentence for tests of whole terms, if they were by likelihood ratio
+    software: Literal["statsmodels", "statsmodels_started", "kernel"] = "kernel"
+
+
+class FitStatistics(NamedTuple):
+    """None where the estimator has no such thing."""
+
+    penalty: float | None = None
+    loglik: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+    deviance: float | None = None
+    null_deviance: float | None = None
+    r2_mcfadden: float | None = None
+    r2_nagelkerke: float | None = None
+
+
+class WaldTest(NamedTuple):
+    chi_square: float
+    denominator_df: float | None  # given, the test is F
+
+
+@dataclass(frozen=True)
+class Estimator(ABC):
+    """A way to fit a design. With `inference` None it is chosen from the data, and the fit's estimator keeps it."""
+
+    inference: InferenceSpec | None = None
+
+    name: ClassVar[str]  # as the JSON has it
+    supports: ClassVar[frozenset[Feature]]
+
+    @classmethod
+    def asked_by(cls, spec: AnalysisSpec) -> str | None:
+        """The option that asks for this estimator, if the specification does."""
+        return f"--method {cls.name}" if spec.options.method == cls.name else None
+
+    @abstractmethod
+    def fit(self, design: Design) -> Fit: ...
+
+    @abstractmethod
+    def describe(self, fit: Fit) -> Description: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """What every estimator returns. Coefficients and contrasts belong to the design's standardised columns."""
+
+    estimator: Estimator
+    design: Design
+    params: Floats  # (k,)
+    vcov: Floats | None  # (k, k); None where the method gives no intervals
+    cov_unscaled: Floats  # (k, k): the inverse information, which is `vcov` if the model is taken at its word
+    t_df: float | None = None
+    dispersion: float = 1.0
+    findings: tuple[Finding, ...] = ()
+    choices: tuple[Choice, ...] = ()
+
+    @property
+    def spec(self) -> AnalysisSpec:
+        return self.design.spec
+
+    @property
+    def sample(self) -> Sample:
+        return self.design.sample
+
+    @property
+    def design_info(self) -> DesignInfo:
+        return self.design.design_info
+
+    @property
+    def inference(self) -> InferenceSpec:
+        assert self.estimator.inference is not None
+        return self.estimator.inference
+
+    @property
+    def level(self) -> float:
+        return self.spec.options.level
+
+    @property
+    def level_text(self) -> str:
+        return amount(self.level * 100, 8) + "%"
+
+    @property
+    def critical(self) -> float:
+        return critical_value(self.level, self.t_df)
+
+    @property
+    def prediction_params(self) -> Floats | None:
+        """The coefficients that give the sample's probabilities; None where the model has no absolute ones."""
+        return self.params
+
+    def statistics(self) -> FitStatistics:
+        return FitStatistics()
+
+    def like(self, terms: Iterable[Term] | None = None, sample: Sample | None = None) -> Fit:
+        """Other terms or other rows, by the same method and with the same kind of interval."""
+        spec = self.spec if terms is None else self.spec.with_terms(terms)
+        return self.estimator.fit(build_design(sample or self.sample, spec))
+
+    def df(self, gradient: Floats) -> float | None:
+        """The degrees of freedom of a t interval for a function with this gradient; None for z."""
+        return self.t_df
+
+    def wald(self, value: float, gradient: Floats) -> Estimate:
+        """A function of the coefficients, by the delta method."""
+        if self.vcov is None:
+            return Estimate(value)
+        variance = float(gradient @ self.vcov @ gradient)
+        model_based = self.inference.covariance.is_model_based
+        least = 0 if model_based else NO_VARIANCE * float(gradient @ self.cov_unscaled @ gradient)
+        if not variance > max(least, 0):
+            return Estimate(value)
+        se, df = math.sqrt(variance), self.df(gradient)
+        half = critical_value(self.level, df) * se
+        return Estimate(value, se, value - half, value + half, two_sided(value / se, df))
+
+    def contrast(self, contrast: Floats) -> Estimate:
+        return self.wald(float(contrast @ self.params), contrast)
+
+    def wald_test(self, contrasts: Floats) -> WaldTest | None:
+        """That all these independent contrasts, (m, k), are zero. None where their covariance is not known."""
+        if self.vcov is None:
+            return None
+        values, covariance = contrasts @ self.params, contrasts @ self.vcov @ contrasts.T
+        # A few clusters cannot estimate the covariance of many coefficients.
+        if variance_ratios(covariance, contrasts @ self.cov_unscaled @ contrasts.T)[0][0] < NO_VARIANCE:
+            return None
+        return WaldTest(float(values @ np.linalg.solve(covariance, values)), self.t_df)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikelihoodFit(Fit):
+    """A fit whose likelihood the engine can climb again, for profile limits and likelihood-ratio tests."""
+
+    likelihood: Likelihood
+    best: Maximum
+
+
+def variance_ratios(covariance: Floats, model: Floats) -> tuple[Floats, Floats]:
+    """The ratios of one covariance to the model's, least first, and as columns the moves of the coefficients."""
+    variances, axes = np.linalg.eigh(model)
+    spread = np.sqrt(np.maximum(variances, 1e-15 * variances[-1]))
+    ratios, turn = np.linalg.eigh((axes / spread).T @ covariance @ (axes / spread))
+    return ratios, axes * spread @ turn
+
+
+def scaled(estimate: Estimate, factor: float) -> Estimate:
+    low, high = (None if bound is None else bound * factor for bound in (estimate.low, estimate.high))
+    low, high = (low, high) if factor > 0 else (high, low)
+    se = None if estimate.se is None else estimate.se * abs(factor)
+    return Estimate(estimate.value * factor, se, low, high, estimate.p)

@@ -1,0 +1,48 @@
+"""Maximum likelihood."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..core.errors import FitError
+from ..i18n.messages import Message
+from ..results.findings import choice
+from ..spec.features import Feature
+from .binomial import BinomialEstimator, BinomialFit, Solution, constants_of, described
+from .design_matrix import Design
+from .dispersion import Dispersion
+from .engine.solver import Maximum
+from .existence import checked, likelihood_of
+from .fit import Description, Fit, InferenceSpec
+from .glm import fit_glm
+from .inference_choice import choose_inference, is_overdispersed
+from .separation import Separation
+
+
+@dataclass(frozen=True)
+class MaximumLikelihood(BinomialEstimator):
+    name = "ml"
+    supports = frozenset(Feature)
+    maximises_likelihood = True
+
+    def solve(self, design: Design, found: Maximum | Separation) -> Solution:
+        if isinstance(found, Separation):
+            raise FitError("fit.separated", evidence=found.evidence, method=self.name)
+        return confirmed(design, found)
+
+    def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
+        return choose_inference(design, groups)
+
+    def fit_from(self, design: Design, found: Maximum | Separation) -> BinomialFit:
+        fit = super().fit_from(design, found)
+        turned = self.inference is None and is_overdispersed(design, fit.groups)
+        return replace(fit, choices=(choice("quasi", "--dispersion"),)) if turned else fit
+
+    def describe(self, fit: Fit) -> Description:
+        return described(fit, Message("estimator.ml"), Message("estimation.ml"))
+
+
+def confirmed(design: Design, best: Maximum) -> Solution:
+    """statsmodels' fit where it can give one that agrees with our solver's maximum, and otherwise that maximum."""
+    theirs = fit_glm(design, checked(best), constants_of(design).binomial) if design.blocks.local else None
+    return Solution(likelihood_of(design), theirs or checked(best), software="statsmodels" if theirs else "kernel")

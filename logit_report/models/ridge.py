@@ -1,0 +1,38 @@
+"""Ridge regression: the log-likelihood less (L/2)·Σβ² over the standardised columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..i18n.messages import Message
+from ..spec.features import Feature
+from .binomial import SANDWICHES, BinomialEstimator, Solution, described
+from .covariance import NoCovariance
+from .design_matrix import Design
+from .dispersion import Dispersion
+from .engine.solver import Maximum
+from .existence import highest, likelihood_of, null_start
+from .fit import Description, Fit, InferenceSpec
+from .separation import Separation
+
+
+@dataclass(frozen=True)
+class Ridge(BinomialEstimator):
+    name = "ridge"
+    supports = frozenset(Feature) - SANDWICHES - {Feature.PROFILE, Feature.WALD}
+    is_penalised = True
+
+    def solve(self, design: Design, found: Maximum | Separation) -> Solution:
+        penalties = design.spec.options.ridge_penalty * np.append(0, np.ones(design.size - 1))
+        likelihood = replace(likelihood_of(design), ridge=penalties)
+        best = highest(likelihood, [null_start(design, design.size)])
+        return Solution(likelihood, best, found if isinstance(found, Separation) else None)
+
+    def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
+        return InferenceSpec(NoCovariance())
+
+    def describe(self, fit: Fit) -> Description:
+        estimation = Message("estimation.ridge", penalty=fit.spec.options.ridge_penalty)
+        return described(fit, Message("estimator.ridge"), estimation)

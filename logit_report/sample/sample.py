@@ -1,0 +1,86 @@
+"""The rows that a model is fitted on, and the ways to make other samples from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.parts import Floats, LocalParts, Mask, Parts
+from ..core.places import Places
+from ..core.tally import Grid, Tally
+from .observations import Observations, Totals, clusters_in
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A function given to a method takes a part first. It is defined at module level, so that Dask can send it."""
+
+    parts: Parts[Observations]
+    grids: Mapping[str, Grid | None]  # for each variable, the bins of its tally, or None to keep each value
+    places: Places
+
+    @cached_property
+    def totals(self) -> Totals:
+        return self.parts.sum(Totals.of)
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """Events and trials at each value of each variable, filled values included."""
+        return self.parts.sum(tallies_of, self.grids)
+
+    @cached_property
+    def recorded_tallies(self) -> dict[str, Tally]:
+        """The same without the filled values, for describing the data."""
+        return self.tallies | self.parts.sum(_recorded_tallies, self.grids)
+
+    @cached_property
+    def clusters(self) -> int:
+        return len(clusters_in(self.parts))
+
+    def changed(self, change: Callable[..., Observations], *arguments: Any) -> Sample:
+        return replace(self, parts=self.parts.map(change, *arguments))
+
+    def subset(self, keep: Callable[..., Mask], *arguments: Any) -> Sample:
+        return self.changed(_subset, keep, *arguments)
+
+    def reweight(self, weights: Callable[..., Floats], *arguments: Any) -> Sample:
+        """With these sampling weights. The sample size stays."""
+        return self.changed(_reweighted, weights, *arguments)
+
+    def with_values(self, values: Mapping[str, NDArray[Any]]) -> Sample:
+        """With variables replaced or added, each given for all the rows in order. The rows must be in memory."""
+        ends = np.cumsum(self.parts.collect(len))[:-1]
+        pieces = zip(*(np.split(column, ends) for column in values.values()), strict=True)
+        parts = self.parts.map(Observations.with_values, each=[dict(zip(values, it, strict=True)) for it in pieces])
+        return replace(self, parts=parts, grids={**dict.fromkeys(values), **self.grids})
+
+    def in_memory(self) -> Observations:
+        """All the rows as one part, for methods that Dask does not serve."""
+        assert isinstance(self.parts, LocalParts)
+        return Observations.joined(self.parts.items)
+
+
+def tallies_of(observations: Observations, grids: Mapping[str, Grid | None]) -> dict[str, Tally]:
+    events, trials = observations.events, observations.trials
+    return {name: Tally.of(observations.values[name], events, trials, grid) for name, grid in grids.items()}
+
+
+def _recorded_tallies(observations: Observations, grids: Mapping[str, Grid | None]) -> dict[str, Tally]:
+    return {
+        name: Tally.of(observations.values[name], observations.events, observations.trials * ~gaps, grids[name])
+        for name, gaps in observations.gaps.items()
+        if name in grids
+    }
+
+
+def _subset(observations: Observations, keep: Callable[..., Mask], *arguments: Any) -> Observations:
+    return observations.select(keep(observations, *arguments))
+
+
+def _reweighted(observations: Observations, weights: Callable[..., Floats], *arguments: Any) -> Observations:
+    return replace(observations, sampling_weights=weights(observations, *arguments))

@@ -1,0 +1,49 @@
+"""The specification of an analysis: every role, level and knot, resolved once and replayed on any rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from ..design.links import LINKS, Link
+from ..design.terms import Term, Variable, variables_of
+from .options import Options
+
+
+@dataclass(frozen=True)
+class AnalysisSpec:
+    """Columns are named as the table spells them. It holds no row and no sentence."""
+
+    options: Options  # as the user gave them; whatever names a column is resolved below
+    outcome: str
+    grouped: bool  # the outcome is a count out of a total
+    terms: tuple[Term, ...]
+    variables: Mapping[str, Variable]  # those of the terms
+    units: Mapping[str, float]  # the steps that the user set for odds ratios
+    whole: frozenset[str]  # the variables that hold whole numbers only
+    learned_fills: Mapping[str, str]  # median, mean or mode, to be learned again in each resample
+    weights: str | None = None
+    offset: Variable | None = None
+    cluster: str | None = None
+    dose: str | None = None
+    case_control: bool = False  # the rows were chosen by their outcome
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.options.link]
+
+    @property
+    def mean_offset(self) -> float:
+        return (self.offset and self.offset.typical) or 0.0
+
+    def with_terms(self, terms: Iterable[Term]) -> AnalysisSpec:
+        """Another model of some of the same variables, coded alike."""
+        terms = tuple(terms)
+        used = variables_of(terms)
+        return replace(
+            self,
+            terms=terms,
+            variables={name: it for name, it in self.variables.items() if name in used},
+            learned_fills={name: how for name, how in self.learned_fills.items() if name in used},
+            dose=self.dose if self.dose in used else None,
+        )
