@@ -30,6 +30,9 @@ class GradientAscent(MaximumLikelihood):
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         known, start = super().solve(design, found), null_start(design, design.size)
+        # The ascent is shown once. Further models reach the same maxima by Newton's steps.
+        if self.inference:
+            return known
         rate, constant = design.spec.options.learning_rate, constants_of(design).binomial
         best, ascent = _ascend(known.likelihood, start, known.best, rate, constant)
         return Solution(known.likelihood, best, ascent=ascent)
