@@ -95,7 +95,8 @@ def _take_file(runs: Sequence[list[str]]) -> str | None:
     runs = [run for run in runs if len(run) > 1]
     tests = (
         lambda word: os.path.isfile(user_path(word)),  # noqa: PTH113 (unlike Path's, this one takes a name too long)
-        lambda word: word == STANDARD_INPUT or glob.glob(str(user_path(word))),  # noqa: PTH207 (it may be absolute)
+        lambda word: glob.glob(str(user_path(word))),  # noqa: PTH207 (it may be absolute)
+        lambda word: word == STANDARD_INPUT,
         _FILE_NAME.fullmatch,  # so that a mistyped name is refused as not found
     )
     for is_like in tests:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import logging
 import pickle
+import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +75,8 @@ def _local_cluster() -> Iterator[Any]:
             )
         except OSError as error:
             raise OptionError("limit.worker_disk", reason=error.strerror) from error
-        yield stack.enter_context(
-            distributed.LocalCluster(
+        with _deaf_to_the_terminal():
+            cluster = distributed.LocalCluster(
                 n_workers=cores(),
                 threads_per_worker=1,
                 host="127.0.0.1",
@@ -82,7 +85,24 @@ def _local_cluster() -> Iterator[Any]:
                 silence_logs=logging.CRITICAL,
                 local_directory=scratch,
             )
-        )
+            stack.enter_context(cluster)
+        yield cluster
+
+
+@contextmanager
+def _deaf_to_the_terminal() -> Iterator[None]:
+    """Processes started here miss Ctrl-C and a hang-up, which would have each print a traceback. We close them."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
+    try:
+        # Starting multiprocessing's own helper unblocks SIGINT, so that comes first.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, Parts[Sheet]]:

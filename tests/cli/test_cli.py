@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,18 +13,8 @@ import logit_report as lr
 from logit_report.cli.main import main
 from logit_report.core.flags import flag
 from logit_report.spec.options import DECLARED
-from tests.support import EXAMPLES, SAVED
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    for name in ("beetles.csv", "birthwt.csv"):
-        shutil.copy(EXAMPLES / name, tmp_path)
-    monkeypatch.chdir(tmp_path)
-
-
-def contents():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+from tests.cli.support import contents
+from tests.support import SAVED
 
 
 def imported_by(*arguments):
