@@ -8,7 +8,7 @@ from ..design.terms import Variable
 from ..i18n.messages import Message
 from ..i18n.numbers import amount
 from ..io.sheet import Source
-from ..results.account import ColumnDisposition, DataSummary
+from ..results.account import ColumnDisposition, DataSummary, Exclusion, Fill
 from ..results.findings import Finding, choice
 from ..sample.observations import Totals
 from . import vocabulary as known
@@ -43,7 +43,13 @@ def account(
         reasons = [Message("data.because", column=column, reason=why) for column, why in roles.left_out.items()]
         roles.choices.append(choice("left_out", "--predictors", columns=list(roles.left_out), reasons=reasons))
     filled = [column for column in names.impute if gaps[column]]
-    imputed = [_imputed(variables[column], names.impute[column].lower(), gaps[column]) for column in filled]
+    fills = [_fill(variables[column], names.impute[column].lower(), gaps[column]) for column in filled]
+    imputed = [Message(f"note.filled_{it.how}", column=it.column, count=it.count, value=it.value) for it in fills]
+    exclusions = [
+        Exclusion("incomplete", Message("excluded.incomplete"), losses.incomplete, round(losses.individuals)),
+        Exclusion("empty", Message("excluded.empty"), losses.empty, 0),
+        Exclusion("test", Message("excluded.test"), rows_test, round(losses.kept - totals.trials)),
+    ]
     if filled:
         roles.findings.append(Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled)))
     parts = _parts(roles, variables)
@@ -77,6 +83,9 @@ def account(
         imputed=tuple(imputed),
         dispositions=tuple(dispositions),
         cleaning=(*source.notes, *cleaning_notes(table, list(parts))),
+        event_levels=() if outcome.event is None else (outcome.event,),
+        exclusions=tuple(it for it in exclusions if it.rows),
+        fills=tuple(fills),
     )
 
 
@@ -111,7 +120,7 @@ def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message
     return {name: part for name, part in parts.items() if name is not None}
 
 
-def _imputed(variable: Variable, how: str, count: int) -> Message:
+def _fill(variable: Variable, how: str, count: int) -> Fill:
     assert variable.fill is not None
     value = variable.levels[int(variable.fill)] if variable.levels else amount(variable.fill, 6)
-    return Message(f"note.filled_{how if how in LEARNED else 'value'}", column=variable.name, count=count, value=value)
+    return Fill(variable.name, how if how in LEARNED else "value", value, count)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..i18n.messages import Message
 
@@ -17,16 +18,36 @@ class ColumnDisposition:
 
 
 @dataclass(frozen=True)
+class Exclusion:
+    """One step on the way from the rows read to the rows used."""
+
+    kind: Literal["condition", "sums", "incomplete", "empty", "test"]
+    reason: Message  # a few words, for a box of the flow diagram
+    rows: int
+    individuals: int | None  # None where they are not known
+
+
+@dataclass(frozen=True)
+class Fill:
+    """The gaps of one column, and what was put in them."""
+
+    column: str
+    how: str  # median, mean or mode; or value, for one that the user gave
+    value: str  # as it is shown
+    count: int
+
+
+@dataclass(frozen=True)
 class DataSummary:
-    """rows_read = rows_incomplete + rows_empty + rows_test + rows_used, unless weights split a row in two."""
+    """rows_read = the rows of `exclusions` + rows_used, unless weights split a row between training and test."""
 
     files: tuple[str, ...]  # empty for a data frame
     digest: str  # SHA-256; empty for a data frame
     outcome: str
     outcome_label: str
-    event: str  # the modelled level; for grouped data, the outcome column's name
+    event: str  # the modelled level, or several joined by " / "; for grouped data, the outcome column's name
     other_levels: tuple[str, ...]  # empty for grouped data
-    case_control: bool  # the outcome's words are case and control
+    case_control: bool  # the rows were chosen by their outcome
     grouped: bool
     weights: str | None
     offset: str | None
@@ -42,3 +63,7 @@ class DataSummary:
     imputed: tuple[Message, ...]  # one sentence for each filled column
     dispositions: tuple[ColumnDisposition, ...]
     cleaning: tuple[Message, ...]  # whole sentences: encoding, separator, marks, merged levels
+    event_levels: tuple[str, ...] = ()  # empty for grouped data
+    exclusions: tuple[Exclusion, ...] = ()  # in order, and only those that took rows
+    fills: tuple[Fill, ...] = ()
+    preparation: tuple[Message, ...] = ()  # whole sentences for the methods, one to a step, in order
