@@ -181,11 +181,15 @@ def variables_of(terms: Iterable[Term]) -> list[str]:
 
 @dataclass(frozen=True)
 class Alias:
-    """A column that cannot be estimated. Divided by `scale`, it equals `weights` times the standardised columns."""
+    """A column that cannot be estimated. Divided by `scale`, it equals `weights` times the standardised columns.
+
+    It is `separated` if it was dropped, with its rows, because its level or cell has only one outcome.
+    """
 
     column: DesignColumn
     scale: float
     weights: tuple[float, ...]
+    separated: bool = False
 
 
 @dataclass(frozen=True)
@@ -208,8 +212,9 @@ class DesignInfo:
 
     @cached_property
     def used(self) -> frozenset[str]:
-        """The variables that some column holds."""
-        return frozenset(name for column in self.columns for name in column.variables)
+        """The variables that some column holds, or that tell which rows were separated."""
+        separated = [alias.column for alias in self.aliases if alias.separated]
+        return frozenset(name for column in (*self.columns, *separated) for name in column.variables)
 
     @property
     def binding_aliases(self) -> list[Alias]:

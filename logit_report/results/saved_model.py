@@ -7,14 +7,14 @@ import math
 import types
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..core import limits
 from ..core.errors import ModelFileError
 from ..design.links import LINKS
 from ..design.terms import BasisFunction, DesignInfo, Variable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The fields that the file spells otherwise.
 _KEYS = {"design_info": "encoding", "functions": "pieces", "component": "factor"}
 
@@ -29,6 +29,8 @@ class SavedModel:
     covariance: tuple[tuple[float, ...], ...] | None
     critical: float
     offset: Variable | None
+    # The design, where it leaves the absolute probability unknown.
+    no_probabilities: Literal["case_control", "matched"] | None = None
 
     @property
     def inputs(self) -> list[Variable]:
@@ -56,17 +58,29 @@ def load_model(path: str | Path) -> SavedModel:
     if version > FORMAT_VERSION:
         raise ModelFileError("model.newer", path=str(path), version=version, known=FORMAT_VERSION)
     try:
-        model: SavedModel = _build(SavedModel, document.get("scoring"), "scoring")
+        scoring = document.get("scoring")
+        model: SavedModel = _build(SavedModel, _from_version_1(scoring) if version == 1 else scoring, "scoring")
         _check(model)
     except (ValueError, OverflowError) as error:
         raise ModelFileError("model.damaged", path=str(path), where=str(error)) from error
     return model
 
 
+def _from_version_1(scoring: Any) -> Any:
+    """Add what version 2 added, with the values that leave every score as it was."""
+    try:
+        for alias in scoring["encoding"]["aliases"]:
+            alias["separated"] = False
+        scoring["no_probabilities"] = None
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError("scoring") from error
+    return scoring
+
+
 def _build(kind: Any, value: Any, where: str) -> Any:
     """A value of the annotated type, or a ValueError that says where the JSON departs from it."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is types.UnionType:
+    if origin in (types.UnionType, Union):
         return None if value is None else _build(arguments[0], value, where)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         built = {}

@@ -41,6 +41,10 @@ class Scorer:
 
     @classmethod
     def of(cls, model: SavedModel, source: Source, options: Options) -> Scorer:
+        if model.no_probabilities == "case_control":
+            raise DataError("predict.case_control")
+        if model.no_probabilities == "matched":
+            raise DataError("predict.matched")
         columns = {variable.name: find_column(variable.name, source.names) for variable in model.inputs}
         if absent := [name for name, found in columns.items() if found is None]:
             hint = suggestion(absent[0], set(source.names) - set(columns.values()))
@@ -66,7 +70,8 @@ class Scorer:
                     values[component.variable]
                 )
                 rows.note(undefined, Message("predict.undefined", term=component.text()), fatal=True)
-        eta, variance, broken = self._linear_predictor(values, len(sheet))
+        eta, variance, broken, separated = self._linear_predictor(values, len(sheet))
+        rows.note(separated & rows.scorable, Message("predict.separated"), fatal=True)
         rows.note(broken & rows.scorable, Message("predict.unseen_combination"), fatal=True)
         eta += offset
         rows.note(~np.isfinite(eta + variance) & rows.scorable, Message("predict.too_large"), fatal=True)
@@ -120,11 +125,12 @@ class Scorer:
         rows.note(missing, Message("predict.filled", column=name, value=shown))
         return np.where(missing, variable.fill, values)
 
-    def _linear_predictor(self, values: dict[str, NDArray[Any]], count: int) -> tuple[Floats, Floats, Mask]:
-        """η without the offset, its variance, and which rows lie where the model says nothing."""
+    def _linear_predictor(self, values: dict[str, NDArray[Any]], count: int) -> tuple[Floats, Floats, Mask, Mask]:
+        """η without the offset, its variance, the rows where the model says nothing, and the separated among them."""
         model, design_info, constraints = self.model, self.model.design_info, self.model.design_info.binding_aliases
         beta, covariance = np.array(model.beta), None if model.covariance is None else np.array(model.covariance)
         eta, variance, broken = np.empty(count), np.zeros(count), np.zeros(count, bool)
+        separated, of_separation = np.zeros(count, bool), [alias.separated for alias in constraints]
         for start in range(0, count, _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
             part = {name: column[rows] for name, column in values.items()}
@@ -133,8 +139,9 @@ class Scorer:
             if covariance is not None:
                 variance[rows] = np.einsum("ij,ij->j", covariance @ x, x)
             if constraints:
-                broken[rows] = (abs(design_info.alias_gaps(constraints, part, x)) > _BROKEN_ALIAS).any(axis=0)
-        return eta, variance, broken
+                strays = abs(design_info.alias_gaps(constraints, part, x)) > _BROKEN_ALIAS
+                broken[rows], separated[rows] = strays.any(axis=0), strays[of_separation].any(axis=0)
+        return eta, variance, broken, separated
 
 
 def _unreadable(sheet: Sheet, name: str, marks: Sequence[str], decimal: str, numbers: Floats) -> Mask:

@@ -185,7 +185,7 @@ def test_a_missing_column_is_refused_with_a_suggestion(model_path):
     [
         (lambda text: text[:-200], "is damaged"),
         (lambda text: "[1, 2]", "not a model"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 3'), "Upgrade"),
         (lambda text: text.replace('"transform": "log"', '"transform": "__import__"'), "is damaged"),
         (lambda text: json.dumps(json.loads(text) | {"scoring": {}}), "is damaged"),
     ],
