@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln, xlogy
@@ -22,7 +22,7 @@ from .engine.blocks import DesignBlock
 from .engine.kernel import ModelRows, solve, together
 from .engine.solver import Likelihood, Maximum, maximise
 from .existence import maximum_or_separation, null_start
-from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit
+from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit, Software
 from .separation import Separation
 
 SANDWICHES = frozenset({Feature.CLUSTERS, Feature.ROBUST, Feature.QUASI})
@@ -43,7 +43,8 @@ class Solution:
     likelihood: Likelihood
     best: Maximum
     separation: Separation | None = None
-    software: Literal["statsmodels", "statsmodels_started", "kernel"] = "kernel"
+    software: Software = "kernel"
+    history: Mapping[str, Any] | None = None  # of statsmodels' iterations
     ml: Maximum | None = None  # the maximum-likelihood fit, to show beside another
     ascent: AscentTrace | None = None
 

@@ -26,6 +26,8 @@ from .engine.solver import Likelihood, Maximum
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
 NO_VARIANCE = 1e-9
 
+Software = Literal["statsmodels", "kernel"]
+
 
 class Variance(NamedTuple):
     vcov: Floats | None
@@ -63,7 +65,8 @@ class Description(NamedTuple):
     interval_note: Message
     methods: tuple[Message, ...]
     likelihood_test: Message  # the sentence for tests of whole terms, if they were by likelihood ratio
-    software: Literal["statsmodels", "statsmodels_started", "kernel"] = "kernel"
+    software: Software = "kernel"
+    wald_tests: bool = True  # False where z is no guide, and would contradict the profile's p
 
 
 class FitStatistics(NamedTuple):
@@ -152,6 +155,11 @@ class Fit:
     def prediction_params(self) -> Floats | None:
         """The coefficients that give the sample's probabilities; None where the model has no absolute ones."""
         return self.params
+
+    @property
+    def probability_note(self) -> Message | None:
+        """Why `prediction_params` differ from `params`, if they do."""
+        return None
 
     def statistics(self) -> FitStatistics:
         return FitStatistics()

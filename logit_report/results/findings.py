@@ -10,11 +10,20 @@ from ..i18n.messages import Message
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that the reader must know. Its message gives the column, evidence, consequence and remedy."""
+    """Something that the reader must know.
+
+    The message is for whoever receives the report: the variable, the evidence and what follows from it. The advice is
+    for the analyst, and alone may name options, lines of the file, rows and columns.
+    """
 
     code: str
     columns: tuple[str, ...]
     message: Message
+    advice: Message | None = None
+
+    @property
+    def in_full(self) -> Message:
+        return Message("finding.and_also", first=self.message, second=self.advice) if self.advice else self.message
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class FitSummary:
     interval_note: Message  # a table's footnote on the intervals and p-values
     methods: tuple[Message, ...]  # sentences on the estimation, the intervals and the tests
     software: Message  # the sentence on what fitted the model
+    wald_tests: bool  # whether z and Wald's p are fit to be shown beside the chosen interval's p
     method: str
     link: str
     engine: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from ..i18n.messages import Message
 from ..spec.options import Options
 from .account import DataSummary
 from .checks import Check, InfluentialRow
@@ -25,6 +26,7 @@ class Results:
     data: DataSummary
     fit: FitSummary
     model: SavedModel
+    probability_note: Message | None  # why the model's intercept differs from the first coefficient, if it does
     coefficients: tuple[Coefficient, ...]
     terms: tuple[TermTest, ...]
     predictors: tuple[Predictor, ...]

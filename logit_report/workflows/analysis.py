@@ -59,6 +59,7 @@ def analyse(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Callable[[
         model=SavedModel(
             options.link, fit.design_info, tuple(fit.params.tolist()), covariance, fit.critical, spec.offset
         ),
+        probability_note=fit.probability_note,
         coefficients=described.coefficients,
         terms=described.terms,
         predictors=described.predictors,

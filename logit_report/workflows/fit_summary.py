@@ -20,6 +20,7 @@ def summarise(fit: Fit, tests: Sequence[TermTest], r2_tjur: float | None, versio
         interval_note=description.interval_note,
         methods=(*description.methods, *_how_terms_were_tested(description, tests)),
         software=Message(f"software.{description.software}", **programs),
+        wald_tests=description.wald_tests,
         method=fit.estimator.name,
         link=options.link,
         engine=description.software,

@@ -129,7 +129,7 @@ def term_rows(results: Results) -> list[JsonRow]:
 
 
 def finding_rows(results: Results, lang: str) -> list[JsonRow]:
-    return [{"code": it.code, "columns": list(it.columns), "message": it.message.text(lang)} for it in results.findings]
+    return [{"code": it.code, "columns": list(it.columns), "message": it.in_full.text(lang)} for it in results.findings]
 
 
 def choice_rows(results: Results, lang: str) -> list[JsonRow]:
