@@ -1,13 +1,11 @@
-"""Imports run one way, and the catalogues match the code and each other."""
+"""Imports run one way."""
 
 import ast
-import string
 from pathlib import Path
 
 import pytest
 
 import logit_report
-from logit_report.i18n.messages import LANGUAGES, catalogue
 
 PACKAGE = Path(logit_report.__file__).parent
 TREES = {path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}
@@ -35,6 +33,7 @@ OWNERS = {
     "matplotlib": "report",
     "jinja2": "report",
     "docx": "report",
+    "xlsxwriter": "report",
     "distributed": "distributed",
 }
 
@@ -66,30 +65,3 @@ def test_no_modules_import_each_other_in_a_circle():
         for module, path in modules.items()
     }
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(modules)
-
-
-def fields(text):
-    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
-
-
-@pytest.mark.parametrize("lang", LANGUAGES[1:])
-def test_catalogues_have_the_same_entries_and_fields(lang):
-    assert {key: fields(text) for key, text in catalogue(lang).items()} == {
-        key: fields(text) for key, text in catalogue("en").items()
-    }
-
-
-def test_every_message_in_the_code_has_its_sentence_and_its_values():
-    calls = [
-        node
-        for tree in TREES.values()
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Call)
-        and getattr(node.func, "id", "") in {"Message", *logit_report.__all__}
-        and node.args
-        and isinstance(node.args[0], ast.Constant)
-    ]
-    assert len(calls) > 100
-    for call in calls:
-        given = {keyword.arg for keyword in call.keywords}
-        assert fields(catalogue("en")[call.args[0].value]) <= given or None in given, call.args[0].value

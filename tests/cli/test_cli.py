@@ -58,7 +58,7 @@ def test_predict_loads_neither_statsmodels_nor_matplotlib():
         ("birthwt.cvs", "Did you mean “birthwt.csv”?"),
         ("birthwt.csv --outcome", "--outcome needs a value"),
         ("birthwt.csv --level 95", "between 0 and 1"),
-        ("birthwt.csv --method ridge --robust", "cannot be used together"),
+        ("birthwt.csv --outcome low --method ridge --robust", "cannot be used together"),
         ("birthwt.csv --penalty 2", "--method ridge"),
         ("birthwt.csv --outcome lwo --lang ja", "「low」"),
         ("birthwt.csv --folds x --lang ja", "「x」"),
