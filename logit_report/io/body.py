@@ -27,18 +27,24 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
     **dict.fromkeys(["max", "maximum", "最大", "最大値"], np.max),
     **dict.fromkeys(["count", "n", "件数"], len),
 }
-_FOOTER_ROWS = 20
+_NOTE_HEADING = re.compile(
+    r"(?i)(notes?|footnotes?|sources?|abbreviations?|legend|注\d*|注記|出典|出所|略語|凡例)(\s*[:：)）]|$)"
+)
+_NOTE_SIGNS = ("*", "※", "†", "‡", "# ")
+_FOOTER_ROWS = 50
 # Below this many rows, a level can well appear just once: partial, subtotal and total gastrectomy.
 _FEW_ROWS = 8
 _SUMMED_ROWS = 20_000
 
 
 def is_footnote(row: Sequence[str], width: int) -> bool:
-    """Words in a row's first cell alone: "Source: ...", or "(120 rows)"."""
-    first = row[0].strip() if row else ""
-    alone = not any(cell.strip() for cell in row[1:])
-    prose = len(first) > 12 or bool(re.search(r"[\s:：*※#。]|^(注|以上|出典|```|END$|EOF$)", first))
-    return alone and width > 1 and not is_figure(first) and prose
+    """Words in a row's first cell alone, as in "(120 rows)"; or a row that begins as only a note does."""
+    first, rest = row[0].strip() if row else "", [cell.strip() for cell in row[1:] if cell.strip()]
+    if width == 1 or is_figure(first):
+        return False
+    if _NOTE_HEADING.match(first) or (first.startswith(_NOTE_SIGNS) and " " in first and not any(map(is_figure, rest))):
+        return not rest or len(first.split()) > 1 or first[-1] in ":：" or not first.isascii()
+    return not rest and (len(first) > 12 or bool(re.search(r"[\s:：=＝*※†#。]|^(注|以上|出典|```|END$|EOF$)", first)))
 
 
 def tidied(table: pa.Table, lines: Integers, first: bool = True, last: bool = True) -> Sheet:
@@ -95,7 +101,7 @@ def _body_end(table: pa.Table, whole: bool) -> int:
         end -= 1
     while end < len(table):
         row = _row(table, end)
-        if is_footnote(row, len(row)) or _is_summary(row, table.slice(0, end), whole):
+        if is_footnote(row, len(row)) or (_names_statistic(row) and _is_summary(row, table.slice(0, end), whole)):
             break
         end += 1
     return end - (whole and _FEW_ROWS / 2 <= end <= _SUMMED_ROWS and _is_bare_total(table.slice(0, end)))
@@ -111,12 +117,19 @@ def _labels(row: list[str]) -> dict[int, str]:
     return {index: re.sub(r"\(.*\)|[:.]", "", fold(cell[:50])) for index, cell in words.items() if cell[0] != "#"}
 
 
+def _names_statistic(row: list[str]) -> bool:
+    labels = _labels(row)
+    return bool(labels) and all(word in _STATISTICS for word in labels.values())
+
+
 def _could_be_footer(row: list[str], above: pa.Table) -> bool:
     """A note, or a word such as Total beside nothing but numbers. Its column must not have held it before."""
-    labels = _labels(row)
-    if not is_footnote(row, len(row)) and not (labels and all(word in _STATISTICS for word in labels.values())):
+    filled = list(filter(None, row))
+    # Below a note, a word or two in an otherwise empty row carry it on: "BMI", "body mass index".
+    sparse = len(filled) <= min(2, len(row) // 2) and not any(map(is_figure, filled))
+    if not (sparse or is_footnote(row, len(row)) or _names_statistic(row)):
         return False
-    index = min(labels, default=0)
+    index = min(_labels(row), default=0)
     return not pc.any(pc.equal(above.column(index).cast(pa.string()), row[index])).as_py()
 
 

@@ -10,9 +10,10 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
-from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -22,17 +23,20 @@ from ..core import limits
 from ..core.errors import DataError, OptionError
 from ..core.parts import Integers
 from ..i18n.messages import Message
+from ..spec.options import Options
 from .body import is_footnote, tidied
-from .layout import HEAD_ROWS, find_header, title_notes
+from .encoding import detected_encoding, named_encoding, telling_cells
+from .files import InputFile
+from .layout import HEAD_ROWS, header_notes, header_number, is_figure, locate_header, question_labels
+from .separator import SEPARATOR_NAMES, find_separator
 from .sheet import Sheet, Source, column_names, numbered, working_bytes
 
 PIECE_BYTES = 16_000_000
 _HEAD_BYTES = 2_000_000
 # A block this size is parsed within the cache. A longer line is read record by record.
 _BLOCK_BYTES = 2_000_000
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
-_SEPARATORS = ",;\t|"
-_SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+_SAMPLE_BYTES = 4096
+_SAMPLE_LINES = 2000
 
 
 @dataclass
@@ -47,87 +51,92 @@ class _Scan:
     cuts: list[tuple[int, int]] = field(default_factory=lambda: [(0, 1)])  # (byte, line)
 
 
-def open_delimited(path: Path, encoding: str | None) -> Source:
-    scan = _scan(path)
-    codec = _codec(encoding, scan.sample or scan.head[:4096])
+def open_delimited(file: InputFile, options: Options) -> Source:
+    asked, scan = header_number(options.header), _scan(file)
+    encoding = named_encoding(options.encoding) if options.encoding else detected_encoding(scan.sample, options.lang)
+    codec = encoding.name
     head = _decode(scan.head, codec, 1, final=scan.size == len(scan.head))
     if "\0" in head:
-        raise DataError("read.not_text", path=path.name)
-    separator = _separator(head)
-    records = list(islice(_records(head, separator, 1), HEAD_ROWS))
-    rows = [row for _, _, row in records]
+        raise DataError("read.not_text", path=file.name)
+    # Whatever stands above a header that the user named is not even parsed.
+    top = asked or 1
+    head = "".join(islice(io.StringIO(head, newline=""), top - 1, None)) if top > 1 else head
+    if asked and not head.strip():
+        raise OptionError("read.no_such_header", number=asked)
+    separator = find_separator(head)
+    records = list(islice(_records(head, separator, top), HEAD_ROWS))
+    rows = [record.cells for record in records]
     limits.check_columns(max(map(len, rows[:2]), default=0))
-    at = find_header(rows)
-    line, header_end, header = records[at]
-    if any(cell.count(separator) >= 2 and "\n" in cell and header_end > line + 1 for cell in header):
+    prose = {index for index, record in enumerate(records) if record.is_prose}
+    header = locate_header(rows, [record.first for record in records], asked, prose)
+    line = records[header.first].first
+    header_end = records[header.body - 1].last if header.body else 0
+    if records[header.first].last > line + 1 and any(it.count(separator) >= 2 and "\n" in it for it in header.cells):
         raise DataError("read.unclosed_quote", line=line)
-    header = _fitted_to_body(header, [row for row in rows[at + 1 :] if any(row)])
-    names, unnamed = column_names(header)
-    whole = _Piece(path, codec, separator, names, 0, None, 1, header_end, last=True)
+    body = [record for record in records[header.body :] if any(record.cells)]
+    names, unnamed = column_names(_fitted_to_body(header.cells, [record.cells for record in body]))
+    spaced = bool(body) and body[0].is_prose
+    whole = _Piece(file, codec, separator, spaced, names, 0, None, 1, header_end, last=True)
     pieces = [whole]
-    if not _is_gzip(path) and not codec.startswith(("utf-16", "utf-32")):
+    if file.format != "gzip" and not codec.startswith(("utf-16", "utf-32")):
         pieces = [replace(whole, start=a, stop=b, line=n, last=False) for (a, n), (b, _) in pairwise(scan.cuts)]
         pieces.append(replace(whole, start=scan.cuts[-1][0], line=scan.cuts[-1][1]))
-    shown = Message(f"cleaned.{_SEPARATOR_NAMES[separator]}")
-    notes = [Message("cleaned.format", encoding=codec, separator=shown), *title_notes(rows, at, line)]
-    memory = working_bytes(scan.size, min(scan.lines * len(names), scan.size))
-    return Source(names, pieces, separator=separator, unnamed=unnamed, notes=notes, memory=memory, digest=scan.digest)
+    shown = Message(f"cleaned.{SEPARATOR_NAMES[separator]}")
+    notes = [Message("cleaned.format", encoding=codec, separator=shown), *header_notes(rows, header, line)]
+    return Source(
+        names,
+        pieces,
+        separator=separator,
+        unnamed=unnamed,
+        labels=question_labels(header),
+        encodings=encoding.guesses,
+        notes=notes + ([Message("cleaned.title", line=top)] if top > 1 else []),
+        choices=encoding.choices,
+        memory=working_bytes(scan.size, min(scan.lines * len(names), scan.size)),
+        digest=scan.digest,
+    )
 
 
-def _is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+@contextmanager
+def _unpacked(file: InputFile) -> Iterator[BinaryIO | gzip.GzipFile]:
+    with file.open() as stream:
+        yield gzip.GzipFile(fileobj=stream) if file.format == "gzip" else stream
 
 
-def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.open(path) if _is_gzip(path) else path.open("rb")
-
-
-def _scan(path: Path) -> _Scan:
+def _scan(file: InputFile) -> _Scan:
     scan, digest, quotes = _Scan(), hashlib.sha256(), 0
     try:
-        with _open(path) as file:
-            while chunk := file.read(PIECE_BYTES):
-                chunk += file.readline(PIECE_BYTES)
+        with _unpacked(file) as stream:
+            while chunk := stream.read(PIECE_BYTES):
+                chunk += stream.readline(PIECE_BYTES)
                 if len(chunk) == 2 * PIECE_BYTES and b"\r" not in chunk[PIECE_BYTES:]:
                     raise DataError("limit.line", limit=PIECE_BYTES)
                 # A short remainder joins the piece before it, so that totals and notes are seen with the rows above.
                 if len(chunk) > PIECE_BYTES / 4 and quotes % 2 == 0 and scan.lines > scan.cuts[-1][1]:
                     scan.cuts.append((scan.size, scan.lines))
                 scan.head += chunk[: _HEAD_BYTES - len(scan.head)]
-                if not scan.sample and not chunk.isascii():
-                    scan.sample = _unusual_lines(chunk)
+                scan.sample = scan.sample or _sample(chunk)
                 scan.size += len(chunk)
-                if _is_gzip(path) and scan.size > limits.UNPACKED_BYTES:
-                    raise DataError("limit.unpacked", path=path.name, limit=limits.UNPACKED_BYTES / 1e6)
+                if file.format == "gzip" and scan.size > limits.UNPACKED_BYTES:
+                    raise DataError("limit.unpacked", path=file.name, limit=limits.UNPACKED_BYTES / 1e6)
                 digest.update(chunk)
                 codes = np.frombuffer(chunk, np.uint8)
                 scan.lines += int(np.count_nonzero(codes == ord("\n")))
                 quotes += int(np.count_nonzero(codes == ord('"'))) if b'"' in chunk else 0
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise DataError("read.damaged", path=path.name, format="gzip") from error
+        raise file.damaged() from error
     scan.digest = digest.hexdigest()
     return scan
 
 
-def _unusual_lines(chunk: bytes) -> bytes:
-    """The bytes from the first line that is not ASCII, which may lie far beyond what a detector reads."""
-    first = int(np.argmax(np.frombuffer(chunk, np.uint8) > 127))
-    start = 0 if first < 10_000 else chunk.rfind(b"\n", 0, first) + 1
-    return chunk[start : start + _HEAD_BYTES]
-
-
-def _codec(named: str | None, sample: bytes) -> str:
-    if named is None:
-        import chardet
-
-        named = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
-        # To the detector, plain ASCII is cp1252.
-        named = "utf-8" if named == "cp1252" and sample.isascii() else named
-    try:
-        "".encode(named)
-        return codecs.lookup(named).name
-    except (LookupError, ValueError) as error:
-        raise OptionError("read.unknown_encoding", name=named) from error
+def _sample(chunk: bytes) -> bytes:
+    """What shows the encoding, which may lie far down. UTF-16, with its zero bytes, cannot be cut into cells."""
+    if b"\0" in chunk[:_SAMPLE_BYTES]:
+        return chunk[:_SAMPLE_BYTES]
+    if chunk.isascii():
+        return b""
+    lines = (line for line in io.BytesIO(chunk) if not line.isascii())
+    return telling_cells(b"".join(islice(lines, _SAMPLE_LINES)))
 
 
 def _decode(data: bytes, codec: str, line: int, final: bool = True) -> str:
@@ -138,29 +147,27 @@ def _decode(data: bytes, codec: str, line: int, final: bool = True) -> str:
         raise DataError("read.encoding", encoding=codec, line=line) from error
 
 
-def _separator(head: str) -> str:
-    lines = [line for line in head.splitlines()[:40] if line.strip()]
-    unquoted = re.sub(r'"[^"]*"', "", "\n".join(lines)).splitlines()
-    present = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in unquoted) > len(unquoted)]
-    if len(present) > 1:
-        import clevercsv
-
-        sample = "\n".join(line for line in lines if len(line) < 20_000)
-        dialect = clevercsv.Detector().detect(sample, delimiters=present, method="consistency")
-        return dialect.delimiter if dialect and dialect.delimiter else present[0]
-    anywhere = [mark for mark in _SEPARATORS if any(mark in line for line in unquoted)]
-    return (present or anywhere or [" " if lines and all(" " in line.strip() for line in lines) else ","])[0]
+class _Record(NamedTuple):
+    first: int  # its first line
+    last: int
+    cells: list[str]
+    is_prose: bool  # whether it has separators, and a space after each
 
 
-def _records(text: str, separator: str, line: int) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record, with its first and last line."""
-    lines = io.StringIO(text, newline="")
-    trimmed = (row.strip(" \r\n") + "\n" for row in lines) if separator == " " else lines
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=separator != "\t")
-    start = line
+def _records(text: str, separator: str, line: int) -> Iterator[_Record]:
+    latest = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal latest
+        for latest in io.StringIO(text, newline=""):
+            yield latest.strip(" \r\n") + "\n" if separator == " " else latest
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != "\t")
+    start, spaced = line, separator + " " if separator in ",;" else "\0"
     try:
         for row in reader:
-            yield start, line + reader.line_num - 1, row
+            is_prose = spaced in latest and latest.count(spaced) == latest.count(separator)
+            yield _Record(start, line + reader.line_num - 1, row, is_prose)
             start = line + reader.line_num
     except csv.Error as error:
         if "field limit" in str(error) and line + reader.line_num - 1 == start:
@@ -168,6 +175,17 @@ def _records(text: str, separator: str, line: int) -> Iterator[tuple[int, int, l
                 "limit.cell", place=Message("place.line", number=start), limit=limits.CELL_CHARACTERS
             ) from error
         raise DataError("read.unclosed_quote", line=start) from error
+
+
+def _rejoin_notes(records: list[_Record], separator: str) -> None:
+    """Make one cell of each sentence below the table. A row of data typed with spaces has figures, or single words."""
+    for index in reversed(range(len(records))):
+        cells = records[index].cells
+        wordy = 3 * sum(map(is_figure, cells)) <= len(cells) < sum(len(cell.split()) for cell in cells) - 1
+        if records[index].is_prose and wordy:
+            records[index] = records[index]._replace(cells=[f"{separator} ".join(cells)])
+        elif any(cell.strip() for cell in cells[1:]) and not is_footnote(cells, len(cells)):
+            break
 
 
 def _fitted_to_body(header: list[str], body: list[list[str]]) -> list[str]:
@@ -190,9 +208,10 @@ def _fitted_to_body(header: list[str], body: list[list[str]]) -> list[str]:
 class _Piece:
     """A range of a file's bytes that begins and ends between records."""
 
-    path: Path
+    file: InputFile
     codec: str
     separator: str
+    spaced: bool  # whether the rows of data have a space after each separator, as prose does
     names: list[str]
     start: int
     stop: int | None
@@ -201,9 +220,9 @@ class _Piece:
     last: bool
 
     def __call__(self) -> Sheet:
-        with _open(self.path) as file:
-            file.seek(self.start)
-            data = file.read(-1 if self.stop is None else self.stop - self.start)
+        with _unpacked(self.file) as stream:
+            stream.seek(self.start)
+            data = stream.read(-1 if self.stop is None else self.stop - self.start)
         if not (self.codec == "utf-8" and data.isascii()):
             data = _decode(data, self.codec, self.line).encode(errors="replace")
         skipped = max(0, self.header_end - self.line + 1)
@@ -217,6 +236,8 @@ class _Piece:
     def _regular(self, data: bytes, line: int) -> tuple[pa.Table, Integers] | None:
         """The fast way, for when every line is one full record."""
         quoted = b'"' in data
+        if self.last and self._ends_in_prose(data):
+            return None
         if self.separator == " " or (quoted and (data.count(b'"') % 2 or f'{self.separator} "'.encode() in data)):
             return None
         try:
@@ -232,15 +253,23 @@ class _Piece:
             return None
         return table, numbered(line, len(table))
 
+    def _ends_in_prose(self, data: bytes) -> bool:
+        """A note can have just as many commas as a row."""
+        ending, mark = data[-2000:].rstrip().rpartition(b"\n")[2], self.separator.encode()
+        return not self.spaced and mark in b",;" and 0 < ending.count(mark + b" ") == ending.count(mark)
+
     def _irregular(self, text: str, line: int) -> Sheet:
         """Record by record: this allows for notes, stray separators and line breaks, and finds the line at fault."""
         width, rows, lines = len(self.names), [], []
         note: tuple[int, int] | None = None
-        for first, last, row in _records(text, self.separator, line):
+        records = list(_records(text, self.separator, line))
+        if self.last and not self.spaced:
+            _rejoin_notes(records, self.separator)
+        for first, last, row, _ in records:
             if last > first and any(self._swallows_rows(cell) for cell in row):
                 raise DataError("read.unclosed_quote", line=first)
             if len(row) != width and any(cell.strip() for cell in row):
-                if is_footnote(row, width) and self.last:
+                if self.last and (note or is_footnote(row, width)):
                     note = note or (first, len(row))
                 elif len(row) < width or any(cell.strip() for cell in row[width:]):
                     raise DataError("read.ragged", line=first, found=len(row), expected=width)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from ..i18n.messages import Message
 from ..results.findings import Choice, Finding
 
 _PART_ROWS = 65_536
+_SMALL_ROWS = 4096
 # Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
 _WORKING_COPIES = 3
 _TYPICAL_CELL_BYTES = 12
@@ -47,7 +47,7 @@ class Sheet:
 
     def divided(self, total_rows: int) -> list[Sheet]:
         """Parts for threads to share. Their sizes do not depend on the machine, so neither do the sums."""
-        size = min(_PART_ROWS, max(4096, -(-total_rows // 4)))
+        size = min(_PART_ROWS, max(_SMALL_ROWS, -(-total_rows // 4)))
         step = -(-len(self) // -(-len(self) // size)) if len(self) else 1
         starts = range(0, len(self) or 1, step)
         parts = [
@@ -83,7 +83,7 @@ class Source:
     labelled: frozenset[str] = frozenset()  # the columns whose cells are value labels, in place of the codes
     percentages: frozenset[str] = frozenset()  # the columns that a workbook shows as 50%, and whose cells are 0.5
     weights: str | None = None  # the column that the file itself declares as its case weight
-    encodings: tuple[str, ...] = ()  # where the encoding is an unsure guess: that guess, and then its rivals
+    encodings: tuple[str, ...] = ()  # where a code page was guessed: that guess, and then its rivals, if it is unsure
     notes: Sequence[Message] = ()
     choices: tuple[Choice, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -105,6 +105,35 @@ class Loaded:
         return self.sheet
 
 
+def joined(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """Runs of small sheets of one kind as single sheets, since every later pass costs something for each."""
+
+    def kind(sheet: Sheet) -> tuple[Any, ...]:
+        stored = {name: column.type for name, column in sheet.typed.items()}
+        return len(sheet) < _SMALL_ROWS, sheet.table.schema, stored, sheet.codes, sheet.labelled, sheet.percentages
+
+    found = []
+    for (small, *_), group in groupby(sheets, kind):
+        run = list(group)
+        if not small or len(run) == 1:
+            found += run
+            continue
+        whole = replace(
+            run[0],
+            table=pa.concat_tables([sheet.table for sheet in run]).combine_chunks(),
+            lines=np.concatenate([sheet.lines for sheet in run]),
+            typed={
+                name: pa.chunked_array([chunk for sheet in run for chunk in sheet.typed[name].chunks], column.type)
+                for name, column in run[0].typed.items()
+            },
+            blank_rows=sum(sheet.blank_rows for sheet in run),
+            footer_lines=tuple(line for sheet in run for line in sheet.footer_lines),
+            header_lines=tuple(line for sheet in run for line in sheet.header_lines),
+        )
+        found.append(whole)
+    return found
+
+
 def column_names(header: Sequence[Any]) -> tuple[list[str], frozenset[str]]:
     """The names of the columns, and which of them the header left blank."""
     limits.check_columns(len(header))
@@ -123,11 +152,6 @@ def _name(label: Any) -> str:
     """A data frame's label can be anything. One of several levels, ("dead", "sum"), is told in words."""
     text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
     return text.encode(errors="replace").decode().strip()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def working_bytes(size: int, cells: int) -> int:

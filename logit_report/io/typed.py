@@ -1,26 +1,21 @@
-"""Inputs whose columns have types: Parquet files and data frames."""
+"""Inputs whose columns have types: data frames and Arrow tables."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core import limits
 from ..core.errors import DataError
-from ..i18n.messages import Message
 from ..i18n.numbers import exact
-from .sheet import Loaded, Sheet, Source, column_names, file_digest, numbered, working_bytes
+from .dates import duration_choices
+from .sheet import Loaded, Sheet, Source, column_names, numbered
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_PIECE_ROWS = 250_000
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
@@ -33,10 +28,10 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_integer(kind) or pa.types.is_float64(kind):
         return column
-    if pa.types.is_float32(kind):
+    if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
         # By way of text, 0.1 stays 0.1 and does not become 0.10000000149.
         return column.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if pa.types.is_floating(kind):
         return column.cast(pa.float64(), safe=False)
     if pa.types.is_duration(kind):
         return pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), float(_PER_DAY[kind.unit]))
@@ -47,7 +42,9 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_boolean(kind):
         return pc.if_else(column, "True", "False")
     if pa.types.is_dictionary(kind) and not pa.types.is_string(kind.value_type):
-        return _plain(column.cast(kind.value_type)).cast(pa.string())
+        levels = (_plain(pa.chunked_array([chunk.dictionary])).cast(pa.string()) for chunk in column.chunks)
+        parts = (texts.take(chunk.indices) for texts, chunk in zip(levels, column.chunks, strict=True))
+        return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
     try:
         return column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
@@ -98,91 +95,61 @@ def open_frame(frame: pd.DataFrame) -> Source:
     if not names:
         raise DataError("read.empty")
     pieces = [Loaded(frame_sheet(frame, names))]
-    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=declared_orders(frame, names))
+    choices = duration_choices([name for name, kind in zip(names, frame.dtypes, strict=True) if kind.kind == "m"])
+    return Source(
+        names, pieces, has_lines=False, unnamed=unnamed, orders=declared_orders(frame, names), choices=choices
+    )
 
 
-def open_parquet(path: Path) -> Source:
-    import pyarrow.parquet
+def open_table(table: pa.Table) -> Source:
+    names, unnamed = column_names(table.column_names)
+    if not names:
+        raise DataError("read.empty")
+    sheet = Sheet(plain_table(table, names), numbered(1, len(table)))
+    orders = {
+        name: _plain(pa.chunked_array([column.combine_chunks().dictionary])).cast(pa.string()).to_pylist()
+        if column.type.ordered
+        else []
+        for name, column in zip(names, table.columns, strict=True)
+        if pa.types.is_dictionary(column.type)
+    }
+    choices = duration_choices(
+        [it for it, kind in zip(names, table.schema.types, strict=True) if pa.types.is_duration(kind)]
+    )
+    return Source(names, [Loaded(sheet)], has_lines=False, unnamed=unnamed, orders=orders, choices=choices)
 
+
+def open_in_memory(data: Any) -> Source:
+    """A pandas frame, a mapping of columns, or whatever offers the Arrow stream interface, as a polars frame does."""
+    import pandas as pd
+
+    if isinstance(data, pd.DataFrame):
+        return open_frame(data)
+    if isinstance(data, Mapping):
+        return open_frame(_frame_of(data))
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise DataError("read.not_a_table", kind=type(data).__name__)
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            schema, metadata = file.schema_arrow, file.metadata
-            names, unnamed = column_names(["" if name.startswith("__index_level_") else name for name in schema.names])
-            categories = [field.name for field in schema if pa.types.is_dictionary(field.type)]
-            orders = {}
-            if categories and metadata.num_rows:
-                declared = [name for name in categories if schema.pandas_metadata or schema.field(name).type.ordered]
-                sample = next(file.iter_batches(1024, columns=declared)).to_pandas(ignore_metadata=True)
-                orders = declared_orders(sample, [name.strip() for name in sample.columns])
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise DataError("read.damaged", path=path.name, format="Parquet") from error
-    sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
-    pieces = [_RowGroups(path, names, groups, row) for groups, row in _batches(sizes)]
-    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=orders, digest=file_digest(path))
+        table = pa.RecordBatchReader.from_stream(data).read_all()
+    except pa.ArrowException as error:
+        raise DataError("read.not_a_table", kind=type(data).__name__) from error
+    return open_table(table)
 
 
-def parquet_bytes(path: Path) -> int:
-    """About how much memory it takes to analyse the file."""
-    import pyarrow.parquet
+def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    """Columns are matched by position, unless all have an index. Single values alone make one row."""
+    import pandas as pd
 
+    indexed = all(isinstance(cells, pd.Series | Mapping) for cells in columns.values())
     try:
-        metadata = pyarrow.parquet.read_metadata(path)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise DataError("read.damaged", path=path.name, format="Parquet") from error
-    stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
-    return working_bytes(stored, metadata.num_rows * metadata.num_columns)
-
-
-def _batches(sizes: list[int]) -> Iterator[tuple[list[int], int]]:
-    """Runs of row groups of a handy size, each with the number of its first row."""
-    groups: list[int] = []
-    first, rows = 1, 0
-    for index, size in enumerate(sizes):
-        if groups and rows + size > _PIECE_ROWS:
-            yield groups, first
-            groups, first, rows = [], first + rows, 0
-        groups.append(index)
-        rows += size
-    yield groups, first
-
-
-@dataclass(frozen=True)
-class _RowGroups:
-    path: Path
-    names: list[str]
-    groups: list[int]
-    first_row: int
-
-    def __call__(self) -> Sheet:
-        import pyarrow.parquet
-
-        try:
-            # Text is first read as its distinct values: a long one that repeats can unpack to gigabytes.
-            texts = [it.name for it in pyarrow.parquet.read_schema(self.path) if it.type in _TEXT_TYPES]
-            with pyarrow.parquet.ParquetFile(self.path, read_dictionary=texts) as file:
-                table = file.read_row_groups(self.groups, use_threads=False)
-            table.validate(full=True)
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise DataError("read.damaged", path=self.path.name, format="Parquet") from error
-        limits.check_memory(working_bytes(sum(map(self._text_bytes, table.columns)), 0))
-        plain = plain_table(table, self.names)
-        typed = {
-            name: column
-            for name, column in zip(self.names, table.columns, strict=True)
-            if column.type != plain[name].type and not pa.types.is_dictionary(column.type)
-        }
-        return Sheet(plain, numbered(self.first_row, len(table)), typed=typed)
-
-    def _text_bytes(self, column: pa.ChunkedArray) -> int:
-        if not (pa.types.is_dictionary(column.type) and column.type.value_type in _TEXT_TYPES):
-            return 0
-        size, first = 0, self.first_row
-        for chunk in column.iterchunks():
-            texts = chunk.dictionary
-            length = pc.utf8_length if "string" in str(texts.type) else pc.binary_length
-            lengths = length(texts).take(chunk.indices)
-            if (row := pc.index(pc.greater(lengths, limits.CELL_CHARACTERS), True).as_py()) >= 0:
-                place = Message("place.row", number=first + row)
-                raise DataError("limit.cell", place=place, limit=limits.CELL_CHARACTERS)
-            size, first = size + (pc.sum(lengths).as_py() or 0), first + len(chunk)
-        return size
+        if indexed:
+            return pd.DataFrame(dict(columns))
+        series = {name: pd.Series(cells).reset_index(drop=True) for name, cells in columns.items()}
+    except (TypeError, ValueError) as error:
+        raise DataError("read.not_a_table", kind=type(columns).__name__) from error
+    first, *others = series
+    for name in others:
+        if len(series[name]) != len(series[first]):
+            counts = {"expected": len(series[first]), "found": len(series[name])}
+            raise DataError("read.unequal_columns", first=first, other=name, **counts)
+    return pd.DataFrame(series)
