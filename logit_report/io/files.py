@@ -15,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 
 from ..core import limits
 from ..core.errors import DataError
+from ..core.paths import user_path
 from ..spec.options import suggestion
 
 STANDARD_INPUT = "-"
@@ -127,7 +128,7 @@ def list_files(data: str | os.PathLike[str]) -> Listing:
     """The files that a path, a folder or a pattern names, in order, and those among them that are not read."""
     if data == STANDARD_INPUT:
         return Listing([], [])
-    path = Path(os.path.expanduser(data))  # noqa: PTH111 (unlike Path's, this one lets "~name.csv" be)
+    path = user_path(data)
     if os.path.isfile(path):  # noqa: PTH113 (unlike Path's, this one is False for a name too long)
         return Listing([path], [])
     matches = [path] if os.path.isdir(path) else list(map(Path, glob.glob(str(path))))  # noqa: PTH112, PTH207

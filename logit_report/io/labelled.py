@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import pyreadstat
 
 from ..core import limits
 from ..core.errors import DataError
+from ..core.host import no_warnings
 from ..i18n.messages import Message
 from ..spec.options import Options
 from . import dates
@@ -117,10 +118,12 @@ def _case_weight(file: InputFile, about: Any) -> str | None:
 
 def _decoded(file: InputFile, options: Options) -> tuple[pd.DataFrame, Any, Encoding]:
     """Most of these files state their encoding. Transport files do not, nor those of Stata 13 and earlier."""
-    silent = file.format == "SAS transport" or (file.format == "Stata" and file.start(31)[28:] < b"118")
-    silent |= file.format == "Stata" and file.start(1) != b"<"
-    if options.encoding or not silent:
-        return *_read(file, options.encoding and _iconv_name(named_encoding(options.encoding))), Encoding("")
+    old_stata = file.format == "Stata" and not re.search(rb"<release>1(1[89]|[2-9]\d)", file.start(31))
+    if options.encoding:
+        encoding = named_encoding(options.encoding)
+        return *_read(file, _iconv_name(encoding)), encoding
+    if not old_stata and file.format != "SAS transport":
+        return *_read(file, None), Encoding("utf-8")
     frame, about = _read(file, _ANY_BYTES)
     texts = [
         *frame.columns,
@@ -147,8 +150,7 @@ def _read(file: InputFile, encoding: str | None) -> tuple[pd.DataFrame, Any]:
             return _FORMATS[file.format].read(stream, disable_datetime_conversion=True, **settings, **more)
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with no_warnings():
             # These formats are compressed, and the reader sets aside room for as many rows as the header claims.
             about = read(metadataonly=True)[1]
             column_names(about.column_names)

@@ -47,17 +47,27 @@ def locate_header(
         raise DataError("read.empty")
     if asked == 0:
         return Header(filled[0], filled[0], [f"V{number}" for number in range(1, len(rows[filled[0]]) + 1)])
-    at = _find_header(rows, prose) if asked is None else next((it for it in filled if numbers[it] == asked), None)
+    if asked is None:
+        return _survey_header(rows, filled[0]) or _plain_header(rows, _find_header(rows, prose))
+    at = next((index for index in filled if numbers[index] == asked), None)
     if at is None:
         raise OptionError("read.no_such_header", number=asked)
-    # Qualtrics puts two more rows below the names: the questions, and (in text files) its own identifiers.
+    return _survey_header(rows, at) or _plain_header(rows, at)
+
+
+def _plain_header(rows: Sequence[Sequence[str]], at: int) -> Header:
+    return Header(at, at + 1, list(rows[at]))
+
+
+def _survey_header(rows: Sequence[Sequence[str]], at: int) -> Header | None:
+    """Qualtrics puts two more rows below the names: the questions, and (in text files) its own identifiers."""
     below = [[cell.strip() for cell in row] for row in rows[at + 1 : at + 3]]
     for count, row in enumerate(below, 1):
         if row and row[0].startswith("{") and "ImportId" in row[0]:
             return Header(at, at + 1 + count, list(rows[at]), below[0] if count == 2 else ())
     if below and _QUALTRICS_COLUMNS & set(zip(rows[at], below[0], strict=False)):
         return Header(at, at + 2, list(rows[at]), below[0])
-    return Header(at, at + 1, list(rows[at]))
+    return None
 
 
 def header_notes(rows: Sequence[Sequence[str]], header: Header, number: int) -> list[Message]:

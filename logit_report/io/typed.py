@@ -48,7 +48,15 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        return pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_pylist()]], pa.string())
+        return pa.chunked_array([[_printed(cell) for cell in column]], pa.string())
+
+
+def _printed(cell: pa.Scalar) -> str | None:
+    """A list, a record or bytes. Arrow can hold dates and times that Python cannot."""
+    try:
+        return str(cell.as_py()) if cell.is_valid else None
+    except (OverflowError, ValueError):
+        return " ".join(pa.repeat(cell, 1).to_string().split())
 
 
 def _level_text(level: Any) -> str:
@@ -106,7 +114,7 @@ def open_table(table: pa.Table) -> Source:
     if not names:
         raise DataError("read.empty")
     sheet = Sheet(plain_table(table, names), numbered(1, len(table)))
-    orders = {
+    orders: dict[str, list[str]] = {
         name: _plain(pa.chunked_array([column.combine_chunks().dictionary])).cast(pa.string()).to_pylist()
         if column.type.ordered
         else []
