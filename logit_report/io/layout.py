@@ -111,6 +111,9 @@ def _find_header(rows: Sequence[Sequence[str]], prose: Collection[int]) -> int:
     def has_figures(at: int) -> bool:
         return any(map(is_figure, cells[at].values()))
 
+    def is_once(at: int) -> bool:
+        return cells.count(cells[at]) == 1
+
     def is_remark(at: int) -> bool:
         return at in prose or bool(re.match(r"#.|//|※", cells[at].get(0, "")))
 
@@ -122,7 +125,7 @@ def _find_header(rows: Sequence[Sequence[str]], prose: Collection[int]) -> int:
         figures_follow = any(has_figures(index) for index in wide if index > later)
         set_apart = later == wide[wide.index(header) + 1] > header + 1 and figures_follow
         remark = is_remark(header) and not is_remark(later) and (figures_follow or len(wide) > _TELLING_ROWS)
-        if (set_apart or remark) and names(later) == len(cells[later]) >= width:
+        if (set_apart or remark) and names(later) == len(cells[later]) >= width > 1 and is_once(later):
             header = later
         elif len(cells[later]) > (most := names(header)) and names(later) > most:
             fuller = len(cells[later]) - len(cells[header])

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
-_LINES = 40
+_LINES = 100
 _LINE_CHARACTERS = 1000
 
 
@@ -19,16 +19,15 @@ def find_separator(head: str) -> str:
 def _outline(head: str) -> str:
     """The first lines, with 0 for each number and a for each text: `"Doe, J.";61,5` gives `a;0,0`.
 
-    Spaces are part of the text, unless they alone divide every line. Titles and notes have no say if they have no mark.
+    Spaces are part of the text, unless most lines have no other mark, and each of those has a space.
     """
-    lines = islice(filter(str.strip, io.StringIO(head, newline=None)), 3 * _LINES)
-    text = re.sub(r'"[^"]*"', "a", "".join(lines))
-    rows = [row.strip(" ")[:_LINE_CHARACTERS] for row in text.split("\n") if row.strip()]
-    marked = [row for row in rows if re.search(r"[,;\t|]", row)]
-    if not marked and all(" " in row for row in rows):
-        return "\n".join(" ".join("a" * len(row.split())) for row in rows[:_LINES])
-    text = re.sub(r"[^,;\t|\n]*[^\d,;\t|\n. -][^,;\t|\n]*", "a", "\n".join(marked[-_LINES:] + marked[:1]))
-    return re.sub(r"[\d. -]+", "0", text)
+    lines = islice(filter(str.strip, io.StringIO(head, newline=None)), _LINES)
+    rows = re.sub(r'"[^"]*"', "a", "".join(lines)).split("\n")
+    text = "".join(row.strip(" ")[:_LINE_CHARACTERS] + "\n" for row in rows if row.strip())
+    unmarked = [row for row in text.splitlines() if not re.search(r"[,;\t|]", row)]
+    if 2 * len(unmarked) > text.count("\n") and all(" " in row for row in unmarked):
+        return "\n".join(" ".join("a" * len(row.split())) for row in unmarked)
+    return re.sub(r"[^,;\t|\n]+", lambda cell: "0" if re.fullmatch(r"[\d. -]+", cell[0]) else "a", text)
 
 
 @lru_cache(64)
