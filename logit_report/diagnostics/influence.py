@@ -12,6 +12,7 @@ from scipy.special import xlogy
 from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.links import Link
+from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
 from ..models.design_matrix import Design
 from ..models.dispersion import Dispersion
@@ -19,13 +20,17 @@ from ..models.distributions import two_sided
 from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import maximise
+from ..models.fit import Fit
 from ..results.checks import InfluentialRow
+from .needs import binomial_model, no_sampling_weights
+from .verdicts import CheckSpec, Examined, Verdict, failed, passed, unchecked
 
 _LISTED = 5
 # How often a correct model may hold such a surprise. Groups also face the test of dispersion, so theirs is rarer.
 _CHANCE, _CHANCE_IN_GROUPS = 0.02, 0.005
 # In standard errors: a shift that matters by itself, and one that matters when the outcome is also a surprise.
 _LARGE_SHIFT, _NOTABLE_SHIFT = 1.5, 0.5
+_VAST_SHIFT = 10
 
 
 class _Row(NamedTuple):
@@ -37,7 +42,28 @@ class _Row(NamedTuple):
     leverage: float
 
 
-def influential_rows(fit: BinomialFit, scores: Tally) -> list[InfluentialRow]:
+def _check(examined: Examined) -> Verdict:
+    rows = examined.influential
+    if not rows:
+        return unchecked(Message("check.none_to_leave_out"))
+    if not (flagged := [row for row in rows if row.flagged]):
+        return passed(Message("check.no_influence", shift=rows[0].shift))
+    if flagged[0].shift < _VAST_SHIFT:
+        evidence = Message("check.influential", count=len(flagged), shift=flagged[0].shift)
+    else:
+        # The one-step estimate of a vast shift says only that it is vast.
+        evidence = Message("check.dominant", count=len(flagged), shift=_VAST_SHIFT)
+    advice = Message("check_advice.influential", places=[row.place for row in flagged])
+    return failed("influence", evidence, Message("check.influential_caveat"), advice)
+
+
+CHECK = CheckSpec("influence", Message("check_title.influence"), _check, (binomial_model, no_sampling_weights))
+
+
+def influential_rows(fit: Fit, scores: Tally | None) -> list[InfluentialRow]:
+    """The most influential first. There are none where the check cannot run."""
+    if not isinstance(fit, BinomialFit) or scores is None or any(need(fit) for need in CHECK.needs):
+        return []
     design, dispersion, deviance = fit.design, fit.groups, fit.deviance
     found = _ranked(design.blocks.sum(_largest, design.link, fit.params, fit.cov_unscaled))
     if fit.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):

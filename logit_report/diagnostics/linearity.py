@@ -2,88 +2,95 @@
 
 from __future__ import annotations
 
-import math
-from typing import NamedTuple
-
-import numpy as np
-
-from ..core.parts import Floats
-from ..design.links import Link
+from ..core.flags import with_flag
+from ..i18n.messages import Message
+from ..inference.contrasts import sole_form
+from ..models.covariance import design_effect
 from ..models.design_matrix import Design
-from ..models.distributions import chi_square_p
-from ..models.engine.blocks import DesignBlock
+from ..models.fit import Fit
+from .departures import Departure, departures
+from .formulas import quoted
+from .needs import binomial_model, enough_events, no_sampling_weights
+from .verdicts import CheckSpec, Examined, Verdict, failed, passed, unchecked
 
-_ENOUGH_FOR_STEPS = 50
-
-
-class Departure(NamedTuple):
-    name: str
-    p: float
-    size: float  # the root mean square gap, on the scale of the linear predictor
-
-
-class _Sums(NamedTuple):
-    """Of the added columns Z: Zᵀr, ZᵀWZ and ZᵀWX."""
-
-    score: Floats
-    own: Floats
-    shared: Floats
+# Where dispersion is tested, that test takes much of the false-alarm rate that the checks share.
+_ALPHA, _ALPHA_IN_GROUPS = 0.04, 0.01
+_NOTABLE_BEND = 0.1
+_FEW_VALUES = 7  # so few are better told as categories than by a spline
 
 
-def departures(design: Design, beta: Floats, inflation: float) -> list[Departure]:
-    """Score tests for a bend, and a step, at each quartile of each amount, with the other columns allowed for."""
-    knots = {}
-    for name, variable in design.spec.variables.items():
-        tally = design.sample.tallies[name]
-        if not variable.levels and len(tally.values) > 2 and name in design.design_info.used:
-            inner = np.clip([tally.quantile(share) for share in (0.25, 0.5, 0.75)], tally.values[0], tally.values[-2])
-            # Knots that coincide add no degrees of freedom below.
-            knots[name] = np.append(inner[:2], tally.values[1]) if len(set(inner)) == 1 else inner
-    if not knots:
-        return []
-    sums, (score, information) = design.blocks.sum(
-        _sums, design.link, beta, knots, design.totals.rarer >= _ENOUGH_FOR_STEPS
-    )
-    cov_unscaled, found = np.linalg.pinv(information, hermitian=True), []
-    for name, (added, own, shared) in sums.items():
-        scale = np.sqrt(np.maximum(np.diag(own), 1e-300))
-        explained = shared @ cov_unscaled
-        # Neyman's form, which also holds where the coefficients are not the maximum-likelihood ones.
-        efficient = (added - explained @ score) / scale
-        values, vectors = np.linalg.eigh((own - explained @ shared.T) / np.outer(scale, scale))
-        if df := int((new := values > 1e-7).sum()):
-            statistic = float(((efficient @ vectors[:, new]) ** 2 / values[new]).sum())
-            size = math.sqrt(max(0.0, statistic - df) / information[0, 0])
-            found.append(Departure(name, chi_square_p(statistic / inflation, df), size))
-    return found
+def _an_amount(fit: Fit) -> Message | None:
+    return Message("check.no_amounts") if all(it.levels for it in fit.spec.variables.values()) else None
 
 
-def _sums(
-    block: DesignBlock, link: Link, beta: Floats, knots: dict[str, Floats], steps: bool
-) -> tuple[dict[str, _Sums], tuple[Floats, Floats]]:
-    observations, size = block.observations, len(beta)
-    _, residual, weight = link.derivatives(
-        block.eta(beta, block.x), observations.events, observations.trials, weighted=True
-    )
-    assert weight is not None
-    places, count = np.array(list(knots.values()))[:, :, None], 6 if steps else 3
-    information, shared = np.zeros((size, size)), np.zeros((len(knots) * count, size + 1))
-    squares = np.zeros((len(knots), count, count))
-    for rows in block.chunks(32):
-        root = np.sqrt(weight[rows])
-        # The residual rides along as one more column, so that one product gives both Zᵀr and ZᵀWX.
-        x = np.empty((size + 1, len(root)))
-        np.multiply(block.x[:, rows], root, out=x[:size])
-        x[size] = np.where(root > 0, residual[rows] / root, 0)
-        information += x[:size] @ x[:size].T
-        both = np.empty((len(knots), 6, len(root)))
-        bends = np.subtract(
-            np.array([observations.values[name][rows] for name in knots])[:, None], places, out=both[:, :3]
-        )
-        bends *= np.multiply(bends > 0, root, out=both[:, 3:])
-        added = both[:, :count]
-        squares += added @ added.mT
-        shared += added.reshape(-1, len(root)) @ x.T
-    by_name = zip(knots, squares, shared.reshape(len(knots), count, -1), strict=True)
-    sums = {name: _Sums(across[:, size], square, across[:, :size]) for name, square, across in by_name}
-    return sums, (block.x @ residual, information)
+def _check(examined: Examined) -> Verdict:
+    fit = examined.binomial
+    design, dispersion, inflation = fit.design, fit.groups, design_effect(fit)
+    tested = sorted(departures(design, fit.params, inflation), key=lambda it: it.p)
+    if not tested:
+        return unchecked(Message("check.too_few_values"))
+    alpha = (_ALPHA_IN_GROUPS if dispersion and dispersion.testable else _ALPHA) / len(tested)
+    bent = _bent(tested, alpha)
+    # A bend inflates the very dispersion that it is judged against.
+    inflated = not bent and dispersion is not None and dispersion.excessive and inflation > 1
+    if inflated and (masked := _bent(departures(design, fit.params, 1.0), alpha)):
+        name = max(masked, key=lambda it: it.size).name
+        if advice := _logged_dose(design, name):
+            evidence = Message("check.dose_scale", column=name)
+            return failed("nonlinearity", evidence, Message("check.log_dose"), advice, [name])
+        evidence = Message("check.bend_or_scatter", column=name)
+        return unchecked(evidence, Message("check.bend_caveat"), _freer_form(design, name))
+    worst = (bent or tested)[0]
+    p = min(1.0, worst.p * len(tested))
+    values = {"column": worst.name, "p": p, "size": worst.size, "count": len(tested)}
+    if bent:
+        names = [it.name for it in bent]
+        evidence = Message("check.bends", columns=names, **values) if bent[1:] else Message("check.bend", **values)
+        caveat = Message("check.log_dose") if _logged_dose(design, worst.name) else Message("check.bend_caveat")
+        return failed("nonlinearity", evidence, caveat, _freer_form(design, worst.name), names)
+    if worst.p < alpha:
+        return passed(Message("check.slight_bend", **values))
+    evidence = Message("check.straight", **values)
+    return passed(Message("check.weak", evidence=evidence, alpha=alpha * len(tested)) if p < 0.05 else evidence)
+
+
+def _bent(tested: list[Departure], alpha: float) -> list[Departure]:
+    return [it for it in tested if it.p < alpha and it.size >= _NOTABLE_BEND]
+
+
+def _logged_dose(design: Design, name: str) -> Message | None:
+    """For doses that rise by multiples, the options that put them on a log scale."""
+    plain = all(it.transform in ("identity", "level") for term in design.spec.terms for it in term)
+    doses = design.sample.tallies[name].values
+    if name != design.spec.dose or not plain or doses[0] < 0:
+        return None
+    given = doses[doses > 0]
+    if given[-1] < 8 * given[0] or given[len(given) // 2] > 0.45 * given[-1]:
+        return None
+    written = {
+        it: f"C({quoted(it)})" if variable.levels else quoted(it) for it, variable in design.spec.variables.items()
+    }
+    written[name] = f"log({written[name]})"
+    terms = (":".join(written[it.variable] for it in term) for term in design.spec.terms)
+    options = [
+        *with_flag("formula", "~ " + " + ".join(terms)),
+        *(with_flag("missing", f"{name}=0") if doses[0] == 0 else []),
+    ]
+    return Message("check_advice.log_dose", options=options)
+
+
+def _freer_form(design: Design, name: str) -> Message:
+    if advice := _logged_dose(design, name):
+        return advice
+    if len(design.sample.tallies[name].values) <= _FEW_VALUES:
+        return Message("check_advice.categorical", option=with_flag("categorical", name))
+    knots = 4 if sole_form(design, name) == "identity" else 5
+    return Message("check_advice.spline", term=f"spline({quoted(name)}, {knots})")
+
+
+CHECK = CheckSpec(
+    "linearity",
+    Message("check_title.linearity"),
+    _check,
+    (_an_amount, binomial_model, no_sampling_weights, enough_events),
+)

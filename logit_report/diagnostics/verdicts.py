@@ -1,33 +1,63 @@
-"""What a check concludes: a verdict with its number and its action, and a finding if the reader must be warned."""
+"""What a check is: what it examines, what it needs, and what it concludes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ..core.tally import Tally
 from ..i18n.messages import Message
-from ..results.checks import CheckResult
+from ..inference.predictors import Described
+from ..models.binomial import BinomialFit
+from ..models.fit import Fit
+from ..results.checks import CheckResult, InfluentialRow
 
-# With fewer cases of the rarer outcome, a test of the model's shape has no power.
-FEWEST_FOR_SHAPE = 15
+
+@dataclass(frozen=True)
+class Examined:
+    """A fit, with what has already been worked out from it."""
+
+    fit: Fit
+    described: Described
+    influential: Sequence[InfluentialRow]
+    scores: Tally | None  # of the linear predictor; None where the model gives no probabilities
+
+    @property
+    def binomial(self) -> BinomialFit:
+        """For a check that needs `binomial_model`."""
+        assert isinstance(self.fit, BinomialFit)
+        return self.fit
 
 
 @dataclass(frozen=True)
 class Verdict:
     outcome: CheckResult
     evidence: Message
-    action: Message | None = None
-    code: str | None = None  # of the finding, if there is one
+    caveat: Message | None = None  # what it means for whoever reads the results
+    advice: Message | None = None  # what the analyst can do: only this may name an option or a place in the file
+    code: str | None = None  # of the finding, if the reader must be warned
     columns: tuple[str, ...] = ()
+
+
+class CheckSpec(NamedTuple):
+    """A check, as `checks.CHECKS` registers it. Each of its `needs` gives the reason why it cannot run, or None."""
+
+    name: str  # as the JSON has it
+    title: Message
+    run: Callable[[Examined], Verdict]
+    needs: tuple[Callable[[Fit], Message | None], ...] = ()
 
 
 def passed(evidence: Message) -> Verdict:
     return Verdict("passed", evidence)
 
 
-def unchecked(evidence: Message, action: Message | None = None) -> Verdict:
-    return Verdict("unchecked", evidence, action)
+def unchecked(evidence: Message, caveat: Message | None = None, advice: Message | None = None) -> Verdict:
+    return Verdict("unchecked", evidence, caveat, advice)
 
 
-def failed(code: str | None, evidence: Message, action: Message, columns: Sequence[str] = ()) -> Verdict:
-    return Verdict("failed", evidence, action, code, tuple(columns))
+def failed(
+    code: str | None, evidence: Message, caveat: Message, advice: Message | None = None, columns: Sequence[str] = ()
+) -> Verdict:
+    return Verdict("failed", evidence, caveat, advice, code, tuple(columns))

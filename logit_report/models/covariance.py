@@ -16,6 +16,8 @@ from .engine.blocks import DesignBlock
 from .engine.solver import Likelihood, Maximum
 from .fit import NO_VARIANCE, Covariance, Fit, Variance, variance_ratios
 
+FEW_UNITS = 40  # under so many clusters or rows, a plain sandwich runs short
+
 Models = Sequence[tuple[Likelihood, Maximum]]
 _Coefficients = list[tuple[tuple[int, ...] | None, Floats]]  # for each model, its columns and their coefficients
 

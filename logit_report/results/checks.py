@@ -7,20 +7,24 @@ from typing import Literal
 
 from ..i18n.messages import Message
 
-CheckName = Literal["events", "separation", "linearity", "collinearity", "influence", "calibration", "dispersion"]
-
-
 CheckResult = Literal["passed", "failed", "unchecked"]
 
 
 @dataclass(frozen=True)
 class Check:
-    """`evidence` gives the number or why there is none. `action` says what to do, unless the check passed."""
-
-    name: CheckName
+    name: str  # as the JSON has it
+    title: Message
     verdict: CheckResult
-    evidence: Message
-    action: Message | None = None
+    evidence: Message  # the number, or why there is none
+    caveat: Message | None = None  # what it means for whoever reads the results
+    advice: Message | None = None  # what the analyst can do: only this names an option or a place in the file
+
+    @property
+    def action(self) -> Message | None:
+        """The caveat and the advice together."""
+        if self.caveat and self.advice:
+            return Message("finding.and_also", first=self.caveat, second=self.advice)
+        return self.caveat or self.advice
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ class Validation:
     repeats: int
     whole: FoldUnit | None  # what the folds kept whole; otherwise they were stratified
     notes: tuple[Message, ...]  # whole sentences, such as why there is no validation
+    dependent: bool = False  # individuals come in clusters or overdispersed groups, so binomial intervals do not hold
 
     @property
     def validated(self) -> Performance | None:

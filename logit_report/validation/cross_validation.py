@@ -71,7 +71,7 @@ def validate(plan: Plan, fit: BinomialFit, scores: Scores) -> Validation:
     if _dependent_units(fit):
         notes.append(Message("note.dependent"))
     shape = (how.folds, how.repeats, how.whole) if how else (0, 0, None)
-    return Validation(apparent, crossed, test, *shape, tuple(notes))
+    return Validation(apparent, crossed, test, *shape, tuple(notes), _dependent_units(fit) is not None)
 
 
 def _dependent_units(fit: Fit) -> FoldUnit | None:

@@ -1,0 +1,35 @@
+"""Whether there are enough events for the number of parameters."""
+
+from __future__ import annotations
+
+import math
+
+from ..i18n.messages import Message
+from ..models.binomial import BinomialFit
+from ..models.firth import Firth
+from ..spec.features import features_of
+from .verdicts import CheckSpec, Examined, Verdict, failed, passed
+
+_EVENTS_PER_PARAMETER = 10
+
+
+def _check(examined: Examined) -> Verdict:
+    fit = examined.fit
+    rarer, parameters = fit.design.totals.rarer, sum(map(len, fit.design_info.terms.values()))
+    # Rounded down, so that 9.96 does not fail as "10.0".
+    ratio = math.floor(10 * rarer / parameters) / 10
+    evidence = Message("check.events", count=rarer, parameters=parameters, ratio=ratio)
+    if ratio >= _EVENTS_PER_PARAMETER:
+        return passed(evidence)
+    if parameters == 1:
+        return failed("few_events", evidence, Message("check.events_single"))
+    if isinstance(fit, BinomialFit) and fit.estimator.is_penalised:
+        return failed(
+            "few_events", evidence, Message("check.events_penalised"), Message("check_advice.fewer_predictors")
+        )
+    firth_serves = isinstance(fit, BinomialFit) and Firth.supports >= set(features_of(fit.spec, fit.sample.parts.local))
+    advice = Message("check_advice.fewer_or_firth") if firth_serves else Message("check_advice.fewer_predictors")
+    return failed("few_events", evidence, Message("check.events_plain"), advice)
+
+
+CHECK = CheckSpec("events", Message("check_title.events"), _check)

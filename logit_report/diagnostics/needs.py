@@ -1,0 +1,28 @@
+"""What a check may need of a fit. Each function says why the fit lacks it, or gives None."""
+
+from __future__ import annotations
+
+from ..i18n.messages import Message
+from ..models.binomial import BinomialFit
+from ..models.fit import Fit
+from ..sample.observations import Observations
+
+# With fewer cases of the rarer outcome, a test of the model's shape has no power.
+_FEWEST_FOR_SHAPE = 15
+
+
+def binomial_model(fit: Fit) -> Message | None:
+    return None if isinstance(fit, BinomialFit) else Message("check.needs_binomial")
+
+
+def no_sampling_weights(fit: Fit) -> Message | None:
+    return Message("check.needs_unweighted") if fit.sample.parts.sum(_is_weighted) else None
+
+
+def _is_weighted(observations: Observations) -> int:
+    return observations.sampling_weights is not None
+
+
+def enough_events(fit: Fit) -> Message | None:
+    rarer = fit.design.totals.rarer
+    return Message("check.too_few", count=rarer) if rarer < _FEWEST_FOR_SHAPE else None
