@@ -9,10 +9,11 @@ from ..core.parts import Floats
 from ..design.terms import BasisFunction
 from .design_matrix import Design
 from .engine.kernel import ModelRows, solve, together
-from .engine.solver import Likelihood, Maximum, maximise
+from .engine.solver import Likelihood, Maximum, gain_left, maximise
 from .separation import Separation, joint_separation, plain_separation
 
 _ROUGH, _TIGHT = 1e-9, 1e-16
+_LEVEL = 1e-4  # the score statistic that a reported fit may leave: a hundredth of a standard error
 _FINEST_SPREAD = 1e-6  # of a column's middle values, in its standard deviations
 
 
@@ -36,15 +37,20 @@ def maximum_or_separation(design: Design) -> Maximum | Separation:
     # A Newton step that moves no row's log odds by as much as 1 proves that the maximum exists: it yields positive
     # weights under which the signed rows sum to zero, which is the dual of the programme. Otherwise, solve that.
     proven = rough.converged and abs(rough.step) @ design.reach < 0.01
-    if not proven and (separation := joint_separation(design)):
+    if not proven and (separation := joint_separation(design, rough.beta)):
         return separation
     finished = rough.converged and rough.step @ rough.point.gradient < _TIGHT
     return rough if finished else solve(maximise(likelihood, rough.beta, _TIGHT))
 
 
 def highest(likelihood: Likelihood, starts: list[Floats]) -> Maximum:
+    """The best of the maxima that these starts lead to, checked afresh at the very coefficients to be reported."""
     fits = solve(together(maximise(likelihood, start, _TIGHT) for start in starts))
-    return checked(max(fits, key=lambda fit: fit.value if fit.converged else -np.inf))
+    best = checked(max(fits, key=lambda fit: fit.value if fit.converged else -np.inf))
+    point = solve(likelihood.at(best.beta, curvature=True))
+    if point.cov_unscaled is None or not gain_left(point, point.cov_unscaled) < _LEVEL:
+        raise FitError("fit.not_converged")
+    return best
 
 
 def checked(best: Maximum) -> Maximum:

@@ -16,7 +16,8 @@ from .engine.blocks import DesignBlock
 
 _SLACK = 1e-7
 _MOST_ROUNDS = 200
-_MOST_TERMS_TRIED = 40
+# Each term that the blame can do without costs a programme to find. A list of hundreds is not worth thinning.
+_MOST_TERMS_TRIED, _MOST_TERMS_TO_THIN = 40, 100
 
 
 class Separation(NamedTuple):
@@ -64,23 +65,28 @@ def _divided(name: str, tally: Tally) -> Message | None:
 
 
 class _Margins(NamedTuple):
-    separated: int
-    violated: list[Floats]
-    example: list[dict[str, float]]
+    """How the rows lie about a direction d. A row's margin is xᵀd if it had only events, and −xᵀd if it had none."""
+
+    separated: int  # rows with a positive margin
+    unseparated_total: Floats  # (k,): the sum of the other rows' signed x
+    violated: list[Floats]  # the signed x of the rows whose margins are most negative
+    example: list[dict[str, float]]  # the values of a separated row
 
 
-def joint_separation(design: Design) -> Separation | None:
-    """Look for coefficients that put no row on the wrong side, and some row strictly on the right one."""
-    programme = _Programme(design)
-    terms = design.design_info.terms
-    margins, direction = programme.solve(list(range(design.size)))
+def joint_separation(design: Design, guess: Floats | None = None) -> Separation | None:
+    """All the rows that the terms together predict perfectly, and the terms that this needs.
+
+    `guess` is where a climb of the likelihood ran off to. If that separates every row, no programme is needed.
+    """
+    programme, terms = _Programme(design), design.design_info.terms
+    margins, direction = programme.separate(list(range(design.size)), guess)
     if not margins.separated:
         return None
-    # Drop each term that the separation can do without.
     needed = [term for term, columns in terms.items() if abs(direction[columns]).max() > _SLACK]
-    for term in sorted(needed, key=lambda term: abs(direction[terms[term]]).max())[:_MOST_TERMS_TRIED]:
-        without, _ = programme.solve([0, *(index for other in needed if other != term for index in terms[other])])
-        if without.separated:
+    tried = _MOST_TERMS_TRIED if len(needed) <= _MOST_TERMS_TO_THIN else 0
+    for term in sorted(needed, key=lambda term: abs(direction[terms[term]]).max())[:tried]:
+        without, _ = programme.separate([0, *(index for other in needed if other != term for index in terms[other])])
+        if without.separated >= margins.separated:
             margins = without
             needed.remove(term)
     names = variables_of(needed)
@@ -92,20 +98,42 @@ def joint_separation(design: Design) -> Separation | None:
 
 
 class _Programme:
-    """Konis's programme, solved by cutting planes: only the rows that bind ever enter it, yet every row is checked."""
+    """Maximise the sum of the margins, with none negative and each |dⱼ| ≤ 1 (Konis 2007, DPhil thesis, Oxford).
+
+    It is solved by cutting planes: only the rows that bind ever enter it, yet every row is checked.
+    """
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.objective = design.blocks.sum(_signed_total) / design.totals.rows
         self.constraints = np.empty((0, design.size))
 
-    def solve(self, columns: list[int]) -> tuple[_Margins, Floats]:
+    def separate(self, columns: list[int], guess: Floats | None = None) -> tuple[_Margins, Floats]:
+        """A direction within these columns that separates every row that any can.
+
+        One solution may leave such rows on its boundary. But the sum of two solutions separates the rows of both, so
+        the programme is solved again for the rows still left, until it finds no more.
+        """
+        blocks, rows = self.design.blocks, self.design.totals.rows
+        if guess is not None and guess.any():
+            direction = guess / abs(guess).max()
+            if (margins := blocks.sum(_margins, direction)).separated == rows:
+                return margins, direction
+        direction = np.zeros(self.design.size)
+        margins = blocks.sum(_margins, direction)
+        while margins.separated < rows:
+            further = direction + self._solve(columns, margins.unseparated_total)
+            if (wider := blocks.sum(_margins, further)).separated <= margins.separated:
+                break
+            margins, direction = wider, further
+        return margins, direction
+
+    def _solve(self, columns: list[int], objective: Floats) -> Floats:
         from scipy.optimize import linprog
 
         direction = np.zeros(self.design.size)
         for _ in range(_MOST_ROUNDS):
             answer = linprog(
-                -self.objective[columns] / max(abs(self.objective[columns]).max(), 1e-12),
+                -objective[columns] / max(abs(objective[columns]).max(), 1e-12 * self.design.totals.rows),
                 A_ub=-self.constraints[:, columns],
                 b_ub=np.zeros(len(self.constraints)),
                 bounds=(-1, 1),
@@ -114,34 +142,29 @@ class _Programme:
             if answer.x is None:
                 break
             direction[columns] = answer.x
-            margins = self.design.blocks.sum(_margins, direction)
-            if not margins.violated:
-                return margins, direction
-            worst = np.array(margins.violated)
+            if not (violated := self.design.blocks.sum(_margins, direction).violated):
+                return direction
+            worst = np.array(violated)
             worst = worst[np.argsort(worst @ direction, kind="stable")[: _cuts(len(direction))]]
             self.constraints = np.vstack([self.constraints, worst])
         raise FitError("fit.not_converged")
 
 
 def _cuts(size: int) -> int:
+    """How many violated rows join the programme in one round."""
     return 50 + 2 * size
-
-
-def _signed_total(block: DesignBlock) -> Floats:
-    observations = block.observations
-    return np.asarray(block.x @ (1.0 * (observations.events > 0) - (observations.events < observations.trials)))
 
 
 def _margins(block: DesignBlock, direction: Floats) -> _Margins:
     observations, eta = block.observations, direction @ block.x
+    side = 1.0 * (observations.events > 0) - (observations.events < observations.trials)
     # A row with both outcomes is on the wrong side either way, and must lie on the boundary.
-    sign = np.where(
-        observations.events == observations.trials, 1, np.where(observations.events == 0, -1, -np.sign(eta))
-    )
+    sign = np.where(side == 0, -np.sign(eta), side)
     margin = sign * eta
     wrong = np.flatnonzero(margin < -_SLACK)
     # Identical rows have one margin, and one of them is enough.
     wrong = wrong[np.unique(margin[wrong].round(12), return_index=True)[1][: _cuts(len(direction))]]
-    right = np.flatnonzero(margin > 100 * _SLACK)
+    separated = margin > 100 * _SLACK
+    right = np.flatnonzero(separated)
     example = [{name: float(values[row]) for name, values in observations.values.items()} for row in right[:1]]
-    return _Margins(len(right), list((block.x[:, wrong] * sign[wrong]).T), example)
+    return _Margins(len(right), block.x @ (side * ~separated), list((block.x[:, wrong] * sign[wrong]).T), example)

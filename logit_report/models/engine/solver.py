@@ -1,4 +1,11 @@
-"""The one optimiser: damped Newton steps that reuse an old Hessian, corrected by L-BFGS, until it stalls."""
+"""The one optimiser: damped Newton steps that reuse an old Hessian, corrected by L-BFGS.
+
+With k coefficients, β and the score g have shape (k,), and V, the inverse of the information XᵀWX, (k, k). Newton's
+step is Vg. It would gain gᵀVg in chi-square, which is twice the log-likelihood; every tolerance is in that unit.
+`held`, (m, k), has a row for each contrast that must keep the value it starts with.
+
+Nocedal and Wright (2006), Numerical Optimization, give the line search (3.1, 3.5) and L-BFGS (algorithm 7.4).
+"""
 
 from __future__ import annotations
 
@@ -15,21 +22,29 @@ _MOST_STEPS = 300
 _MOST_HALVINGS = 60
 _MOST_STALLS = 4
 _MEMORY = 12
-_NEGLIGIBLE_GAIN = 1e-4  # in chi-square: a hundredth of a standard error
+_NEGLIGIBLE_GAIN = 1e-4  # a hundredth of a standard error
+# The information only approximates the Hessian, so the check of a maximum allows this many times the tolerance.
+_CHECK_SLACK = 1000
+# A step of Firth's fit may multiply a variance by this much, which moves a rare level's log odds by about 4.
+_MOST_VARIANCE_GROWTH = 50
+# Past this sum of variance inflation factors, a determinant has fewer than three digits left.
+_SINGULAR = 1e13
+# From this size, LAPACK's routine for triangles repays the import of scipy.linalg.
+_LARGE_MATRIX = 48
 
 
 class Point(NamedTuple):
     beta: Floats
-    value: float  # with any penalty
+    value: float  # with any penalty; −∞ where it cannot be computed
     loglik: float
-    gradient: Floats
-    cov_unscaled: Floats | None  # of the information, where it was computed
+    gradient: Floats  # of `value`
+    cov_unscaled: Floats | None  # V, where it was computed
     rounding: float  # how far `value` may be off
 
 
 @dataclass(frozen=True)
 class Likelihood:
-    """What is maximised: the log-likelihood, less ½·Σ ridge·β², plus Firth's ½·log det of the information."""
+    """What is maximised: the log-likelihood, less ½·Σ ridge·β², plus Firth's (1993) ½·log det XᵀWX."""
 
     rows: ModelRows
     individuals: float
@@ -45,33 +60,47 @@ class Likelihood:
         ((loglik, gradient, information),) = yield [Probe(self.rows, beta, curvature or self.firth)]
         value, cov_unscaled = loglik - float(self.ridge * beta @ beta) / 2, None
         rounding = 1e-14 * self.individuals * (1 + float(np.abs(beta).sum()))
-        if information is not None and np.isfinite(information).all():
-            cov_unscaled, log_determinant = invert(information + self.ridge * np.eye(len(beta)))
+        if information is not None:
+            if not np.isfinite(information).all():
+                return Point(beta, -math.inf, loglik, gradient, None, rounding)
+            if np.any(self.ridge):
+                information = information + self.ridge * np.eye(len(beta))
+            cov_unscaled, log_determinant = invert(information)
             if self.firth:
+                inflation = float(information.diagonal() @ cov_unscaled.diagonal())
+                if not (math.isfinite(log_determinant) and 0 < inflation < _SINGULAR):
+                    # The penalty tends to −∞ here. Any floor under it would make a plateau that passes for a peak.
+                    return Point(beta, -math.inf, loglik, gradient, None, rounding)
                 ((_, gradient, _),) = yield [Probe(self.rows, beta, cov_unscaled=cov_unscaled)]
                 value += log_determinant / 2
                 # A determinant loses as many digits as the matrix is ill-conditioned.
-                rounding += min(1e-15 * float(np.trace(information) * np.trace(cov_unscaled)), _NEGLIGIBLE_GAIN)
-        elif information is not None:
-            value = -math.inf
+                conditioning = float(information.trace() * cov_unscaled.trace())
+                rounding += min(1e-15 * conditioning, _NEGLIGIBLE_GAIN)
         return Point(beta, value, loglik, gradient - self.ridge * beta, cov_unscaled, rounding)
 
 
 def invert(information: Floats) -> tuple[Floats, float]:
-    """The inverse and the log-determinant. A direction without information gets a vast variance."""
+    """The inverse and the log-determinant, from Cholesky's factor L: L⁻ᵀL⁻¹, and 2·Σ log Lⱼⱼ.
+
+    A singular matrix has a log-determinant of −∞, and a vast variance in each direction without information.
+    """
     try:
         root = np.linalg.cholesky(information)
-        half = np.linalg.inv(root)
-        return half.T @ half, 2 * float(np.log(np.diag(root)).sum())
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(information)
-        values = np.maximum(values, max(1e-15 * values[-1], 1e-100))
-        return (vectors / values) @ vectors.T, float(np.log(values).sum())
+        return (vectors / np.maximum(values, max(1e-15 * values[-1], 1e-100))) @ vectors.T, -math.inf
+    if len(root) < _LARGE_MATRIX:
+        inverse_root = np.linalg.inv(root)
+    else:
+        from scipy.linalg.lapack import dtrtri
+
+        inverse_root = dtrtri(root.T, lower=False)[0].T
+    return inverse_root.T @ inverse_root, 2 * float(np.log(root.diagonal()).sum())
 
 
 @dataclass(frozen=True)
 class Maximum:
-    """`beta` and `value` include a last, unevaluated `step` from `point`."""
+    """`beta` and `value` include a last, unevaluated `step` from `point`. Unless `converged`, nothing may use them."""
 
     beta: Floats
     value: float
@@ -81,6 +110,23 @@ class Maximum:
     converged: bool
 
 
+class _Secant(NamedTuple):
+    """A past step, and by how much the score fell along it: what L-BFGS knows of the true curvature."""
+
+    step: Floats
+    fall: Floats
+
+
+def gain_left(point: Point, cov_unscaled: Floats, held: Floats | None = None) -> float:
+    """The score statistic gᵀVg, within any constraints: zero only where the likelihood is level.
+
+    It is the check on every maximum. It reads the point alone, and nothing of the path that led there.
+    """
+    if not math.isfinite(point.value):
+        return math.inf
+    return abs(float(_newton_step(point.gradient, cov_unscaled, held) @ point.gradient))
+
+
 def maximise(
     likelihood: Likelihood,
     start: Floats,
@@ -88,42 +134,44 @@ def maximise(
     cov_unscaled: Floats | None = None,
     held: Floats | None = None,
 ) -> Task[Maximum]:
-    """Climb until a step would gain less than `tolerance` in chi-square, keeping `held @ beta` as it starts.
+    """Climb until a step would gain less than `tolerance`, keeping `held @ beta` as it starts.
 
-    Given an `cov_unscaled` information from nearby, Hessians are computed only when progress stalls.
+    Given a `cov_unscaled` from nearby, Hessians are computed only when progress is slow.
     """
-    always, patience = cov_unscaled is None, max(2, len(start) // 4)
-    point = yield from likelihood.at(start, always)
+    always_refresh, patience = cov_unscaled is None, max(2, len(start) // 4)
+    point = yield from likelihood.at(start, always_refresh)
     cov_unscaled = np.eye(len(start)) if cov_unscaled is None else cov_unscaled
-    history: list[tuple[Floats, Floats]] = []
-    last_gain, gain, age, stalls, step = math.inf, math.inf, 0, 0, np.zeros_like(start)
+    history: list[_Secant] = []
+    last_gain, steps_since_hessian, stalls, step = math.inf, 0, 0, np.zeros_like(start)
     for _ in range(_MOST_STEPS):
         if point.cov_unscaled is not None:
-            cov_unscaled, age = point.cov_unscaled, 0
+            cov_unscaled, steps_since_hessian = point.cov_unscaled, 0
+            # Secants add nothing to an exact Hessian, and mislead after a long step or a stall.
             history = [] if likelihood.is_newton or last_gain > 10 or stalls else history
         step = _direction(point.gradient, history, cov_unscaled, held)
-        if history and step @ point.gradient < tolerance:
+        if abs(gain := float(step @ point.gradient)) < tolerance:
+            if gain_left(point, cov_unscaled, held) < _CHECK_SLACK * tolerance:
+                return Maximum(point.beta + step, point.value + gain / 2, cov_unscaled, point, step, converged=True)
+            gain = 0
+        if gain <= 0 and history:
             # Curvature remembered from far away can shrink a step to nothing, well short of the top.
-            plain = _direction(point.gradient, [], cov_unscaled, held)
-            if plain @ point.gradient > 1000 * tolerance:
-                history, step = [], plain
-        gain = float(step @ point.gradient)
-        if abs(gain) < tolerance and math.isfinite(point.value):
-            return Maximum(point.beta + step, point.value + gain / 2, cov_unscaled, point, step, converged=True)
+            history, step = [], _newton_step(point.gradient, cov_unscaled, held)
+            gain = float(step @ point.gradient)
         if not 0 < gain < math.inf or not math.isfinite(point.value) or stalls == _MOST_STALLS:
             break
-        age += 1
-        refresh = always or stalls > 0 or (age > patience and gain > last_gain / 10)
-        trial = yield from _line_search(likelihood, point, step, refresh)
+        steps_since_hessian += 1
+        slow = steps_since_hessian > patience and gain > last_gain / 10
+        trial = yield from _line_search(likelihood, point, step, always_refresh or stalls > 0 or slow)
         if trial is None:
             break
-        moved, turned = trial.beta - point.beta, point.gradient - trial.gradient
-        if moved @ turned > 0:
-            history = [*history[1 - _MEMORY :], (moved, turned)]
+        secant = _Secant(trial.beta - point.beta, point.gradient - trial.gradient)
+        if secant.step @ secant.fall > 0:
+            history = [*history[1 - _MEMORY :], secant]
         stalls = stalls + 1 if trial.value - point.value < point.rounding and gain > last_gain / 2 else 0
         point, last_gain = trial, gain
     # Where rounding error hides what little is left to gain, this is as near the top as can be told.
-    at_top = math.isfinite(point.value) and abs(gain) < min(100 * point.rounding, _NEGLIGIBLE_GAIN)
+    cov_unscaled = cov_unscaled if point.cov_unscaled is None else point.cov_unscaled
+    at_top = gain_left(point, cov_unscaled, held) < min(100 * point.rounding, _NEGLIGIBLE_GAIN)
     return Maximum(point.beta, point.value, cov_unscaled, point, step, converged=at_top)
 
 
@@ -134,34 +182,48 @@ def _line_search(likelihood: Likelihood, point: Point, step: Floats, curvature: 
     for _ in range(_MOST_HALVINGS):
         trial = yield from likelihood.at(point.beta + length * step, curvature)
         promised, gained = slope * length, trial.value - point.value
-        if gained >= 0.01 * promised - point.rounding:
+        if gained < 0.01 * promised - point.rounding or not math.isfinite(gained):
+            # The top of the parabola through both points, within bounds.
+            top = promised / (2 * (promised - gained))
+            length *= min(0.5, top) if top > 0.1 else 0.1
+        elif likelihood.firth and (growth := _variance_growth(point, trial)) > _MOST_VARIANCE_GROWTH:
+            # The many rows gain more than a rare level loses by overshooting into a tail, from which the way back is
+            # slow. In a tail a variance grows exponentially with the step.
+            length *= 0.75 * math.log(_MOST_VARIANCE_GROWTH) / math.log(growth)
+        else:
             return trial
-        # The top of the parabola through both points, within bounds.
-        top = promised / (2 * (promised - gained))
-        length *= min(0.5, top) if top > 0.1 else 0.1
     return None
 
 
-def _direction(
-    gradient: Floats, history: list[tuple[Floats, Floats]], cov_unscaled: Floats, held: Floats | None
-) -> Floats:
-    """The two loops of L-BFGS, around a Newton step that leaves the held contrasts alone."""
+def _variance_growth(before: Point, after: Point) -> float:
+    assert before.cov_unscaled is not None and after.cov_unscaled is not None
+    return float((after.cov_unscaled.diagonal() / before.cov_unscaled.diagonal()).max())
+
+
+def _direction(gradient: Floats, history: list[_Secant], cov_unscaled: Floats, held: Floats | None) -> Floats:
+    """The two loops of L-BFGS, around Newton's step."""
     weights = []
-    for moved, turned in reversed(history):
-        weights.append(moved @ gradient / (moved @ turned))
-        gradient = gradient - weights[-1] * turned
+    for moved, fall in reversed(history):
+        weights.append(moved @ gradient / (moved @ fall))
+        gradient = gradient - weights[-1] * fall
+    step = _newton_step(gradient, cov_unscaled, held)
+    for (moved, fall), weight in zip(history, reversed(weights), strict=True):
+        step = step + (weight - fall @ step / (moved @ fall)) * moved
+    return step
+
+
+def _newton_step(gradient: Floats, cov_unscaled: Floats, held: Floats | None) -> Floats:
+    """Vg, less whatever of it would move the held contrasts."""
     step = cov_unscaled @ gradient
     if held is not None:
         # Twice, because the first leaves rounding error in proportion to the gradient along the constraint.
         for _ in range(2):
             step = step + shift(cov_unscaled, held, -held @ step)
-    for (moved, turned), weight in zip(history, reversed(weights), strict=True):
-        step = step + (weight - turned @ step / (moved @ turned)) * moved
     return step
 
 
 def shift(cov_unscaled: Floats, held: Floats, change: Floats) -> Floats:
-    """The move that changes `held @ beta` by this much at the least cost in a quadratic likelihood."""
+    """The move that changes Hβ by `change`, (m,), at the least cost in a quadratic likelihood: VHᵀ(HVHᵀ)⁻¹·change."""
     along = held @ cov_unscaled
     spread = along @ held.T
     return (change / spread[0] if len(held) == 1 else np.linalg.lstsq(spread, change, rcond=1e-15)[0]) @ along
