@@ -166,7 +166,7 @@ def _records(text: str, separator: str, line: int) -> Iterator[_Record]:
     start, spaced = line, separator + " " if separator in ",;" else "\0"
     try:
         for row in reader:
-            is_prose = len(row) > 1 and latest.count(spaced) == latest.count(separator)
+            is_prose = 0 < len(row) - 1 == latest.count(spaced) == latest.count(separator)
             yield _Record(start, line + reader.line_num - 1, row, is_prose)
             start = line + reader.line_num
     except csv.Error as error:

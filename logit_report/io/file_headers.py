@@ -16,6 +16,24 @@ from .files import InputFile
 
 _RECORD_BYTES = 80
 _MEMBER = re.compile(rb"HEADER RECORD\*{7}MEMB(ER|V8)  HEADER RECORD!{7}")
+# Where a SAS file has its character set's number, and the numbers that mean "default" and "any".
+_CHARACTER_SET, _UNSTATED = 70, (b"\x00", b"\xcc")
+
+
+def states_encoding(file: InputFile) -> bool:
+    """Transport files do not, nor those of Stata 13 and earlier, nor some of SAS's."""
+    start = file.start(_CHARACTER_SET + 1)
+    if file.format == "Stata":
+        return bool(re.search(rb"<release>1(1[89]|[2-9]\d)", start))
+    return start[_CHARACTER_SET:] not in _UNSTATED if file.format == "SAS" else file.format != "SAS transport"
+
+
+def with_known_character_set(file: InputFile) -> InputFile:
+    """The reader refuses a SAS character set that it has not heard of, even when it is told the encoding."""
+    if file.format != "SAS":
+        return file
+    content = file.start(-1)
+    return replace(file, content=content[:_CHARACTER_SET] + _UNSTATED[0] + content[_CHARACTER_SET + 1 :])
 
 
 def spss_weight(file: InputFile, numeric: Sequence[str]) -> str | None:

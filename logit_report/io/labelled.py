@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from ..i18n.messages import Message
 from ..spec.options import Options
 from . import dates
 from .encoding import Encoding, detected_encoding, named_encoding, telling_cells
-from .file_headers import portable_weight, spss_weight, transport_member
+from .file_headers import portable_weight, spss_weight, states_encoding, transport_member, with_known_character_set
 from .files import InputFile
 from .sheet import Loaded, Sheet, Source, column_names, numbered, working_bytes
 from .typed import plain_table
@@ -117,12 +116,10 @@ def _case_weight(file: InputFile, about: Any) -> str | None:
 
 
 def _decoded(file: InputFile, options: Options) -> tuple[pd.DataFrame, Any, Encoding]:
-    """Most of these files state their encoding. Transport files do not, nor those of Stata 13 and earlier."""
-    old_stata = file.format == "Stata" and not re.search(rb"<release>1(1[89]|[2-9]\d)", file.start(31))
     if options.encoding:
         encoding = named_encoding(options.encoding)
-        return *_read(file, _iconv_name(encoding)), encoding
-    if not old_stata and file.format != "SAS transport":
+        return *_read(with_known_character_set(file), _iconv_name(encoding)), encoding
+    if states_encoding(file):
         return *_read(file, None), Encoding("utf-8")
     frame, about = _read(file, _ANY_BYTES)
     texts = [
@@ -139,7 +136,8 @@ def _decoded(file: InputFile, options: Options) -> tuple[pd.DataFrame, Any, Enco
 
 
 def _iconv_name(encoding: Encoding) -> str:
-    return encoding.name.replace("_", "-").replace("iso8859", "iso-8859").removesuffix("-sig").upper()
+    name = encoding.name.replace("_", "-").replace("iso8859", "iso-8859").replace("mac-roman", "macintosh")
+    return name.removesuffix("-sig").upper()
 
 
 def _read(file: InputFile, encoding: str | None) -> tuple[pd.DataFrame, Any]:

@@ -93,3 +93,8 @@ def test_a_named_header(either):
 
 def test_a_named_header_far_down(either):
     assert_twin(fit(either(joined(*["a,b,c,d"] * 150) + TEXT), header=151))
+
+
+def test_a_last_row_that_ends_in_two_lines_of_prose(saved):
+    text = joined("ward,sex,remark", *["a,f,none", "b,m,none"] * 5, 'far east wing,m,"seen at home\nand in the ward"')
+    assert len(cells(saved(text))["sex"]) == 11

@@ -1,6 +1,8 @@
 """SPSS, Stata and SAS files: weights, dates, floats, labels, encodings and data sets."""
 
+import gzip
 import struct
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -117,10 +119,22 @@ def test_a_file_that_does_not_state_its_encoding(tmp_path, suffix, settings, wor
     assert cells(path) == cells(path, encoding=encoding) == {"x": [word, "b"]}
 
 
-def test_a_character_set_that_is_not_supported_asks_for_the_encoding(tmp_path):
+@pytest.mark.parametrize(("number", "needs_naming"), [(138, False), (0, False), (20, True), (69, True), (250, True)])
+def test_sas_character_sets(saved, number, needs_naming):
+    # From R: haven::write_sas(data.frame(x = c(1, 2), s = c("QQQQ", "b"), d = as.Date("2020-03-01")), path)
+    content = gzip.decompress(Path(__file__).with_name("two_rows.sas7bdat.gz").read_bytes())
+    path = saved(content[:70] + bytes([number]) + content[71:].replace(b"QQQQ", "死亡".encode("cp932")), "a.sas7bdat")
+    assert cells(path, encoding="cp932") == {"x": [1, 2], "s": ["死亡", "b"], "d": ["2020-03-01"] * 2}
+    if needs_naming:
+        with pytest.raises(lr.DataError, match="Name its encoding"):
+            opened(path)
+    else:
+        assert cells(path)["s"] == ["死亡", "b"]
+
+
+def test_an_encoding_goes_by_any_of_its_names(tmp_path):
     path = written(tmp_path, "sav", CLEAN)
-    with pytest.raises(lr.DataError, match="Name its encoding"):
-        fit(path, encoding="raw_unicode_escape")
+    for name in ("latin1", "sjis", "euc_jp", "UTF8", "windows-1252", "mac_roman"):
+        assert list(cells(path, encoding=name)) == list(CLEAN)
     with pytest.raises(lr.OptionError, match="no encoding “klingon”"):
-        fit(path, encoding="klingon")
-    assert_twin(fit(path, encoding="latin1"))
+        opened(path, encoding="klingon")
