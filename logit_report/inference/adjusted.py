@@ -17,6 +17,7 @@ from ..results.fit import Estimate
 from ..results.predictors import Comparison, Prediction
 from .contrasts import forms_of, quartiles, sole_form
 from .margins import Averages, as_probability, averages, on_logit_scale
+from .population import population_fit
 from .rates import grouped_rates
 
 _CURVE_POINTS = 33
@@ -33,8 +34,10 @@ class Adjusted:
 
 def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]]) -> dict[str, Adjusted]:
     """By variable, for those whose averages the data determine."""
-    design = fit.design
-    tied = design.design_info.tied_variables
+    if (population := population_fit(fit)) is None:
+        return {}
+    fit, design = population, population.design
+    tied = design.design_info.tied_variables | design.separated_variables
     points = {
         name: _points(design, name) for name, told in comparisons.items() if name not in tied and _can_average(told)
     }

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..design.terms import DesignColumn, DesignInfo
 from ..models.binomial import BinomialFit
-from ..models.fit import Fit, scaled
+from ..models.fit import Fit, exponentiated, scaled
 from ..results.fit import Coefficient, Estimate
 from .adjusted import Adjusted
 from .contrasts import unit_of
@@ -39,7 +39,7 @@ def tabulate(
                 z=wald.value / wald.se if wald.se else None,
                 p_wald=wald.p,
                 unit=unit,
-                odds_ratio=math.exp(estimate.value * unit) if has_ratio else None,
+                odds_ratio=exponentiated(scaled(estimate, unit)) if has_ratio else None,
                 standardised=scaled(estimate, design_info.scales[index]) if index else at_means,
                 crude=alone.get(column),
                 ame=effects.get(index),

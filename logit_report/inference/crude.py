@@ -29,11 +29,12 @@ def crude_models(fit: Fit) -> dict[str, Crude]:
     if fit.vcov is None:
         return {}
     own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in fit.spec.variables}
-    # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
-    batched = [
-        name for name in own_terms if isinstance(fit, BinomialFit) and name not in fit.design_info.tied_variables
-    ]
-    models = _batched(fit, batched) if isinstance(fit, BinomialFit) else {}
+    batched: list[str] = []
+    models: dict[str, Crude] = {}
+    if isinstance(fit, BinomialFit) and not fit.design.separated:
+        # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
+        batched = [name for name in own_terms if name not in fit.design_info.tied_variables]
+        models = _batched(fit, batched)
     for name, terms in own_terms.items():
         if terms and name not in batched:
             with suppress(FitError, DataError):

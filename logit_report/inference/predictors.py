@@ -46,7 +46,7 @@ def describe(fit: Fit) -> Described:
     adjusted, spreads = adjust(fit, comparisons), _spreads(design)
     predictors, level = [], fit.level
     for name, variable in design.spec.variables.items():
-        tally, averaged = design.sample.tallies[name], adjusted.get(name, Adjusted())
+        tally, averaged = design.sample.recorded_tallies[name], adjusted.get(name, Adjusted())
         own = [test for test in tests if name in variables_of([test.term])]
         whole = by_group.get(tuple(alone[name]))
         with_event, without_event = spreads.get(name, (None, None))
@@ -101,8 +101,8 @@ def _crude_contrasts(model: Crude, name: str, planned: list[Planned]) -> dict[Ha
     }
 
 
-def _spreads(design: Design) -> dict[str, tuple[Spread, Spread]]:
-    """Each amount's mean and SD among those with the event, and among those without."""
+def _spreads(design: Design) -> dict[str, tuple[Spread | None, Spread | None]]:
+    """Each amount's mean and SD of recorded values, among those with the event and among those without."""
     centres = {name: it.typical or 0.0 for name, it in design.spec.variables.items() if not it.levels}
     return {
         name: (_spread(with_event, centres[name]), _spread(without, centres[name]))
@@ -113,15 +113,17 @@ def _spreads(design: Design) -> dict[str, tuple[Spread, Spread]]:
 def _moments_by_outcome(block: DesignBlock, centres: dict[str, float]) -> dict[str, Floats]:
     observations, moments = block.observations, {}
     weights = np.array([observations.events, observations.trials - observations.events])
-    counts = weights.sum(axis=1)
     for name, centre in centres.items():
+        recorded = weights * ~observations.gaps[name] if name in observations.gaps else weights
         gap = observations.values[name] - centre
-        moments[name] = np.column_stack([counts, weights @ gap, weights @ (gap * gap)])
+        moments[name] = np.column_stack([recorded.sum(axis=1), recorded @ gap, recorded @ (gap * gap)])
     return moments
 
 
-def _spread(moments: Floats, centre: float) -> Spread:
+def _spread(moments: Floats, centre: float) -> Spread | None:
     count, total, squares = moments.tolist()
+    if not count:
+        return None
     sd = math.sqrt(max(0.0, squares - total**2 / count) / (count - 1)) if count > 1 else None
     return Spread(centre + total / count, sd)
 

@@ -1,6 +1,12 @@
-"""The default method: maximum likelihood, unless the data are separated."""
+"""The default method: maximum likelihood, and under separation Firth's method or the limit of maximum likelihood.
+
+The limit serves where Firth's method cannot, and where a rare level of some other variable would otherwise change how
+an exposure's effect is estimated.
+"""
 
 from __future__ import annotations
+from ..spec.analysis import AnalysisSpec
+from .maximum_likelihood import MaximumLikelihood
 
 from dataclasses import dataclass, replace
 
@@ -13,7 +19,8 @@ from .existence import maximum_or_separation
 from .firth import Firth
 from .fit import Description, Estimator, Fit
 from .inference_choice import is_overdispersed
-from .maximum_likelihood import MaximumLikelihood
+from .limit import LimitOfMaximumLikelihood, limit_design
+from .separation import Separation
 
 
 @dataclass(frozen=True)
@@ -21,19 +28,52 @@ class Automatic(Estimator):
     name = "auto"
     supports = frozenset(Feature)
 
+    @classmethod
+    def asked_by(cls, spec: AnalysisSpec) -> str | None:
+        """Asking for maximum likelihood allows its limit, wherever the default would take that."""
+        takes_limit = spec.options.method == MaximumLikelihood.name and (spec.exposure or _beyond_firth(spec))
+        return "--method ml" if takes_limit else super().asked_by(spec)
+
     def fit(self, design: Design) -> Fit:
-        found = maximum_or_separation(design)
+        spec, found = design.spec, maximum_or_separation(design)
         if isinstance(found, Maximum):
-            return MaximumLikelihood().fit_from(design, found)
-        spec = design.spec
-        if spec.cluster and not spec.options.cluster:
-            raise FitError("fit.separated_repeats", evidence=found.evidence, column=spec.cluster)
-        if unserved := [it.value for it in features_of(spec, design.blocks.local) if it not in Firth.supports]:
-            raise FitError("fit.separated_unserved", evidence=found.evidence, options=unserved)
+            return LimitOfMaximumLikelihood().fit_from(design, found)
+        unserved = _beyond_firth(spec)
+        limit = limit_design(design) if unserved or spec.exposure else None
+        if limit and (unserved or spec.exposure not in _lone_variables(limit[0])):
+            return _limit(limit, found)
+        if unserved:
+            raise _unserved(design, found, unserved)
+        if spec.options.method != self.name:
+            raise FitError("fit.separated", evidence=found.evidence, method=spec.options.method)
         fit = Firth().fit_from(design, found)
         if fit.groups and is_overdispersed(design, fit.groups):
+            if limit := limit_design(design):
+                return _limit(limit, found)
             raise FitError("fit.separated_overdispersed", evidence=found.evidence, ratio=fit.groups.ratio)
         return replace(fit, choices=(choice("firth", "--method"), *fit.choices))
 
     def describe(self, fit: Fit) -> Description:
         return fit.estimator.describe(fit)
+
+
+def _beyond_firth(spec: AnalysisSpec) -> list[str]:
+    """The options that Firth's method cannot honour."""
+    return [it.value for it in features_of(spec, in_memory=True) if it not in Firth.supports]
+
+
+def _lone_variables(design: Design) -> set[str]:
+    """Those with a level that is separated by itself."""
+    return {cell.levels[0][0] for cell in design.separated if len(cell.levels) == 1}
+
+
+def _limit(limit: tuple[Design, Maximum], separation: Separation) -> Fit:
+    fit = LimitOfMaximumLikelihood().fit_limit(limit, separation)
+    cells = [cell.text(fit.spec.variables) for cell in fit.design.separated]
+    return replace(fit, choices=(choice("limit", "--recode, --pool", cells=cells), *fit.choices))
+
+
+def _unserved(design: Design, separation: Separation, options: list[str]) -> FitError:
+    if design.spec.cluster and not design.spec.options.cluster:
+        return FitError("fit.separated_repeats", evidence=separation.evidence, column=design.spec.cluster)
+    return FitError("fit.separated_unserved", evidence=separation.evidence, options=options)

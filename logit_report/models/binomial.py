@@ -1,6 +1,7 @@
 """What the estimators of the plain binomial model share: their fit, and their batched refits."""
 
 from __future__ import annotations
+from ..sample.observations import Observations
 
 import math
 from abc import abstractmethod
@@ -69,14 +70,14 @@ class BinomialFit(LikelihoodFit):
 
     def statistics(self) -> FitStatistics:
         design, count, reached = self.design, self.design.totals.weighted_trials, self.best.point.loglik
-        intercept_only = Likelihood(ModelRows(design.blocks, design.link, (0,)), count)
+        intercept_only = Likelihood(ModelRows(design.sample.parts.map(_intercept_only), design.link), count)
         null = solve(maximise(intercept_only, null_start(design, 1), 1e-12)).value
         comparable = self.estimator.maximises_likelihood and self.dispersion == 1
         return FitStatistics(
             penalty=float(np.max(self.likelihood.ridge)) or None,
             loglik=self.loglik,
-            aic=2 * design.size - 2 * self.loglik if comparable else None,
-            bic=math.log(design.totals.trials) * design.size - 2 * self.loglik if comparable else None,
+            aic=2 * design.rank - 2 * self.loglik if comparable else None,
+            bic=math.log(design.totals.trials) * design.rank - 2 * self.loglik if comparable else None,
             deviance=self.deviance,
             null_deviance=max(0.0, 2 * (self.constants.saturated - null)),
             r2_mcfadden=1 - reached / null,
@@ -144,6 +145,10 @@ def described(fit: Fit, name: Message, estimation: Message) -> Description:
         note, intervals = Message("interval_note.profile"), Message("interval_method.profile", level=fit.level_text)
     software = fit.solution.software if isinstance(fit, BinomialFit) else "kernel"
     return Description(name, note, (estimation, intervals), Message("term_tests.lr"), software)
+
+
+def _intercept_only(observations: Observations) -> DesignBlock:
+    return DesignBlock(observations, np.ones((1, len(observations))))
 
 
 def constants_of(design: Design) -> Constants:

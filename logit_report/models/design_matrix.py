@@ -1,6 +1,8 @@
 """The design matrix: centred, scaled, and without the columns that repeat earlier ones."""
 
 from __future__ import annotations
+from collections.abc import Collection
+from .separated_cells import SeparatedCell, made_certain
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,6 +37,7 @@ class Design:
     design_info: DesignInfo
     reach: Floats  # each standardised column's largest absolute value
     x: Floats | None  # in memory, the whole matrix, of which the blocks hold views
+    separated: tuple[SeparatedCell, ...] = ()  # whose outcome the blocks' offset makes certain (`limit.py`)
 
     @property
     def link(self) -> Link:
@@ -49,8 +52,21 @@ class Design:
         return len(self.design_info.columns)
 
     @property
+    def rank(self) -> int:
+        """How many parameters the model has, counting those that separation sends to infinity."""
+        return self.size + sum(alias.separated for alias in self.design_info.aliases)
+
+    @property
     def df_resid(self) -> int:
-        return round(self.totals.expanded_rows) - self.size
+        return round(self.totals.expanded_rows) - self.rank
+
+    @property
+    def separated_variables(self) -> set[str]:
+        return {name for cell in self.separated for name, _ in cell.levels}
+
+    def blocks_of(self, other: Sample) -> Parts[DesignBlock]:
+        """Other rows, under the same columns."""
+        return _with_certain_cells(other, self.separated).map(DesignBlock.of, self.design_info)
 
     @cached_property
     def tolerance(self) -> float:
@@ -86,8 +102,9 @@ def _moments(observations: Observations, columns: list[DesignColumn]) -> _Moment
     return _Moments(count, mean, x @ x.T, low, high)
 
 
-def build_design(sample: Sample, spec: AnalysisSpec) -> Design:
-    columns = expand(spec.terms, spec.variables)
+def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[DesignColumn] = ()) -> Design:
+    """Of columns that determine one another the last is dropped, unless one is named to go first."""
+    columns = sorted(expand(spec.terms, spec.variables), key=lambda column: column in first_to_drop)
     if sample.parts.local:
         limits.check_memory(8 * _DESIGN_COPIES * len(columns) * sample.totals.rows)
     moments = sample.parts.sum(_moments, columns)
@@ -117,12 +134,24 @@ def build_design(sample: Sample, spec: AnalysisSpec) -> Design:
         tuple(aliases),
     )
     reach = (np.maximum(moments.high - centres, centres - moments.low) / scales)[kept]
+    return design_with(sample, spec, design_info, reach)
+
+
+def design_with(
+    sample: Sample, spec: AnalysisSpec, design_info: DesignInfo, reach: Floats, separated: tuple[SeparatedCell, ...] = ()
+) -> Design:
+    """The sample under columns, centres and scales that are settled already."""
     x, views = None, None
     if sample.parts.local:
-        x = np.empty((len(kept), sample.totals.rows))
+        x = np.empty((len(design_info.columns), sample.totals.rows))
         views = np.split(x, np.cumsum(sample.parts.collect(len))[:-1], axis=1)
     # A cluster makes each block anew in each pass, which is quicker than reading it back from disk.
-    return Design(sample, spec, sample.parts.map(DesignBlock.of, design_info, each=views), design_info, reach, x)
+    blocks = _with_certain_cells(sample, separated).map(DesignBlock.of, design_info, each=views)
+    return Design(sample, spec, blocks, design_info, reach, x, separated)
+
+
+def _with_certain_cells(sample: Sample, cells: tuple[SeparatedCell, ...]) -> Parts[Observations]:
+    return sample.parts.map(made_certain, cells) if cells else sample.parts
 
 
 def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
@@ -146,7 +175,7 @@ def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
 def alias_findings(design_info: DesignInfo) -> list[Finding]:
     """One finding for all the columns that repeat the same others."""
     groups: dict[tuple[DesignColumn, ...], list[DesignColumn]] = {}
-    for alias in design_info.aliases:
+    for alias in (it for it in design_info.aliases if not it.separated):
         groups.setdefault(design_info.repeated_by(alias), []).append(alias.column)
     findings = []
     for others, dropped in groups.items():

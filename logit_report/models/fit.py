@@ -221,3 +221,9 @@ def scaled(estimate: Estimate, factor: float) -> Estimate:
     low, high = (low, high) if factor > 0 else (high, low)
     se = None if estimate.se is None else estimate.se * abs(factor)
     return Estimate(estimate.value * factor, se, low, high, estimate.p)
+
+
+def exponentiated(estimate: Estimate) -> Estimate:
+    """A ratio from its logarithm. A limit too large for a float is infinite."""
+    low, high = (None if it is None else float(np.exp(it)) for it in (estimate.low, estimate.high))
+    return Estimate(float(np.exp(estimate.value)), None, low, high, estimate.p)

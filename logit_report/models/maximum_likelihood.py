@@ -14,7 +14,7 @@ from .dispersion import Dispersion
 from .engine.solver import Maximum
 from .existence import checked, likelihood_of
 from .fit import Description, Fit, InferenceSpec
-from .glm import fit_glm
+from .glm import is_affordable, stock_fit
 from .inference_choice import choose_inference, is_overdispersed
 from .separation import Separation
 
@@ -28,7 +28,8 @@ class MaximumLikelihood(BinomialEstimator):
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         if isinstance(found, Separation):
             raise FitError("fit.separated", evidence=found.evidence, method=self.name)
-        return confirmed(design, found)
+        # Further models of a settled analysis are refits, which our solver makes.
+        return Solution(likelihood_of(design), checked(found)) if self.inference else reported_maximum(design, found)
 
     def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
         return choose_inference(design, groups)
@@ -42,7 +43,9 @@ class MaximumLikelihood(BinomialEstimator):
         return described(fit, Message("estimator.ml"), Message("estimation.ml"))
 
 
-def confirmed(design: Design, best: Maximum) -> Solution:
-    """statsmodels' fit where it can give one that agrees with our solver's maximum, and otherwise that maximum."""
-    theirs = fit_glm(design, checked(best), constants_of(design).binomial) if design.blocks.local else None
-    return Solution(likelihood_of(design), theirs or checked(best), software="statsmodels" if theirs else "kernel")
+def reported_maximum(design: Design, guard: Maximum) -> Solution:
+    """statsmodels' fit where that is affordable and reaches our solver's maximum; otherwise that maximum."""
+    likelihood, guard = likelihood_of(design), checked(guard)
+    if is_affordable(design) and (stock := stock_fit(design, guard)):
+        return Solution(likelihood, stock.best, software="statsmodels", history=stock.history)
+    return Solution(likelihood, guard)

@@ -20,7 +20,7 @@ from .engine.kernel import solve, together
 from .engine.solver import Likelihood, Maximum, invert
 from .existence import likelihood_of
 from .fit import Description, Fit, InferenceSpec
-from .maximum_likelihood import confirmed
+from .maximum_likelihood import reported_maximum
 from .separation import Separation
 
 
@@ -37,7 +37,7 @@ class WeightedLeastSquares(BinomialEstimator):
         (best,) = _least_squares(design, [likelihood])
         if isinstance(found, Separation):
             return Solution(likelihood, best, found)
-        return Solution(likelihood, best, ml=confirmed(design, found).best)
+        return Solution(likelihood, best, ml=reported_maximum(design, found).best)
 
     def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
         return InferenceSpec(ModelBased())

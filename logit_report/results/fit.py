@@ -59,7 +59,7 @@ class Coefficient:
     z: float | None
     p_wald: float | None
     unit: float  # the step of the design column that `odds_ratio` is per
-    odds_ratio: float | None
+    odds_ratio: Estimate | None  # with its limits, per `unit`
     standardised: Estimate
     crude: float | None
     ame: Estimate | None

@@ -1,6 +1,10 @@
 """All that an analysis found: numbers, and messages not yet put into a language."""
 
 from __future__ import annotations
+from dataclasses import replace
+from typing import TypeVar
+from .findings import by_gravity
+from .supplement import Supplement
 
 from dataclasses import dataclass, field
 
@@ -14,6 +18,8 @@ from .fit import AscentTrace, Coefficient, FitSummary, TermTest
 from .performance import Validation
 from .predictors import Predictor
 from .saved_model import SavedModel
+
+S = TypeVar("S", bound=Supplement)
 
 
 @dataclass(frozen=True)
@@ -37,3 +43,15 @@ class Results:
     ascent: AscentTrace | None
     findings: tuple[Finding, ...] = field(default=())  # the gravest first
     choices: tuple[Choice, ...] = field(default=())
+    supplements: tuple[Supplement, ...] = ()
+
+    def find(self, kind: type[S]) -> S | None:
+        return next((it for it in self.supplements if isinstance(it, kind)), None)
+
+    def with_supplement(self, supplement: Supplement) -> Results:
+        return replace(
+            self,
+            supplements=(*self.supplements, supplement),
+            findings=by_gravity([*self.findings, *supplement.findings]),
+            choices=(*self.choices, *supplement.choices),
+        )

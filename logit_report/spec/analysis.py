@@ -26,6 +26,7 @@ class AnalysisSpec:
     offset: Variable | None = None
     cluster: str | None = None
     dose: str | None = None
+    exposure: str | None = None
     case_control: bool = False  # the rows were chosen by their outcome
 
     @property

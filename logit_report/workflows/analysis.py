@@ -1,6 +1,14 @@
 """From a plan and its fit to the results that every report draws on."""
 
 from __future__ import annotations
+from dataclasses import replace
+from ..core.errors import OptionError
+from ..core.progress import Progress
+from ..inference.population import population_fit, probability_note
+from ..inference.predictors import Described
+from ..results.dose import DoseResponse
+from .registry import COMMON_ANALYSES
+from .workflow import Context, Workflow
 
 import platform
 from collections.abc import Callable
@@ -23,19 +31,27 @@ from ..version import __version__
 from .fit_summary import summarise
 
 
-def analyse(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Callable[[str], None]) -> Results:
-    spec, options, design = fit.spec, fit.spec.options, fit.design
-    dose = dose_response(fit, spec.dose) if spec.dose else None
-
+def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], progress: Progress) -> Results:
+    dose = _dose_response(fit)
     progress("intervals")
     try:
         described = describe(fit)
     except IrregularProfileError:
-        if options.ci:
+        if fit.spec.options.ci:
             raise
         fit = with_wald_intervals(fit)
         described = describe(fit)
+    results = _common_results(plan, fit, described, dose, command, progress)
+    for further in (*COMMON_ANALYSES, *workflow.analyses):
+        if supplement := further(Context(plan, fit, results, progress)):
+            results = results.with_supplement(supplement)
+    return results
 
+
+def _common_results(
+    plan: Plan, fit: Fit, described: Described, dose: DoseResponse | None, command: tuple[str, ...], progress: Progress
+) -> Results:
+    options, design = fit.spec.options, fit.design
     progress("validating")
     assert isinstance(fit, BinomialFit)
     scores = apparent_scores(design, fit.params, options.threshold)
@@ -47,7 +63,6 @@ def analyse(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Callable[[
     progress("checking")
     influential = influential_rows(fit, scores.tally)
     checks, findings = run_checks(fit, described, influential, scores.tally)
-    covariance = None if fit.vcov is None else tuple(map(tuple, fit.vcov.tolist()))
     return Results(
         options=options,
         command=command,
@@ -56,10 +71,8 @@ def analyse(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Callable[[
         binned=scores.tally.binned,
         data=plan.account,
         fit=summarise(fit, described.terms, r2_tjur, versions),
-        model=SavedModel(
-            options.link, fit.design_info, tuple(fit.params.tolist()), covariance, fit.critical, spec.offset
-        ),
-        probability_note=fit.probability_note,
+        model=saved_model(fit),
+        probability_note=probability_note(fit),
         coefficients=described.coefficients,
         terms=described.terms,
         predictors=described.predictors,
@@ -71,6 +84,24 @@ def analyse(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Callable[[
         findings=by_gravity([*plan.findings, *alias_findings(fit.design_info), *fit.findings, *findings]),
         choices=(*plan.choices, *fit.choices),
     )
+
+
+def _dose_response(fit: Fit) -> DoseResponse | None:
+    if fit.spec.dose and (population := population_fit(fit)):
+        return dose_response(population, fit.spec.dose)
+    if fit.spec.options.dose:
+        raise OptionError("fit.dose_needs_probabilities")
+    return None
+
+
+def saved_model(fit: Fit) -> SavedModel:
+    population = population_fit(fit)
+    kept = population or fit
+    covariance = None if kept.vcov is None else tuple(map(tuple, kept.vcov.tolist()))
+    model = SavedModel(fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset)
+    if population:
+        return model
+    return replace(model, no_probabilities="matched" if fit.prediction_params is None else "case_control")
 
 
 def _versions() -> dict[str, str]:

@@ -22,8 +22,8 @@ _DATA_FIELDS = (
 )
 
 
-def render(results: Results, lang: str) -> str:
-    return json.dumps(as_dict(results, lang), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+def render(document: JsonRow) -> str:
+    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def as_dict(results: Results, lang: str) -> JsonRow:
@@ -85,8 +85,10 @@ def as_dict(results: Results, lang: str) -> JsonRow:
         "versions": results.versions,
         "scoring": results.model.to_json(),
     }
-    strict: JsonRow = _strict(document)
-    return strict
+    for supplement in results.supplements:
+        document = _merged(document, supplement.as_json(lang))
+    checked: JsonRow = strict(document)
+    return checked
 
 
 def coefficient_rows(results: Results) -> list[JsonRow]:
@@ -102,7 +104,9 @@ def coefficient_rows(results: Results) -> list[JsonRow]:
             "ci_low": it.estimate.low,
             "ci_high": it.estimate.high,
             "unit": it.unit,
-            "odds_ratio": it.odds_ratio,
+            "odds_ratio": it.odds_ratio and it.odds_ratio.value,
+            "odds_ratio_low": it.odds_ratio and it.odds_ratio.low,
+            "odds_ratio_high": it.odds_ratio and it.odds_ratio.high,
             "std_estimate": it.standardised.value,
             "crude_estimate": it.crude,
             "ame": it.ame and it.ame.value,
@@ -169,9 +173,16 @@ def _performance(found: Performance | None) -> JsonRow | None:
     }
 
 
-def _strict(value: Any) -> Any:
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return old + new if isinstance(old, list) and isinstance(new, list) else new
+
+
+def strict(value: Any) -> Any:
+    """With null for every number that is not finite."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    return [_strict(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: strict(item) for key, item in value.items()}
+    return [strict(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,16 @@
+"""The workflows, and the analyses that any of them may carry."""
+
+from __future__ import annotations
+
+from ..report.layouts.association import ASSOCIATION
+from ..sample.plan import Plan
+from .workflow import FurtherAnalysis, Workflow
+
+# The first that applies is used.
+WORKFLOWS: tuple[Workflow, ...] = (Workflow(lambda plan: True, ASSOCIATION),)
+# Each is offered every analysis, before the workflow's own.
+COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = ()
+
+
+def workflow_for(plan: Plan) -> Workflow:
+    return next(workflow for workflow in WORKFLOWS if workflow.applies(plan))
