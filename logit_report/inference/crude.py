@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import DataError, FitError
+from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.terms import matrix, variables_of
 from ..models.binomial import BinomialFit, Solution
@@ -63,7 +64,9 @@ def _batched(fit: BinomialFit, names: list[str]) -> dict[str, Crude]:
     if fit.spec.offset is None and fit.estimator.fits_tallies:
         # A variable's tally holds all that its likelihood needs; binned, it gives a start one step from the top.
         small = [name for name in columns if len(tallies[name].values) < design.totals.rows / 2]
-        tallied = solved({name: _on_tally(design, on_rows[name], name, tallies[name]) for name in small}, 1e-12)
+        # Each model reads only the intercept and its own columns, so that one matrix has room for them all.
+        x = np.zeros((design.size, max((len(tallies[name].values) for name in small), default=0)))
+        tallied = solved({name: _on_tally(design, on_rows[name], name, tallies[name], x) for name in small}, 1e-12)
         starts |= {name: it.best.beta for name, it in tallied.items()}
         solutions = {name: it for name, it in tallied.items() if not tallies[name].binned}
     solutions |= solved({name: rows for name, rows in on_rows.items() if name not in solutions}, design.tolerance * 10)
@@ -71,9 +74,9 @@ def _batched(fit: BinomialFit, names: list[str]) -> dict[str, Crude]:
     return {name: Crude(it, list(columns[name])) for name, it in zip(solutions, fits, strict=True)}
 
 
-def _on_tally(design: Design, rows: ModelRows, name: str, tally: Tally) -> ModelRows:
+def _on_tally(design: Design, rows: ModelRows, name: str, tally: Tally, room: Floats) -> ModelRows:
     design_info, columns = design.design_info, list(rows.columns or ())
     own = matrix([design_info.columns[index] for index in columns], {name: tally.values}, len(tally.values))
-    x = np.zeros((design.size, len(tally.values)))
+    x = room[:, : len(tally.values)]
     x[columns] = (own - np.take(design_info.centres, columns)[:, None]) / np.take(design_info.scales, columns)[:, None]
     return replace(rows, blocks=tallied_block(tally, x))

@@ -5,13 +5,12 @@ an exposure's effect is estimated.
 """
 
 from __future__ import annotations
-from ..spec.analysis import AnalysisSpec
-from .maximum_likelihood import MaximumLikelihood
 
 from dataclasses import dataclass, replace
 
 from ..core.errors import FitError
 from ..results.findings import choice
+from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature, features_of
 from .design_matrix import Design
 from .engine.solver import Maximum
@@ -20,6 +19,7 @@ from .firth import Firth
 from .fit import Description, Estimator, Fit
 from .inference_choice import is_overdispersed
 from .limit import LimitOfMaximumLikelihood, limit_design
+from .maximum_likelihood import MaximumLikelihood
 from .separation import Separation
 
 

@@ -1,7 +1,6 @@
 """What the estimators of the plain binomial model share: their fit, and their batched refits."""
 
 from __future__ import annotations
-from ..sample.observations import Observations
 
 import math
 from abc import abstractmethod
@@ -16,6 +15,7 @@ from scipy.special import gammaln, xlogy
 from ..core.parts import Floats
 from ..i18n.messages import Message
 from ..results.fit import AscentTrace
+from ..sample.observations import Observations
 from ..spec.features import Feature
 from .design_matrix import Design
 from .dispersion import Dispersion, measure_dispersion
@@ -89,6 +89,7 @@ class BinomialFit(LikelihoodFit):
 class BinomialEstimator(Estimator):
     maximises_likelihood: ClassVar[bool] = False  # so that its AIC means something
     is_penalised: ClassVar[bool] = False
+    separation_caveat: ClassVar[Message] = Message("check.separation_ml")  # what its estimates mean under separation
     fits_tallies: ClassVar[bool] = True  # whether merging the rows that share their values leaves its fit as it is
 
     @abstractmethod

@@ -1,9 +1,8 @@
 """The design matrix: centred, scaled, and without the columns that repeat earlier ones."""
 
 from __future__ import annotations
-from collections.abc import Collection
-from .separated_cells import SeparatedCell, made_certain
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,11 +19,14 @@ from ..sample.observations import Observations, Totals
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
 from .engine.blocks import DesignBlock
+from .separated_cells import SeparatedCell, made_certain
 
 # A column is aliased when the earlier ones leave less than this share of its variance.
 _ALIASED = 1e-11
 # The design, and room to work.
 _DESIGN_COPIES = 2
+# Its refits, curves and checks, whatever the number of rows. Measured at 400 and at 900 coefficients.
+_BYTES_PER_COEFFICIENT = 800_000
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[D
     """Of columns that determine one another the last is dropped, unless one is named to go first."""
     columns = sorted(expand(spec.terms, spec.variables), key=lambda column: column in first_to_drop)
     if sample.parts.local:
-        limits.check_memory(8 * _DESIGN_COPIES * len(columns) * sample.totals.rows)
+        limits.check_memory(len(columns) * (8 * _DESIGN_COPIES * sample.totals.rows + _BYTES_PER_COEFFICIENT))
     moments = sample.parts.sum(_moments, columns)
     assert moments is not None
     for column, products in zip(columns, np.diag(moments.products), strict=True):
@@ -138,7 +140,11 @@ def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[D
 
 
 def design_with(
-    sample: Sample, spec: AnalysisSpec, design_info: DesignInfo, reach: Floats, separated: tuple[SeparatedCell, ...] = ()
+    sample: Sample,
+    spec: AnalysisSpec,
+    design_info: DesignInfo,
+    reach: Floats,
+    separated: tuple[SeparatedCell, ...] = (),
 ) -> Design:
     """The sample under columns, centres and scales that are settled already."""
     x, views = None, None

@@ -25,6 +25,8 @@ from .engine.solver import Likelihood, Maximum
 
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
 NO_VARIANCE = 1e-9
+# An estimate gets no interval when over this share of its model-based variance is of a kind that cannot be measured.
+_MOST_UNMEASURED = 0.1
 
 Software = Literal["statsmodels", "kernel"]
 
@@ -33,6 +35,7 @@ class Variance(NamedTuple):
     vcov: Floats | None
     t_df: float | None = None  # where Wald results use t in place of z
     dispersion: float = 1.0
+    unmeasured: Floats | None = None
 
 
 class Covariance(ABC):
@@ -119,6 +122,7 @@ class Fit:
     cov_unscaled: Floats  # (k, k): the inverse information, which is `vcov` if the model is taken at its word
     t_df: float | None = None
     dispersion: float = 1.0
+    unmeasured: Floats | None = None  # (k, k): the part of `cov_unscaled` that single clusters decide, unseen by `vcov`
     findings: tuple[Finding, ...] = ()
     choices: tuple[Choice, ...] = ()
 
@@ -180,7 +184,7 @@ class Fit:
         variance = float(gradient @ self.vcov @ gradient)
         model_based = self.inference.covariance.is_model_based
         least = 0 if model_based else NO_VARIANCE * float(gradient @ self.cov_unscaled @ gradient)
-        if not variance > max(least, 0):
+        if not variance > max(least, 0) or self._is_unmeasured(gradient[None]):
             return Estimate(value)
         se, df = math.sqrt(variance), self.df(gradient)
         half = critical_value(self.level, df) * se
@@ -191,13 +195,19 @@ class Fit:
 
     def wald_test(self, contrasts: Floats) -> WaldTest | None:
         """That all these independent contrasts, (m, k), are zero. None where their covariance is not known."""
-        if self.vcov is None:
+        if self.vcov is None or self._is_unmeasured(contrasts):
             return None
         values, covariance = contrasts @ self.params, contrasts @ self.vcov @ contrasts.T
         # A few clusters cannot estimate the covariance of many coefficients.
         if variance_ratios(covariance, contrasts @ self.cov_unscaled @ contrasts.T)[0][0] < NO_VARIANCE:
             return None
         return WaldTest(float(values @ np.linalg.solve(covariance, values)), self.t_df)
+
+    def _is_unmeasured(self, contrasts: Floats) -> bool:
+        if self.unmeasured is None:
+            return False
+        unseen, whole = (contrasts @ it @ contrasts.T for it in (self.unmeasured, self.cov_unscaled))
+        return bool(variance_ratios(unseen, whole)[0][-1] > _MOST_UNMEASURED)
 
 
 @dataclass(frozen=True, kw_only=True)

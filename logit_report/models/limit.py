@@ -18,7 +18,7 @@ from ..design.terms import BasisFunction, DesignColumn, TermComponent
 from ..i18n.messages import Message
 from ..sample.observations import Observations
 from ..sample.sample import Sample
-from .binomial import BinomialFit, Solution
+from .binomial import BinomialFit
 from .design_matrix import Design, build_design, design_with
 from .engine.solver import Maximum
 from .existence import maximum_or_separation
@@ -102,5 +102,6 @@ def _stand_ins(design: Design, cells: list[SeparatedCell]) -> list[DesignColumn]
     return [
         DesignColumn((BasisFunction(TermComponent(name, "level"), min(rest)),))
         for name, variable in design.spec.variables.items()
-        if (name, 0) in separated and (rest := [at for at in range(len(variable.levels)) if (name, at) not in separated])
+        if (name, 0) in separated
+        and (rest := [at for at in range(len(variable.levels)) if (name, at) not in separated])
     ]

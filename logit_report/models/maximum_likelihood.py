@@ -8,7 +8,7 @@ from ..core.errors import FitError
 from ..i18n.messages import Message
 from ..results.findings import choice
 from ..spec.features import Feature
-from .binomial import BinomialEstimator, BinomialFit, Solution, constants_of, described
+from .binomial import BinomialEstimator, BinomialFit, Solution, described
 from .design_matrix import Design
 from .dispersion import Dispersion
 from .engine.solver import Maximum

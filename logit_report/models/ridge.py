@@ -23,6 +23,7 @@ class Ridge(BinomialEstimator):
     name = "ridge"
     supports = frozenset(Feature) - SANDWICHES - {Feature.PROFILE, Feature.WALD}
     is_penalised = True
+    separation_caveat = Message("check.separation_ridge")
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         penalties = design.spec.options.ridge_penalty * np.append(0, np.ones(design.size - 1))

@@ -29,6 +29,7 @@ class WeightedLeastSquares(BinomialEstimator):
     name = "wls"
     supports = frozenset(Feature) - SANDWICHES - OTHER_LINKS - {Feature.PROFILE}
     fits_tallies = False
+    separation_caveat = Message("check.separation_wls")
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         if not design.totals.has_groups:

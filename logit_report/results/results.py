@@ -1,23 +1,21 @@
 """All that an analysis found: numbers, and messages not yet put into a language."""
 
 from __future__ import annotations
-from dataclasses import replace
-from typing import TypeVar
-from .findings import by_gravity
-from .supplement import Supplement
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from ..i18n.messages import Message
 from ..spec.options import Options
 from .account import DataSummary
 from .checks import Check, InfluentialRow
 from .dose import DoseResponse
-from .findings import Choice, Finding
+from .findings import Choice, Finding, by_gravity
 from .fit import AscentTrace, Coefficient, FitSummary, TermTest
 from .performance import Validation
 from .predictors import Predictor
 from .saved_model import SavedModel
+from .supplement import Supplement
 
 S = TypeVar("S", bound=Supplement)
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core import limits
 from ..core.parts import Floats, LocalParts, Mask, Parts
 from ..core.places import Places
 from ..core.tally import Grid, Tally
@@ -31,6 +32,8 @@ class Sample:
     @cached_property
     def tallies(self) -> dict[str, Tally]:
         """Events and trials at each value of each variable, filled values included."""
+        if self.parts.local:
+            limits.check_memory(self.parts.sum(_tally_bytes, self.grids))
         return self.parts.sum(tallies_of, self.grids)
 
     @cached_property
@@ -68,6 +71,12 @@ class Sample:
 def tallies_of(observations: Observations, grids: Mapping[str, Grid | None]) -> dict[str, Tally]:
     events, trials = observations.events, observations.trials
     return {name: Tally.of(observations.values[name], events, trials, grid) for name, grid in grids.items()}
+
+
+def _tally_bytes(observations: Observations, grids: Mapping[str, Grid | None]) -> int:
+    """A continuous variable without bins can have an entry for each row: 32 bytes, held twice as parts are added."""
+    unbinned = [name for name, grid in grids.items() if grid is None and observations.values[name].dtype.kind == "f"]
+    return 64 * len(observations) * len(unbinned)
 
 
 def _recorded_tallies(observations: Observations, grids: Mapping[str, Grid | None]) -> dict[str, Tally]:

@@ -16,8 +16,8 @@ from ..core.flags import flag, with_flag
 from ..i18n.messages import LANGUAGES, Message
 
 # The last three hold what is said of columns: one value each (`age=10`), several (`bmi=18.5,25`), or a replacement.
-Kind = Literal["text", "list", "number", "whole", "flag", "settings", "series", "recodings"]
-MANY: tuple[Kind, ...] = ("list", "settings", "series", "recodings")
+Kind = Literal["text", "list", "groups", "number", "whole", "flag", "settings", "series", "recodings"]
+MANY: tuple[Kind, ...] = ("list", "groups", "settings", "series", "recodings")
 
 
 @dataclass(frozen=True)
@@ -110,9 +110,14 @@ class Options:
     header: str | None = _option("Input", "text", "N|none", "the row that holds the names (default: detected)")
     decimal: str | None = _choice("Input", ". ,", "the decimal mark (default: detected)")
     config: str | None = _option("Input", "text", "FILE.toml", "these options, by name, from a file")
-    output: tuple[str, ...] = _option("Output", "list", "PATH", ".html, .md, .docx or .json; repeatable")
+    output: tuple[str, ...] = _option("Output", "list", "PATH", ".html, .docx, .md, .xlsx, .tex or .json; repeatable")
     lang: str = _choice("Output", " ".join(LANGUAGES), "the language of the report and messages", "en")
     title: str | None = _option("Output", "text", "TEXT", "the report's title")
+    figures: str | None = _option("Output", "text", "DIR", "also save each figure in this folder")
+    figure_format: str = _choice("Output", "pdf svg png tiff", "for --figures (default: pdf)", "pdf")
+    sections: tuple[str, ...] = _option("Output", "list", "NAME", "only these sections, in this order")
+    decimals: int | None = _option("Output", "whole", "N", "of ratios and other estimates (default: to suit them)")
+    template: str | None = _option("Output", "text", "DIR", "a folder of templates that replace or extend ours")
     quiet: bool = _option("Output", "flag", "", "print nothing but refusals")
     scheduler: str | None = _option("Scale", "text", "ADDRESS|local", "run on Dask, for data larger than memory")
 
@@ -138,8 +143,8 @@ class Options:
             value = getattr(self, option.name)
             if value == option.default or option.name in without:
                 continue
-            items = [] if value is True else [str(item) for item in (value if isinstance(value, tuple) else [value])]
-            words += with_flag(option.name, *items)
+            for group in value if DECLARED[option.name].kind == "groups" else [value]:
+                words += with_flag(option.name, *([] if group is True else _items(group)))
         return words
 
 
@@ -168,6 +173,8 @@ def _typed(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _convert(name: str, value: Any) -> Any:
     declared = DECLARED[name]
+    if declared.kind == "groups":
+        return _groups(value)
     if declared.kind in MANY:
         if isinstance(value, Mapping):
             return tuple(it for column, said in value.items() for it in _settings(name, str(column), said))
@@ -187,6 +194,13 @@ def _convert(name: str, value: Any) -> Any:
     if declared.kind == "whole" and not number.is_integer():
         raise OptionError("option.not_whole", option=flag(name), value=str(value))
     return int(number) if declared.kind == "whole" else number
+
+
+def _groups(value: Any) -> tuple[tuple[str, ...], ...]:
+    """A list of lists. A plain list is one group."""
+    given = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    nested = any(isinstance(it, Iterable) and not isinstance(it, str) for it in given)
+    return tuple(filter(None, (tuple(_items(it)) for it in (given if nested else [given]))))
 
 
 def _settings(name: str, column: str, said: Any) -> list[ColumnSetting]:
@@ -236,6 +250,10 @@ def _check_ranges(options: Options) -> None:
             raise OptionError("option.not_positive", option=flag(name), value=value)
     if options.folds is not None and not (options.folds == 0 or 2 <= options.folds <= 100):
         raise OptionError("option.folds", value=options.folds)
+    if options.decimals is not None and not 0 <= options.decimals <= 10:
+        raise OptionError("range.between", option="--decimals", low=0, high=10, value=options.decimals)
+    if options.figure_format != "pdf" and not options.figures:
+        raise OptionError("range.needs", option="--figure-format", needed="--figures")
     if not 0 <= options.seed < 2**32:
         raise OptionError("option.seed", value=options.seed)
 

@@ -1,27 +1,23 @@
 """From a plan and its fit to the results that every report draws on."""
 
 from __future__ import annotations
-from dataclasses import replace
-from ..core.errors import OptionError
-from ..core.progress import Progress
-from ..inference.population import population_fit, probability_note
-from ..inference.predictors import Described
-from ..results.dose import DoseResponse
-from .registry import COMMON_ANALYSES
-from .workflow import Context, Workflow
 
 import platform
-from collections.abc import Callable
+from dataclasses import replace
 from importlib import metadata
 
+from ..core.errors import OptionError
+from ..core.progress import Progress
 from ..diagnostics.checks import run_checks
 from ..diagnostics.influence import influential_rows
 from ..inference.dose import dose_response
 from ..inference.intervals import IrregularProfileError, with_wald_intervals
-from ..inference.predictors import describe
+from ..inference.population import population_fit, probability_note
+from ..inference.predictors import Described, describe
 from ..models.binomial import BinomialFit
 from ..models.design_matrix import alias_findings
 from ..models.fit import Fit
+from ..results.dose import DoseResponse
 from ..results.findings import by_gravity
 from ..results.results import Results
 from ..results.saved_model import SavedModel
@@ -29,6 +25,8 @@ from ..sample.plan import Plan
 from ..validation.cross_validation import apparent_scores, validate
 from ..version import __version__
 from .fit_summary import summarise
+from .registry import COMMON_ANALYSES
+from .workflow import Context, Workflow
 
 
 def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], progress: Progress) -> Results:
@@ -98,7 +96,9 @@ def saved_model(fit: Fit) -> SavedModel:
     population = population_fit(fit)
     kept = population or fit
     covariance = None if kept.vcov is None else tuple(map(tuple, kept.vcov.tolist()))
-    model = SavedModel(fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset)
+    model = SavedModel(
+        fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset
+    )
     if population:
         return model
     return replace(model, no_probabilities="matched" if fit.prediction_params is None else "case_control")

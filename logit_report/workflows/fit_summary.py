@@ -1,11 +1,11 @@
 """A fit's summary: its statistics, and the estimator's own account of what ran."""
 
 from __future__ import annotations
-from ..inference.population import probability_note
 
 from collections.abc import Mapping, Sequence
 
 from ..i18n.messages import Message
+from ..inference.population import probability_note
 from ..models.fit import Description, Fit
 from ..results.fit import FitSummary, TermTest
 
@@ -19,7 +19,11 @@ def summarise(fit: Fit, tests: Sequence[TermTest], r2_tjur: float | None, versio
     return FitSummary(
         name=description.name,
         interval_note=description.interval_note,
-        methods=(*description.methods, *_how_terms_were_tested(description, tests), *filter(None, [probability_note(fit)])),
+        methods=(
+            *description.methods,
+            *_how_terms_were_tested(description, tests),
+            *filter(None, [probability_note(fit)]),
+        ),
         software=Message(f"software.{description.software}", **programs),
         wald_tests=description.wald_tests,
         method=fit.estimator.name,

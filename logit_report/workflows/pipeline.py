@@ -1,11 +1,11 @@
-"""Where the stages meet: input, to study, to results."""
+"""The three steps, each of which can be called alone: plan, fit and report."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,32 +14,47 @@ import pyarrow as pa
 
 from ..core.errors import DataError
 from ..core.parts import numerics
+from ..core.paths import user_path
+from ..core.progress import Progress, unwatched
 from ..data.planning import make_plan
 from ..io.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
+from ..report.presentation import Presentation
 from ..sample.plan import Plan
 from ..spec.options import Options
 
 if TYPE_CHECKING:
     from ..models.fit import Fit
+    from ..report.report import Report
     from ..results.results import Results
 
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
-_NOT_REPRODUCED = ("output", "quiet", "config", "scheduler")
+_NOT_REPRODUCED = ("output", "quiet", "config", "scheduler", "template", "figures", "figure_format")
 _LARGE_BYTES = 5_000_000
-_SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis", "statsmodels.genmod.generalized_linear_model")
+_SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis")
 
 
 class Run(NamedTuple):
     plan: Plan
     fit: Fit
-    results: Results
+    report: Report[Results]
+
+    @property
+    def results(self) -> Results:
+        return self.report.results
 
 
-def run(data: Any, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Run:
+def run(data: Any, options: Options, progress: Progress = unwatched) -> Run:
+    with planned(data, options, progress) as plan:
+        fit = fit_step(plan, progress)
+        return Run(plan, fit, report_step(plan, fit, command_for(data, options), progress))
+
+
+@contextmanager
+def planned(data: Any, options: Options, progress: Progress = unwatched) -> Iterator[Plan]:
+    """The first step. Rows on a Dask cluster last only as long as the block."""
     progress("reading")
     with ExitStack() as stack:
-        stack.enter_context(numerics())
-        try:
+        with _computing():
             if options.scheduler or is_dask_frame(data):
                 from ..distributed.client import connect, open_on_cluster
 
@@ -47,14 +62,44 @@ def run(data: Any, options: Options, progress: Callable[[str], None] = lambda st
                 plan = make_plan(sheets, source, options)
             else:
                 plan = _plan_in_memory(data, options)
-            from ..models.estimators import fit_model
-            from .analysis import analyse
+        yield plan
 
-            progress("fitting")
-            fit = fit_model(plan.sample, plan.spec)
-            return Run(plan, fit, analyse(plan, fit, _command(data, options), progress))
-        except MemoryError as error:
-            raise DataError("limit.out_of_memory") from error
+
+def fit_step(plan: Plan, progress: Progress = unwatched) -> Fit:
+    from ..models.estimators import fit_model
+
+    progress("fitting")
+    with _computing():
+        return fit_model(plan.sample, plan.spec)
+
+
+def report_step(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Progress = unwatched) -> Report[Results]:
+    from ..report.assembly import chosen_sections
+    from ..report.report import Report
+    from ..report.writers.json import as_dict
+    from .analysis import analyse
+    from .registry import workflow_for
+
+    workflow, presentation = workflow_for(plan), presentation_of(plan.spec.options)
+    chosen_sections(workflow.layout, presentation.sections)  # refuses an unknown name before the long work
+    with _computing():
+        results = analyse(plan, fit, workflow, command, progress)
+    return Report(results, workflow.layout, as_dict, plan.account.digest, presentation)
+
+
+def presentation_of(options: Options) -> Presentation:
+    template = user_path(options.template) if options.template else None
+    sections = tuple(name for typed in options.sections for name in typed.replace(",", " ").split())
+    return Presentation(options.lang, options.title, sections, options.decimals, template)
+
+
+@contextmanager
+def _computing() -> Iterator[None]:
+    try:
+        with numerics():
+            yield
+    except MemoryError as error:
+        raise DataError("limit.out_of_memory") from error
 
 
 def _plan_in_memory(data: Any, options: Options) -> Plan:
@@ -72,13 +117,17 @@ def _plan_in_memory(data: Any, options: Options) -> Plan:
     return plan
 
 
-def _command(data: Any, options: Options) -> tuple[str, ...]:
+def command_for(data: Any, options: Options) -> tuple[str, ...]:
     """A report is sent on, so it names neither the sender's folders nor their cluster."""
     if not isinstance(data, str | os.PathLike):
         return ()
-    path = Path(data).expanduser()
+    path = user_path(data)
     if path.is_absolute():
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
-    name = f"./{path.as_posix()}" if str(path).startswith("-") or str(path) == "predict" else path.as_posix()
+    name = (
+        f"./{path.as_posix()}"
+        if (str(path).startswith("-") and data != "-") or str(path) in ("predict", "validate", "app")
+        else path.as_posix()
+    )
     scale = ["--scheduler", "local"] if options.scheduler else []
     return ("python", "-m", "logit_report", name, *options.arguments(without=_NOT_REPRODUCED), *scale)

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import logit_report as lr
-from tests.support import EXAMPLES
+from logit_report.models import glm
+from tests.support import CASES, EXAMPLES
 
 LINKS = {"logit": sm.families.links.Logit, "probit": sm.families.links.Probit, "cloglog": sm.families.links.CLogLog}
 COLUMNS = ["age", "income", "smokes"]
@@ -116,3 +118,62 @@ def test_to_statsmodels_behaves_as_a_stock_fit(people, design):
 def test_to_statsmodels_refuses_what_is_no_maximum_likelihood_fit(people, method):
     with pytest.raises(lr.LogitReportError, match=method):
         lr.analyze(people, outcome="y", predictors=COLUMNS, method=method, folds=0).to_statsmodels()
+
+
+@pytest.fixture
+def stock_fits(monkeypatch):
+    """Each call of statsmodels' `GLM.fit`, as its start and its results."""
+    calls, unwatched = [], sm.GLM.fit
+
+    def watched(model, start_params=None, **settings):
+        calls.append((start_params, unwatched(model, start_params, **settings)))
+        return calls[-1][1]
+
+    monkeypatch.setattr(sm.GLM, "fit", watched)
+    return calls
+
+
+def test_statsmodels_gives_the_reported_fit_from_its_own_start(stock_fits):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(20_000, 29))).add_prefix("x")
+    analysis = lr.analyze(frame.assign(y=random.logistic(size=20_000) < frame.x0), outcome="y", ci="wald", folds=0)
+    ((start, results),) = stock_fits
+    assert start is None and type(results.model) is sm.GLM
+    assert analysis.results.model.beta == tuple(results.params)
+    assert analysis.to_dict()["model"]["engine"] == "statsmodels"
+    history = analysis.to_statsmodels().fit_history
+    assert history["deviance"] == results.fit_history["deviance"] and history["iteration"] > 3
+    assert_allclose(history["params"][-1], analysis.coefficients.estimate)
+
+
+def test_its_false_convergence_is_caught_and_the_methods_say_who_fitted(stock_fits):
+    analysis = lr.analyze(CASES / "pitfalls" / "false_convergence.csv", outcome="s", trials="n", dispersion="binomial")
+    ((_, results),) = stock_fits
+    assert abs(results.params).max() > 1e6 > abs(analysis.coefficients.estimate).max()
+    assert "statsmodels" not in str(analysis.results.fit.software)
+
+
+def test_a_fit_too_large_for_it_says_so(people, stock_fits, monkeypatch):
+    monkeypatch.setattr(glm, "_AFFORDABLE_WORK", 0)
+    analysis = lr.analyze(people, outcome="y", predictors=COLUMNS, folds=0)
+    assert not stock_fits and "own solver" in str(analysis.results.fit.software)
+    assert_allclose(analysis.to_statsmodels().params, stock(people.y, people[COLUMNS]).params, rtol=1e-6)
+
+
+def test_to_statsmodels_predicts_from_the_users_own_frame(people):
+    frame = people.assign(site=people.clinic.mod(3).map(dict(enumerate("abc"))))
+    ours = lr.analyze(frame, formula="y ~ log(income) + site * age", offset="shift", folds=0).to_statsmodels()
+    expected = smf.glm(
+        "y ~ np.log(income) + site * age", frame, family=sm.families.Binomial(), offset=frame["shift"]
+    ).fit()
+    new = frame.iloc[::-7, ::-1]
+    pd.testing.assert_series_equal(ours.predict(new), expected.predict(new, offset=new["shift"]), rtol=1e-6)
+    limits = expected.get_prediction(new, offset=new["shift"]).conf_int()
+    assert_allclose(ours.get_prediction(new).conf_int(), limits, rtol=1e-5)
+
+
+def test_odds_ratios_and_their_limits_share_a_unit(people):
+    table = lr.analyze(people, outcome="y", predictors=COLUMNS, ci="wald", unit={"age": 10}, folds=0).coefficients
+    expected = stock(people.y, people[COLUMNS])
+    ratios = table.set_index("term").loc["age", ["odds_ratio", "odds_ratio_low", "odds_ratio_high"]].astype(float)
+    assert_allclose(ratios, np.exp(10 * np.array([expected.params.age, *expected.conf_int().loc["age"]])), rtol=1e-6)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from ...design.terms import term_name
 from ...i18n.messages import Message
+from ...results.findings import Choice, Finding
 from ...results.fit import Estimate
 from ...results.performance import Performance
 from ...results.predictors import Comparison
@@ -22,8 +24,8 @@ _DATA_FIELDS = (
 )
 
 
-def render(document: JsonRow) -> str:
-    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+def render(results: Results, lang: str) -> str:
+    return json.dumps(as_dict(results, lang), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def as_dict(results: Results, lang: str) -> JsonRow:
@@ -79,8 +81,8 @@ def as_dict(results: Results, lang: str) -> JsonRow:
             }
             for it in results.influential
         ],
-        "findings": finding_rows(results, lang),
-        "choices": choice_rows(results, lang),
+        "findings": finding_rows(results.findings, lang),
+        "choices": choice_rows(results.choices, lang),
         "command": results.command,
         "versions": results.versions,
         "scoring": results.model.to_json(),
@@ -132,12 +134,12 @@ def term_rows(results: Results) -> list[JsonRow]:
     ]
 
 
-def finding_rows(results: Results, lang: str) -> list[JsonRow]:
-    return [{"code": it.code, "columns": list(it.columns), "message": it.in_full.text(lang)} for it in results.findings]
+def finding_rows(findings: Iterable[Finding], lang: str) -> list[JsonRow]:
+    return [{"code": it.code, "columns": list(it.columns), "message": it.in_full.text(lang)} for it in findings]
 
 
-def choice_rows(results: Results, lang: str) -> list[JsonRow]:
-    return [{"message": it.message.text(lang), "option": it.option} for it in results.choices]
+def choice_rows(choices: Iterable[Choice], lang: str) -> list[JsonRow]:
+    return [{"message": it.message.text(lang), "option": it.option} for it in choices]
 
 
 def _bounded(name: str, estimate: Estimate | None) -> JsonRow:
