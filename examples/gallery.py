@@ -7,7 +7,7 @@ from pathlib import Path
 from logit_report.cli.main import main
 
 GALLERY = (
-    "examples/titanic.csv -o reports/titanic.html -o reports/titanic.md",
+    "examples/titanic.csv -o reports/titanic_en.html -o reports/titanic.md",
     "examples/titanic.csv --config examples/titanic_ja.toml -o reports/titanic_ja.html -o reports/titanic_ja.docx",
     "examples/birthwt.csv --config examples/birthwt.toml -o reports/birthwt.html -o reports/birthwt.docx",
     "examples/beetles.csv -o reports/beetles.html -o reports/beetles.md",

@@ -184,6 +184,9 @@ def _convert(name: str, value: Any) -> Any:
             raise OptionError("option.not_flag", option=flag(name), value=str(value))
         return bool(value)
     if declared.kind == "text":
+        # An answer to a question gives every option's values as a list.
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
         if not isinstance(value, str | Path | numbers.Number) and isinstance(value, Iterable):
             raise OptionError("option.not_single", option=flag(name), value=str(value))
         text = str(value).lower() if declared.choices else str(value)

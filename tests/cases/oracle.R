@@ -109,11 +109,14 @@ quasi_of <- function(formula, d) {
 
 add <- function(...) cases[[length(cases) + 1]] <<- Filter(Negate(is.null), list(...))
 
-case <- function(name, data, args, expect, findings = NULL, absent = NULL, tolerance = NULL)
-  add(name = name, data = data, args = I(args), findings = if (length(findings)) I(findings),
-      absent = if (length(absent)) I(absent), tolerance = tolerance, expect = expect)
+words <- function(x) if (length(x)) I(x)
+
+case <- function(name, data, args, expect, findings = NULL, absent = NULL, tolerance = NULL, says = NULL, ...)
+  add(name = name, data = data, args = I(args), findings = words(findings), absent = words(absent),
+      says = words(says), tolerance = tolerance, ..., expect = expect)
 
 refusal <- function(name, data, args, words) add(name = name, data = data, args = I(args), refuse = I(words))
 
+source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "studies.R"), local = TRUE)
 source(file.path(folder, "cases.R"), local = TRUE)
-write_json(cases, file.path(folder, "cases.json"), auto_unbox = TRUE, digits = I(10), pretty = TRUE)
+write_json(cases, file.path(folder, "cases.json"), auto_unbox = TRUE, digits = I(10), pretty = TRUE, null = "null")
