@@ -25,15 +25,9 @@ class DefaultOutput:
     def of(cls, pattern: str, data: str, digest: str) -> DefaultOutput:
         """`pattern` has a `{stem}`. An input is known by its path, and standard input by its content's `digest`."""
         usual = Path(pattern.format(stem=_stem(data)))
-        origin = marks.origin(digest if data == STANDARD_INPUT else _whereabouts(data))
+        origin = marks.origin(digest if data == STANDARD_INPUT else marks.whereabouts(user_path(data)))
         path = marks.free_path(usual, origin)
         return cls(path, origin, [] if path == usual else [Message("cli.kept", path=str(usual), new=str(path))])
-
-
-def _whereabouts(data: str) -> str:
-    """One name for every spelling of a path. Below the working folder, it stays the same if that folder is moved."""
-    path, here = Path(os.path.realpath(user_path(data))), Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
 def _stem(data: str) -> str:

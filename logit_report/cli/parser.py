@@ -7,6 +7,7 @@ import glob
 import os
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NoReturn
 
 from ..core.errors import OptionError
@@ -18,6 +19,8 @@ from .command import PROGRAM, STANDARD_INPUT, Command
 from .commands import COMMANDS
 
 _STATUSES = "Exit status 0: written. Exit status 2: refused, with nothing written or changed."
+# `--adjust a b --adjust c` is [[a, b], [c]], where any other list would be [a, b, c].
+_KEEP_RUNS = ("groups",)
 _FILE_NAME = re.compile(r"[^=]+\.[A-Za-z]\w{1,7}")
 
 
@@ -87,7 +90,8 @@ def parse(arguments: Sequence[str]) -> tuple[Command, list[str], dict[str, Any]]
         if (file := _take_file([run for runs in lists.values() for run in runs])) is None:
             raise OptionError(command.needs_files)
         files = sorted([*files, file], key=arguments.index)
-    return command, files, given | {name: [value for run in runs for value in run] for name, runs in lists.items()}
+    given |= {name: [*chain(*runs)] for name, runs in lists.items() if DECLARED[name].kind not in _KEEP_RUNS}
+    return command, files, given
 
 
 def _take_file(runs: Sequence[list[str]]) -> str | None:

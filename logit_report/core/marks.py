@@ -51,6 +51,12 @@ def origin(*names: str) -> bytes:
     return _hash(os.fsencode("\0".join(names)))
 
 
+def whereabouts(data: Path) -> str:
+    """One name for every spelling of a path. Below the working folder, it stays the same if that folder is moved."""
+    path, here = Path(os.path.realpath(data)), Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
 def marked(content: bytes, suffix: str, origin: bytes) -> bytes:
     """A page or a picture, with its mark inside."""
     carrier = _CARRIERS[suffix]

@@ -118,3 +118,22 @@ def test_japanese_arguments_in_the_c_locale():
     assert (run.returncode, run.stderr) == (0, "")
     assert Path("結果.md").read_text(encoding="utf-8").startswith("# 用量")
     assert list(Path("結果_files").glob("*.png"))
+
+
+def test_standard_input_has_a_default_output_for_each_content():
+    Path("fewer.csv").write_text("".join(Path("beetles.csv").read_text().splitlines(keepends=True)[:-1]))
+    for name in ("beetles", "fewer", "beetles"):
+        assert in_shell(f"- --folds 0 <{name}.csv").returncode == 0
+    assert sorted(path.name for path in Path("reports").iterdir()) == ["stdin-2.html", "stdin.html"]
+    assert main(["beetles.csv", "-o", "m.json"]) == 0
+    assert "Wrote stdin_scored.csv" in in_shell("predict m.json - <beetles.csv").stdout
+
+
+def test_no_question_is_asked_where_the_data_were_typed():
+    ours, theirs = os.openpty()
+    with subprocess.Popen([*COMMAND, "-"], stdin=theirs, stderr=theirs) as process:
+        os.write(ours, b"a,b,x\n" + b"0,1,3\n1,0,4\n1,1,2\n0,0,7\n" * 5 + b"\x04\x04")
+        assert process.wait(60) == 2
+    screen = os.read(ours, 4096)
+    os.close(ours), os.close(theirs)
+    assert b"logit_report - --outcome a" in screen

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...core.paths import user_path
 from ...i18n.messages import Message
@@ -12,25 +13,28 @@ from ..command import Command, Done, Progress
 
 def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     from ...io.source import input_files
-    from ...report.summary import summary
-    from ...report.writers.files import check_outputs
-    from ...report.writers.outputs import SUFFIXES, save
+    from ...report.assembly import summary
+    from ...report.layouts.association import ASSOCIATION
+    from ...report.presentation import Presentation
+    from ...report.writers.outputs import Outputs, Report, write
     from ...workflows import pipeline
     from ..default_output import DefaultOutput
 
     [data] = files
     inputs = [*input_files(data), *map(user_path, filter(None, [options.config]))]
-    paths = list(map(user_path, options.output))
-    check_outputs(paths, SUFFIXES, inputs)
+    outputs = Outputs(list(map(user_path, options.output)), inputs)
+    outputs.check()
     results = pipeline.run(data, options, progress).results
     progress("writing")
-    lines = summary(results, options.lang)
-    origin, notices = None, []
-    if not paths:
-        default = DefaultOutput.of("reports/{stem}.html", data, results.data.digest)
-        paths, origin, notices = [default.path], default.origin, default.notices
-    save(results, paths, options.lang, options.title, inputs, origin)
-    return Done([*lines, *(Message("cli.wrote", path=str(path)) for path in paths)], notices)
+    report = Report(results, ASSOCIATION, Presentation(options.lang, options.title), results.data.digest)
+    lines = summary(report.results, report.layout, report.presentation)
+    notices = []
+    if not outputs.paths:
+        default = DefaultOutput.of("reports/{stem}.html", data, report.digest)
+        outputs, notices = replace(outputs, paths=[default.path], origin=default.origin), default.notices
+    write(report, outputs)
+    written = filter(None, [*outputs.paths, outputs.figures])
+    return Done([*lines, *(Message("cli.wrote", path=str(path)) for path in written)], notices)
 
 
 COMMAND = Command(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -59,9 +59,10 @@ class Staging:
             draft.chmod(path.stat().st_mode)
         return file
 
-    def write(self, path: Path, content: bytes) -> None:
-        with self.open(path) as file:
-            file.write(content)
+    def write(self, files: Mapping[Path, bytes]) -> None:
+        for path, content in files.items():
+            with self.open(path) as file:
+                file.write(content)
 
     def commit(self) -> None:
         for path in self._drafts:

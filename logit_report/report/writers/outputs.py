@@ -1,73 +1,95 @@
-"""Saving the results in the formats that the paths name."""
+"""Saving a report in the formats that its paths name."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
-from urllib.parse import quote
 
 from ...core import marks
 from ...core.errors import OutputError
+from ..presentation import Presentation
 from .files import check_outputs, staged
 
 if TYPE_CHECKING:
-    from ...results.results import Results
     from ..blocks import Document
+    from ..layout import Layout
 
 
 @dataclass
-class _Report:
-    """What the formats are made from."""
+class Report:
+    """What every format is made from."""
 
-    results: Results
-    lang: str
-    title: str | None
+    results: Any  # of the type that the layout tells
+    layout: Layout[Any]
+    presentation: Presentation
+    digest: str  # of the data; empty for a data frame
 
     @cached_property
     def document(self) -> Document:
         from ..assembly import build
 
-        return build(self.results, self.lang, self.title)
+        return build(self.results, self.layout, self.presentation)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where a report goes."""
+
+    paths: Sequence[Path]
+    inputs: Sequence[Path]  # never overwritten; the data come first
+    figures: Path | None = None  # a folder for each figure as a file
+    figure_format: str = "pdf"
+    origin: bytes | None = None  # to mark the paths with, if the user did not name them
+
+    def check(self) -> None:
+        """Refuse before the work what would fail after it."""
+        check_outputs(self.paths, list(FORMATS), self.inputs)
+        if self.figures and os.path.lexists(self.figures) and not self.figures.is_dir():
+            raise OutputError("output.not_folder", path=str(self.figures))
 
 
 @dataclass
-class _Written:
+class _Made:
     files: dict[Path, bytes]
     # An earlier report's further pictures, which would pass for this one's.
     stale: list[Path] = field(default_factory=list)
 
 
 # Makes a path's files with a writer's `render`.
-_Form: TypeAlias = Callable[[Callable[..., Any], _Report, Path], _Written]
+_Form: TypeAlias = Callable[[Callable[..., Any], Report, Path], _Made]
 
 
-def _of_results(render: Callable[[Results, str], str], report: _Report, path: Path) -> _Written:
-    return _Written({path: _encoded(render(report.results, report.lang))})
+def _of_results(render: Callable[[Any, str], str], report: Report, path: Path) -> _Made:
+    return _Made({path: _encoded(render(report.results, report.presentation.lang))})
 
 
-def _of_document(render: Callable[[Document], str | bytes], report: _Report, path: Path) -> _Written:
-    return _Written({path: _encoded(render(report.document))})
+def _of_document(render: Callable[[Document], str | bytes], report: Report, path: Path) -> _Made:
+    return _Made({path: _encoded(render(report.document))})
 
 
 def _with_pictures(
-    render: Callable[[Document, str], tuple[str, dict[str, bytes]]], report: _Report, path: Path
-) -> _Written:
+    suffix: str, render: Callable[[Document, str], tuple[str, dict[str, bytes]]], report: Report, path: Path
+) -> _Made:
     """A text, and its pictures in `NAME_files`; or in `NAME_files-2`, if they would replace any that are not ours."""
-    digest = report.results.data.digest
-    earlier = path.read_bytes() if os.access(path, os.R_OK) else b""
+    earlier = path.read_text(encoding="utf-8", errors="replace") if os.access(path, os.R_OK) else ""
+
+    def was_shown(picture: Path) -> bool:
+        # Each format escapes a folder's name in its own way, but for its last word.
+        last_word = picture.parent.name.rpartition("_")[2]
+        return picture.name in earlier and bool(re.search(last_word + r"(?![\w-])", earlier))
 
     def is_ours(picture: Path) -> bool:
         """Unchanged since we drew it: from the same data, or for the very text that the user is replacing."""
         origin = marks.origin_of(picture)
-        links = (f"{folder}/{picture.name}" for folder in (picture.parent.name, quote(_name(picture.parent))))
-        same_data = bool(digest) and origin == marks.origin(digest, picture.name)
-        return origin is not None and (same_data or any(os.fsencode(link) in earlier for link in links))
+        same_data = bool(report.digest) and origin == marks.origin(report.digest, picture.name)
+        return origin is not None and (same_data or was_shown(picture))
 
     def has_room(folder: Path, names: Iterable[str]) -> bool:
         if not os.path.lexists(folder):
@@ -80,49 +102,62 @@ def _with_pictures(
     if folder != usual:
         text, pictures = render(report.document, _name(folder))
     files = {
-        folder / name: marks.marked(picture, Path(name).suffix, marks.origin(digest, name))
-        for name, picture in pictures.items()
+        folder / name: marks.marked(it, suffix, marks.origin(report.digest, name)) for name, it in pictures.items()
     }
-    stale = [old for old in (folder.glob("*") if os.path.lexists(folder) else ()) if old not in files and is_ours(old)]
-    return _Written(files | {path: _encoded(text)}, stale)
+    there = folder.glob("*" + suffix) if os.path.lexists(folder) else ()
+    return _Made(files | {path: _encoded(text)}, [old for old in there if old not in files and is_ours(old)])
 
 
 # Each suffix's module in this folder, which is imported only when it is asked for, and the form of its `render`.
 FORMATS: dict[str, tuple[str, _Form]] = {
     ".html": ("html", _of_document),
     ".htm": ("html", _of_document),
-    ".md": ("markdown", _with_pictures),
+    ".md": ("markdown", partial(_with_pictures, ".png")),
     ".docx": ("word", _of_document),
     ".json": ("json", _of_results),
 }
-SUFFIXES = tuple(FORMATS)
 
 
-def save(
-    results: Results,
-    paths: Sequence[Path],
-    lang: str,
-    title: str | None,
-    inputs: Sequence[Path],
-    origin: bytes | None = None,
-) -> None:
-    """Write every path, or none. With an `origin`, the paths are of our own choosing, and are marked with it."""
-    check_outputs(paths, SUFFIXES, inputs)
-    report = _Report(results, lang, title)
+def write(report: Report, outputs: Outputs) -> None:
+    """Write every file, or none."""
+    outputs.check()
     stale = []
-    with staged(inputs) as staging:
-        for path in paths:
+    with staged(outputs.inputs) as staging:
+        for path in outputs.paths:
             staging.current = path
             writer, form = FORMATS[path.suffix.lower()]
-            written = form(import_module(f".{writer}", __package__).render, report, path)
-            if origin:
-                written.files[path] = marks.marked(written.files[path], path.suffix, origin)
-            for file, content in written.files.items():
-                staging.write(file, content)
-            stale += written.stale
+            made = form(_render(writer), report, path)
+            if outputs.origin:
+                made.files[path] = marks.marked(made.files[path], path.suffix, outputs.origin)
+            staging.write(made.files)
+            stale += made.stale
+        if outputs.figures:
+            staging.write(figures := _figures(report, outputs, outputs.figures))
+            stale = [picture for picture in stale if picture not in figures]
     for picture in stale:
         with suppress(OSError):
             picture.unlink()
+
+
+def save(results: Any, paths: Sequence[Path], lang: str, title: str | None, inputs: Sequence[Path]) -> None:
+    from ..layouts.association import ASSOCIATION
+
+    write(Report(results, ASSOCIATION, Presentation(lang, title), results.data.digest), Outputs(paths, inputs))
+
+
+def _figures(report: Report, outputs: Outputs, folder: Path) -> dict[Path, bytes]:
+    """The user named the folder and not the files in it, so only our own for the same input are replaced."""
+    origin = marks.origin(marks.whereabouts(outputs.inputs[0]) if outputs.inputs else report.digest)
+    files = {folder / name: it for name, it in _render("figures")(report.document, outputs.figure_format).items()}
+    for path in files:
+        if os.path.lexists(path) and marks.origin_of(path) != origin:
+            raise OutputError("output.not_ours", path=str(path))
+    return {path: marks.marked(content, path.suffix, origin) for path, content in files.items()}
+
+
+def _render(writer: str) -> Callable[..., Any]:
+    render: Callable[..., Any] = import_module(f".{writer}", __package__).render
+    return render
 
 
 def _encoded(content: str | bytes) -> bytes:
