@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.paths import user_path
 from ..report.writers import json
 from ..spec.options import Options
 from .model import Model
@@ -54,13 +54,24 @@ class Analysis(Model):
         """What the JSON holds."""
         return self._run.report.json()
 
-    def save(self, *paths: str | os.PathLike[str], lang: str | None = None, title: str | None = None) -> None:
-        """Write the report in the formats that the paths name: every path, or none of them."""
-        from ..report.writers.outputs import save
+    def save(
+        self,
+        *paths: str | os.PathLike[str],
+        lang: str | None = None,
+        title: str | None = None,
+        figures: str | os.PathLike[str] | None = None,
+        figure_format: str | None = None,
+    ) -> None:
+        """Write the report in the formats that the paths name, and each figure into `figures`: all, or nothing."""
+        from ..report.writers.outputs import Outputs, save
 
         report = self._run.report
-        asked = Options.of({"lang": lang or self._lang, "title": title or report.presentation.title})
-        save(report.results, [user_path(path) for path in paths], asked.lang, asked.title, self._inputs)
+        told = {"lang": lang or self._lang, "title": title or report.presentation.title}
+        asked = Options.of(told | {"output": [*map(Path, paths)], "figures": figures, "figure_format": figure_format})
+        presentation = replace(report.presentation, lang=asked.lang, title=asked.title)
+        if presentation != report.presentation:
+            report = replace(report, presentation=presentation)
+        save(report, Outputs.of(asked, self._inputs))
 
     def to_statsmodels(self) -> Any:
         """statsmodels' GLMResults for a maximum-likelihood fit, in the data's own units and names.

@@ -111,8 +111,9 @@ class Fit:
 
 def _finished(run: pipeline.Run, inputs: list[Path]) -> Analysis:
     analysis = Analysis(run, inputs)
-    if outputs := run.plan.spec.options.output:
-        analysis.save(*outputs)
+    options = run.plan.spec.options
+    if options.output or options.figures:
+        analysis.save(*options.output, figures=options.figures, figure_format=options.figure_format)
     return analysis
 
 

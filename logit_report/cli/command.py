@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
+from ..core.progress import Progress
 from ..i18n.messages import Message
 from ..spec.options import Options
 
 PROGRAM = "python -m logit_report"
 STANDARD_INPUT = "-"
-
-# Names the stage that the work has reached, by its key in the catalogue's `cli` section.
-Progress: TypeAlias = Callable[[str], None]
 
 
 @dataclass(frozen=True)

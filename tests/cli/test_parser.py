@@ -1,5 +1,6 @@
 """The grammar: files before or after the options, and commands from a table."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,9 @@ def test_a_command_is_one_entry_in_the_table(monkeypatch, capsys):
     with pytest.raises(SystemExit):
         main(["--help"])
     assert "logit_report count [DATA] [options]" in capsys.readouterr().out
+
+
+def test_groups_keep_each_time_that_they_were_given(monkeypatch):
+    monkeypatch.setitem(DECLARED, "exclude", replace(DECLARED["exclude"], kind="groups"))
+    arguments = ["--exclude", "a", "b", "--exclude", "c", "beetles.csv"]
+    assert parse(arguments)[1:] == (["beetles.csv"], {"exclude": [["a", "b"], ["c"]]})

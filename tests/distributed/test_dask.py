@@ -138,7 +138,7 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
             os.kill(client.run(os.getpid)[victim], 9)
 
     options = Options.of(BINARY | {"scheduler": client.scheduler.address})
-    results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options, kill_one).results
+    results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options, kill_one).report.results
     assert killed[0] > 0
     assert_same(as_dict(results, "en"), lr.analyze(frame, **BINARY).to_dict())
     client.wait_for_workers(2)

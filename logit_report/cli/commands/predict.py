@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import OptionError
 from ...core.paths import user_path
+from ...core.progress import Progress
 from ...i18n.messages import Message
 from ...spec.options import PREDICT_OPTIONS, Options
-from ..command import Command, Done, Progress
+from ..command import Command, Done
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -3,38 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from ...core.paths import user_path
+from ...core.progress import Progress
 from ...i18n.messages import Message
 from ...spec.options import DECLARED, Options
-from ..command import Command, Done, Progress
+from ..command import Command, Done
 
 
 def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     from ...io.source import input_files
-    from ...report.assembly import summary
-    from ...report.layouts.association import ASSOCIATION
-    from ...report.presentation import Presentation
-    from ...report.writers.outputs import Outputs, Report, write
+    from ...report.writers.outputs import Outputs
     from ...workflows import pipeline
-    from ..default_output import DefaultOutput
+    from ..reporting import deliver
 
     [data] = files
-    inputs = [*input_files(data), *map(user_path, filter(None, [options.config]))]
-    outputs = Outputs(list(map(user_path, options.output)), inputs)
-    outputs.check()
-    results = pipeline.run(data, options, progress).results
+    outputs = Outputs.of(options, input_files(data))
+    report = pipeline.run(data, options, progress).report
     progress("writing")
-    report = Report(results, ASSOCIATION, Presentation(options.lang, options.title), results.data.digest)
-    lines = summary(report.results, report.layout, report.presentation)
-    notices = []
-    if not outputs.paths:
-        default = DefaultOutput.of("reports/{stem}.html", data, report.digest)
-        outputs, notices = replace(outputs, paths=[default.path], origin=default.origin), default.notices
-    write(report, outputs)
-    written = filter(None, [*outputs.paths, outputs.figures])
-    return Done([*lines, *(Message("cli.wrote", path=str(path)) for path in written)], notices)
+    return deliver(report, outputs, data, "reports/{stem}.html")
 
 
 COMMAND = Command(

@@ -24,8 +24,8 @@ _DATA_FIELDS = (
 )
 
 
-def render(results: Results, lang: str) -> str:
-    return json.dumps(as_dict(results, lang), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+def render(document: JsonRow) -> str:
+    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def as_dict(results: Results, lang: str) -> JsonRow:

@@ -7,35 +7,20 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...core import marks
 from ...core.errors import OutputError
-from ..presentation import Presentation
+from ...core.paths import user_path
 from .files import check_outputs, staged
 
 if TYPE_CHECKING:
+    from ...spec.options import Options
     from ..blocks import Document
-    from ..layout import Layout
-
-
-@dataclass
-class Report:
-    """What every format is made from."""
-
-    results: Any  # of the type that the layout tells
-    layout: Layout[Any]
-    presentation: Presentation
-    digest: str  # of the data; empty for a data frame
-
-    @cached_property
-    def document(self) -> Document:
-        from ..assembly import build
-
-        return build(self.results, self.layout, self.presentation)
+    from ..report import Report
 
 
 @dataclass(frozen=True)
@@ -43,14 +28,24 @@ class Outputs:
     """Where a report goes."""
 
     paths: Sequence[Path]
-    inputs: Sequence[Path]  # never overwritten; the data come first
+    inputs: Sequence[Path]  # the data's files
+    others_read: Sequence[Path] = ()  # like the inputs, never overwritten
     figures: Path | None = None  # a folder for each figure as a file
     figure_format: str = "pdf"
     origin: bytes | None = None  # to mark the paths with, if the user did not name them
 
+    @classmethod
+    def of(cls, options: Options, inputs: Sequence[Path]) -> Outputs:
+        """What the options ask for, checked."""
+        config = [user_path(options.config)] if options.config else []
+        figures = user_path(options.figures) if options.figures else None
+        outputs = cls(list(map(user_path, options.output)), inputs, config, figures, options.figure_format)
+        outputs.check()
+        return outputs
+
     def check(self) -> None:
         """Refuse before the work what would fail after it."""
-        check_outputs(self.paths, list(FORMATS), self.inputs)
+        check_outputs(self.paths, list(FORMATS), [*self.inputs, *self.others_read])
         if self.figures and os.path.lexists(self.figures) and not self.figures.is_dir():
             raise OutputError("output.not_folder", path=str(self.figures))
 
@@ -63,19 +58,19 @@ class _Made:
 
 
 # Makes a path's files with a writer's `render`.
-_Form: TypeAlias = Callable[[Callable[..., Any], Report, Path], _Made]
+_Form: TypeAlias = Callable[[Callable[..., Any], "Report[Any]", Path], _Made]
 
 
-def _of_results(render: Callable[[Any, str], str], report: Report, path: Path) -> _Made:
-    return _Made({path: _encoded(render(report.results, report.presentation.lang))})
+def _of_json(render: Callable[[dict[str, Any]], str], report: Report[Any], path: Path) -> _Made:
+    return _Made({path: _encoded(render(report.json()))})
 
 
-def _of_document(render: Callable[[Document], str | bytes], report: Report, path: Path) -> _Made:
+def _of_document(render: Callable[[Document], str | bytes], report: Report[Any], path: Path) -> _Made:
     return _Made({path: _encoded(render(report.document))})
 
 
 def _with_pictures(
-    suffix: str, render: Callable[[Document, str], tuple[str, dict[str, bytes]]], report: Report, path: Path
+    suffix: str, render: Callable[[Document, str], tuple[str, dict[str, bytes]]], report: Report[Any], path: Path
 ) -> _Made:
     """A text, and its pictures in `NAME_files`; or in `NAME_files-2`, if they would replace any that are not ours."""
     earlier = path.read_text(encoding="utf-8", errors="replace") if os.access(path, os.R_OK) else ""
@@ -114,15 +109,15 @@ FORMATS: dict[str, tuple[str, _Form]] = {
     ".htm": ("html", _of_document),
     ".md": ("markdown", partial(_with_pictures, ".png")),
     ".docx": ("word", _of_document),
-    ".json": ("json", _of_results),
+    ".json": ("json", _of_json),
 }
 
 
-def write(report: Report, outputs: Outputs) -> None:
+def save(report: Report[Any], outputs: Outputs) -> None:
     """Write every file, or none."""
     outputs.check()
     stale = []
-    with staged(outputs.inputs) as staging:
+    with staged([*outputs.inputs, *outputs.others_read]) as staging:
         for path in outputs.paths:
             staging.current = path
             writer, form = FORMATS[path.suffix.lower()]
@@ -139,13 +134,7 @@ def write(report: Report, outputs: Outputs) -> None:
             picture.unlink()
 
 
-def save(results: Any, paths: Sequence[Path], lang: str, title: str | None, inputs: Sequence[Path]) -> None:
-    from ..layouts.association import ASSOCIATION
-
-    write(Report(results, ASSOCIATION, Presentation(lang, title), results.data.digest), Outputs(paths, inputs))
-
-
-def _figures(report: Report, outputs: Outputs, folder: Path) -> dict[Path, bytes]:
+def _figures(report: Report[Any], outputs: Outputs, folder: Path) -> dict[Path, bytes]:
     """The user named the folder and not the files in it, so only our own for the same input are replaced."""
     origin = marks.origin(marks.whereabouts(outputs.inputs[0]) if outputs.inputs else report.digest)
     files = {folder / name: it for name, it in _render("figures")(report.document, outputs.figure_format).items()}
