@@ -6,6 +6,7 @@
   const controls = [...form.querySelectorAll("input, select")];
   const output = form.querySelector("output");
   const ALIAS_TOLERANCE = 1e-5;
+  const LONGEST_SHOWN_BYTES = 15;
 
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const dot = (left, right) => sum(left.map((value, i) => value * right[i]));
@@ -56,10 +57,27 @@
     return Math.max(total, 0);
   }
 
-  function predict(values) {
-    const empty = values.findIndex(Number.isNaN);
-    if (empty >= 0) return { note: model.inputs[empty].empty };
+  // Gives a number only for spellings that the predict command reads as that same number in any file.
+  function read(control, input) {
+    if (control.options) return { value: control.selectedIndex };
+    // Narrowing full-width digits would also turn 10² into 102.
+    if (/[²³¹⁰-₉]/.test(control.value)) return { note: input.unreadable };
+    const narrow = (text) => text.normalize("NFKC").trim().replace(/^−/, "-");
+    const text = narrow(control.value);
+    if (!text) return { note: input.empty };
+    const mayBeThousands = /^[-+]?[1-9]\d{0,2}([.,])\d{3}$/.exec(text);
+    if (mayBeThousands && (mayBeThousands[1] === "," || input.decimal === ",")) return { note: input.ambiguous };
+    if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?$/.test(text)) return { note: input.unreadable };
+    const value = Number(text.replace(",", "."));
+    const isMarked = input.missing.map(narrow).some((mark) => mark === text || (mark && Number(mark) === value));
+    return isMarked ? { note: input.marked } : { value };
+  }
 
+  function predict(readings) {
+    const unread = readings.find((reading) => reading.note);
+    if (unread) return unread;
+
+    const values = readings.map((reading) => reading.value);
     const evaluate = (piece) => transforms[piece.transform](values[piece.input], piece.argument);
     const product = (column) => column.reduce((total, piece) => total * evaluate(piece), 1);
     const broken = model.columns.flat().find((piece) => !Number.isFinite(evaluate(piece)));
@@ -67,7 +85,12 @@
 
     const row = model.columns.map((column, i) => (product(column) - model.centres[i]) / model.scales[i]);
     const holds = (alias) => Math.abs(product(alias.column) / alias.scale - dot(alias.weights, row)) <= ALIAS_TOLERANCE;
-    if (!model.aliases.every(holds)) return { note: model.words.unseen };
+    const unseen = model.aliases.find((alias) => !holds(alias));
+    if (unseen) {
+      const tied = [unseen.column, ...model.columns.filter((_, i) => Math.abs(unseen.weights[i]) > ALIAS_TOLERANCE)];
+      const names = new Set(tied.flat().map((piece) => model.inputs[piece.input].label));
+      return { note: model.words.unseen.replace("{names}", () => [...names].join(model.words.comma)) };
+    }
 
     const eta = dot(row, model.beta) + (model.offset === null ? 0 : values[model.offset]);
     const margin = covariance ? model.critical * Math.sqrt(variance(row)) : 0;
@@ -86,7 +109,12 @@
   }
 
   function update() {
-    const answer = predict(controls.map((control) => control.selectedIndex ?? control.valueAsNumber));
+    const answer = predict(controls.map((control, i) => read(control, model.inputs[i])));
+    // A closed list shows only the start of a long level, so that is repeated under it.
+    for (const list of form.querySelectorAll("select")) {
+      const level = list.selectedOptions[0].text;
+      list.nextElementSibling.textContent = new Blob([level]).size > LONGEST_SHOWN_BYTES ? level : "";
+    }
     for (const key of ["probability", "low", "high"]) output.dataset[key] = answer[key] ?? "";
     output.querySelector("strong").textContent = "probability" in answer ? percent(answer.probability) : "–";
     output.querySelector(".limits").textContent =

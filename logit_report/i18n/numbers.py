@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 MINUS = "−"
 
@@ -27,20 +27,20 @@ def fixed(value: float, decimals: int) -> str:
     return _signed(f"{value:,.{decimals}f}")
 
 
-def _decimals(value: float, digits: int) -> int:
+def decimals_for(value: float, digits: int) -> int:
     """How many decimals show this many significant digits."""
     return max(0, digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))) if value else 0
 
 
 def significant(value: float, digits: int = 3) -> str:
     """At least this many significant digits, and all those before the decimal point."""
-    return fixed(value, _decimals(value, digits))
+    return fixed(value, decimals_for(value, digits))
 
 
 def together(*values: float) -> list[str]:
     """An estimate and its limits to the same decimals: enough to show their spread, and on which side of 0 each is."""
-    decimals = max(_decimals(max(map(abs, values)), 3), _decimals(max(values) - min(values), 2))
-    decimals = max(decimals, *(min(_decimals(value, 1), decimals + 6) for value in values))
+    decimals = max(decimals_for(max(map(abs, values)), 3), decimals_for(max(values) - min(values), 2))
+    decimals = max(decimals, *(min(decimals_for(value, 1), decimals + 6) for value in values))
     return [fixed(value, decimals) for value in values]
 
 
@@ -61,13 +61,15 @@ def means(*groups: tuple[float, float | None]) -> list[str]:
     """Each group as "mean (SD)", all to the same decimals."""
     largest = max(abs(value or 0) for group in groups for value in group)
     widest = max(sd or 0 for _, sd in groups)
-    decimals = max(min(2, _decimals(largest, 3)), _decimals(largest, 2), _decimals(widest, 2))
+    decimals = max(min(2, decimals_for(largest, 3)), decimals_for(largest, 2), decimals_for(widest, 2))
     return [fixed(mean, decimals) + ("" if sd is None else f" ({fixed(sd, decimals)})") for mean, sd in groups]
 
 
 def score(value: float) -> str:
     """A measure between 0 and 1, such as an AUC, which reads 0 or 1 only when it is."""
-    return fixed(value, min(9, max(3, _decimals(value, 2), _decimals(1 - value, 1))))
+    if 0.9995 <= value < 1 - 1e-9:
+        return ">0.999"
+    return "<0.00001" if 1e-15 < value < 1e-5 else fixed(value, max(3, decimals_for(round(value, 15), 2)))
 
 
 def mean_count(value: float) -> str:
@@ -82,9 +84,20 @@ def amount(value: float, digits: int = 4) -> str:
     return text.replace(",", "") if abs(value) < 10_000 else text
 
 
-def coefficient(value: float) -> str:
-    """Four decimals, as statsmodels prints, and more where those would show under three digits."""
-    return fixed(value, 4) if abs(value) >= 0.01 or abs(value) < 1e-30 else significant(value)
+def outward(low: float, high: float) -> tuple[float, float]:
+    """A range widened to two digits of its length, so that its ends are seldom one person's exact values.
+
+    A range of positive numbers stays positive, since it may be under a logarithm.
+    """
+
+    def rounded(value: float, exponent: int, rounding: str) -> float:
+        return float(Decimal(repr(float(value))).scaleb(-exponent).to_integral_value(rounding).scaleb(exponent))
+
+    if not high > low:
+        return low, high
+    exponent = math.floor(math.log10(high - low)) - 1
+    finest = min(exponent, math.floor(math.log10(low))) if low > 0 else exponent
+    return rounded(low, finest, ROUND_FLOOR), rounded(high, exponent, ROUND_CEILING)
 
 
 def ratio(value: float, extra: int = 0) -> str:

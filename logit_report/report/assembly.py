@@ -6,24 +6,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..core.errors import OptionError
 from ..i18n.strings import visible
-from .blocks import Block, Disclosure, Document, Figure, Section, Table
+from .blocks import Block, Disclosure, Document, Figure, Section
 from .layout import Layout, SectionSpec
 from .places import Kind
 from .presentation import Presentation
+from .tables import Table
 from .translator import Translator
 
 R = TypeVar("R")
 
 
-def build(results: R, layout: Layout[R] | str, presentation: Any) -> Document:
-    if isinstance(layout, str):
-        from .layouts.association import ASSOCIATION
-
-        return build(results, ASSOCIATION, Presentation(layout, presentation))  # type: ignore[misc]
+def build(results: R, layout: Layout[R], presentation: Presentation) -> Document:
     say = layout.translator(results, presentation)
     body, appendix = chosen_sections(layout, presentation.sections)
     opening = SectionSpec[R]("", lambda results, say: Section("", tuple(layout.opening(results, say))))
@@ -114,13 +111,14 @@ class _Numbering:
                 return replace(block, blocks=self._blocks(block.blocks))
             case Figure():
                 return replace(block, number=self._next("figure", block.name))
-            case Table() if block.caption and not self._in_appendix:
-                return replace(block, number=self._next("table", block.name))
+            case Table():
+                forest = block.forest and replace(block.forest, number=self._next("figure", block.forest.name))
+                return replace(block, number=self._next("table", block.name), forest=forest)
         return block
 
     def _next(self, kind: Kind, name: str) -> str:
         self._counts[kind] += 1
-        place = self._say(f"page.{kind}", number=self._counts[kind])
+        place = self._say(f"page.appendix_{kind}" if self._in_appendix else f"page.{kind}", number=self._counts[kind])
         return self._say("page.numbered", place=self._note(kind, name, place))
 
     def _note(self, kind: Kind, name: str, place: str) -> str:

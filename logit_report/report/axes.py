@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..i18n import numbers
@@ -45,18 +45,30 @@ class Axis:
     ticks: tuple[tuple[float, str], ...]
     log: bool = False
     origin: float | None = None  # where the line of no difference is drawn
+    is_categorical: bool = False
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def position(self, value: float) -> float:
+        """0 at the low end and 1 at the high end. It is finite even for a value that is not."""
+        if self.log:
+            return math.log(min(max(value, 1e-150), 1e150) / self.low) / math.log(self.high / self.low)
+        return min(max((value - self.low) / (self.high - self.low), -1e12), 1e12)
 
     def place(self, value: float) -> float:
         """From 0 to 1. What lies beyond an end is put on it."""
-        value = min(max(value, self.low), self.high)
+        return min(max(self.position(value), 0.0), 1.0)
+
+    def value_at(self, position: float) -> float:
         if self.log:
-            return math.log(value / self.low) / math.log(self.high / self.low)
-        return (value - self.low) / (self.high - self.low)
+            return self.low * math.pow(self.high / self.low, position)
+        return self.low + position * (self.high - self.low)
 
     def mark(self, span: PlottedEstimate) -> Mark:
         low = span.value if span.low is None else span.low
         high = span.value if span.high is None else span.high
-        at = self.place(span.value) if self.low <= span.value <= self.high else None
+        at = self.place(span.value) if self.holds(span.value) else None
         return Mark(at, self.place(low), self.place(high), low < self.low, high > self.high, span.hollow)
 
 
@@ -79,6 +91,11 @@ def linear_axis(
     step = _step(high - low)
     ticks = [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return Axis(title, low, high, tuple((tick, text(tick)) for tick in ticks), origin=origin)
+
+
+def category_axis(title: str, categories: Sequence[str]) -> Axis:
+    """The categories stand at 0, 1, 2 and so on."""
+    return Axis(title, -0.5, len(categories) - 0.5, tuple(enumerate(categories)), is_categorical=True)
 
 
 def share_axis(title: str, values: Iterable[float] = (1,)) -> Axis:

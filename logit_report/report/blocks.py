@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
-from .axes import Axis, PlottedEstimate
-from .plots import Chart, Strip, StripPlot
-
-_STRIPS_TO_A_PAGE = 36
+from .plots import Chart
+from .tables import Table
 
 
 @dataclass(frozen=True)
@@ -33,54 +31,27 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Row:
-    """The first cell names the row. A group heads the members under it."""
-
-    cells: tuple[str, ...]
-    role: Literal["plain", "group", "member"] = "plain"
-    span: PlottedEstimate | None = None
-    stressed: bool = False
+class KeyFigure:
+    label: str  # "Risk ratio"
+    value: str  # "1.42"
+    detail: str = ""  # "95% CI 1.10 to 1.83"
 
 
 @dataclass(frozen=True)
-class Forest:
-    """Draws the spans of a table's rows, beside the column that gives them as numbers."""
+class KeyFigures:
+    """Two to five numbers that answer the report's question, set large on the first screen."""
 
-    axis: Axis
-    column: int
-    caption: str
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    caption: str
-    headings: tuple[str, ...]
-    rows: tuple[Row, ...]
-    notes: tuple[str, ...] = ()
-    text_columns: int = 1  # the columns after these hold numbers
-    forest: Forest | None = None
-    number: str = ""  # such as "Table 1.", given when the document is assembled
-
-    def forest_plots(self) -> list[StripPlot]:
-        """The forest as charts of a page each, for formats that cannot draw inside a table."""
-        if self.forest is None:
-            return []
-        pages: list[list[Strip]] = [[]]
-        for row in self.rows:
-            if len(pages[-1]) >= _STRIPS_TO_A_PAGE - (0 if row.role == "member" else 10):
-                pages.append([])
-            if row.span or row.role != "member" or row.cells[self.forest.column]:
-                pages[-1].append(Strip(row.cells[0], row.span, text=row.cells[self.forest.column], role=row.role))
-        return [StripPlot(self.forest.caption, self.forest.axis, tuple(page)) for page in pages if page]
+    figures: tuple[KeyFigure, ...]
 
 
 @dataclass(frozen=True)
 class Figure:
+    """One chart, or several side by side, under one caption."""
+
     name: str
     caption: str
     charts: tuple[Chart, ...]
-    number: str = ""  # given when the document is assembled
+    number: str = ""  # such as "Figure 1.", given when the document is assembled
 
 
 @dataclass(frozen=True)
@@ -118,14 +89,19 @@ class Calculator:
     model: dict[str, Any]  # what calculator.js reads
 
 
-Block = Paragraph | Bullets | Code | Table | Figure | Panel | Disclosure | Calculator
+Block = Paragraph | Bullets | Code | KeyFigures | Table | Figure | Panel | Disclosure | Calculator
+
+
+def unknown(block: object) -> NoReturn:
+    """What a writer does with a block that it cannot write, so that none is dropped in silence."""
+    raise TypeError(f"this writer does not know a block of type {type(block).__name__}")
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: tuple[Block, ...]
-    name: str = ""  # that of its SectionSpec
+    name: str = ""  # that of its SectionSpec, given when the document is assembled
 
     @property
     def interactive(self) -> bool:

@@ -9,7 +9,7 @@ from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
 from ..results.results import Results
 from .translator import Translator, is_clear
-from .vocabulary import Scale, exp, is_adjusted
+from .vocabulary import Scale, exp, has_probabilities, is_adjusted
 
 _LONGEST_LIST = 4
 _MOST_CONDITIONAL = 6
@@ -34,7 +34,7 @@ def headline(results: Results, say: Translator, predictor: Predictor) -> str:
 def probabilities(results: Results, say: Translator, predictor: Predictor) -> str:
     """The adjusted probabilities, which make an odds ratio tangible."""
     points = predictor.adjusted
-    if len(points) < 2:
+    if len(points) < 2 or not has_probabilities(results):
         return ""
     kind = "level" if predictor.variable.levels else "value"
     if many := len(points) > _LONGEST_LIST:
@@ -86,7 +86,10 @@ def _change(say: Translator, section: str, value: float) -> str:
     """Such as "14% lower odds"."""
     ratio = exp(value)
     if ratio >= _TOLD_AS_TIMES:
-        return say(f"{section}.times", ratio=numbers.ratio(ratio))
+        return say(
+            f"{section}.times",
+            ratio=numbers.ratio(ratio) if say.decimals is None else numbers.fixed(ratio, say.decimals),
+        )
     return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=_percent(ratio))
 
 

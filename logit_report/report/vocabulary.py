@@ -6,7 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from ..i18n import numbers
+from ..i18n import numbers, precision
 from ..i18n.messages import Message
 from ..i18n.strings import fold, visible
 from ..results.results import Results
@@ -44,6 +44,17 @@ def is_adjusted(results: Results) -> bool:
     return len(results.predictors) > 1
 
 
+def has_probabilities(results: Results) -> bool:
+    """Whether the model gives absolute probabilities. If it does not, none may appear in the report."""
+    unanchored = results.data.case_control and results.options.prevalence is None
+    return results.model.no_probabilities is None and not unanchored
+
+
+def sample_shows_risk(results: Results) -> bool:
+    """Whether the share with the event in this sample is a risk, and not a consequence of how it was chosen."""
+    return has_probabilities(results) and not results.data.case_control
+
+
 def exp(value: float) -> float:
     """Never zero or an overflow, which separated data could otherwise give."""
     return math.exp(min(max(value, -700), 700))
@@ -59,16 +70,26 @@ class Scale:
     short: str  # "OR"
     title: str  # "Odds ratios"
     quantity: str  # what is compared: "odds"
+    decimals: int | None
 
     @classmethod
     def of(cls, link: str, say: Translator) -> Scale:
         is_ratio, named = link == "logit", say(f"link.{link}")
         kind = "odds" if is_ratio else "link"
-        words = (say(f"measure.{kind}_{form}", link=named) for form in ("name", "short", "title", "quantity"))
-        return cls(is_ratio, named, *words)
+        name, short, title, quantity = (
+            say(f"measure.{kind}_{form}", link=named) for form in ("name", "short", "title", "quantity")
+        )
+        return cls(is_ratio, named, name, short, title, quantity, say.decimals)
+
+    @property
+    def style(self) -> precision.Style:
+        return precision.RATIO if self.is_ratio else precision.DIFFERENCE
 
     def shown(self, value: float) -> float:
         return exp(value) if self.is_ratio else value
 
     def format(self, *values: float) -> list[str]:
+        """An estimate and its limits, for a sentence."""
+        if self.decimals is not None:
+            return self.style.alone(*map(self.shown, values), asked=self.decimals)
         return numbers.ratios(*map(exp, values)) if self.is_ratio else numbers.together(*values)

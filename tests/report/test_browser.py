@@ -12,8 +12,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 import logit_report as lr
-from logit_report.report.assembly import build
 from logit_report.report.writers import html
+from tests.report.documents import build
 from tests.support import EXAMPLES, awkward, titanic
 
 PHONE, DESKTOP = 390, 1280

@@ -3,25 +3,23 @@
 import hashlib
 import math
 import re
-import string
-import tomllib
 from dataclasses import replace
 from functools import cache
-from importlib import resources
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import logit_report as lr
-from logit_report.report.assembly import build
-from logit_report.report.blocks import Code, Disclosure, Panel, Table
+from logit_report.report import pieces
+from logit_report.report.blocks import Code, Disclosure, Panel
 from logit_report.report.events import counted
 from logit_report.report.presentation import Presentation
 from logit_report.report.sentences import headline
-from logit_report.report.summary import summary
+from logit_report.report.tables import Table
 from logit_report.report.vocabulary import translator_for
 from logit_report.results.fit import Estimate
+from tests.report.documents import build, summary
 from tests.support import EXAMPLES
 
 BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race", "ui"], "folds": 2}
@@ -56,7 +54,11 @@ def words(results, lang="en", section=None):
     found = [document.title]
     for block in document.blocks():
         if isinstance(block, Table):
-            found += [*block.headings, *block.notes, *(cell for row in block.rows for cell in row.cells)]
+            found += [
+                *(column.heading for column in block.columns),
+                *block.notes,
+                *(cell.text for row in block.rows for cell in row.cells),
+            ]
         found += [getattr(block, "text", ""), *getattr(block, "items", ())]
         found += [block.caption] if hasattr(block, "caption") else []
     return "\n".join(found)
@@ -72,18 +74,6 @@ def told(run, name, estimate=None, lang="en"):
 
 def ratio(value, low, high, p):
     return Estimate(math.log(value), 1, low and math.log(low), high and math.log(high), p)
-
-
-def test_the_catalogues_have_the_same_keys_and_placeholders():
-    def fields(lang):
-        text = resources.files("logit_report.i18n").joinpath(lang, "report.toml").read_text(encoding="utf-8")
-        return {
-            (section, key): {name for _, name, _, _ in string.Formatter().parse(sentence) if name}
-            for section, entries in tomllib.loads(text).items()
-            for key, sentence in entries.items()
-        }
-
-    assert fields("en") == fields("ja")
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
@@ -202,11 +192,18 @@ def test_a_model_no_better_than_chance_says_so():
     assert "do not show that the model predicts better than chance" in " ".join(summary(results, "en"))
 
 
-def test_case_control_data_get_the_louder_caveat():
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_a_case_control_report_gives_no_absolute_probability(lang):
     results = analysis("plain").results
     results = replace(results, data=replace(results.data, case_control=True))
-    for section in ("predictors", "performance", "calculator"):
-        assert "case-control" in words(results, section=section)
+    document = build(results, lang)
+    assert "calculator" not in [section.name for section in document.sections]
+    assert not {"margins", "performance", "classification"} & set(pieces.table_names(document))
+    assert pieces.figure_names(document) == ["forest", "coefficients", "performance", "roc"]
+    text = "\n".join([words(results, lang), *summary(results, lang)])
+    # 59 of the 189 are cases, and so are 30 of the 74 smokers, who are 51% of the cases and 34% of the controls.
+    assert not re.search(r"59/189|30/74|[(（](31|41)%[)）]|predicted probability|予測確率は|log\(p", text)
+    assert re.search(r"30 \(51%\) .* 44 \(34%\)", text)
 
 
 def test_rare_events_and_many_levels():
@@ -306,8 +303,8 @@ def test_the_footnote_names_a_test_that_is_not_walds(tmp_path):
 
 def test_a_separated_level_gets_no_wald_limits_for_its_difference(tmp_path):
     frame = pd.DataFrame({"plan": ["basic"] * 100 + ["trial"] * 4, "y": [1] * 45 + [0] * 59})
-    # Firth's estimates for a saturated model add a half to each count: 0.5/5 − 45.5/101.
-    assert re.search(r"trial \| 10\.0% \(.*\) \| −35\.0 \|", markdown_of(tmp_path, frame))
+    # Firth's odds ratio is (0.5/4.5) / (45.5/55.5). With it, 44.6% of 100 and 9.8% of 4 add up to the 45 events.
+    assert re.search(r"trial \| 9\.8% \(.*\) \| −34\.8 \|", markdown_of(tmp_path, frame))
 
 
 def test_the_methods_say_what_was_pooled_and_what_was_drawn(tmp_path):

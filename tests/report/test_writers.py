@@ -18,13 +18,13 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from logit_report.i18n.strings import visible
-from logit_report.report.assembly import build
 from logit_report.report.axes import PlottedEstimate, share_axis
-from logit_report.report.blocks import Paragraph, Table
+from logit_report.report.blocks import Paragraph
 from logit_report.report.charts import export
 from logit_report.report.plots import Strip, StripPlot
-from logit_report.report.summary import summary
+from logit_report.report.tables import Table
 from logit_report.report.writers import html, markdown, word
+from tests.report.documents import build, summary
 from tests.support import AWKWARD, EXAMPLES, awkward, titanic
 
 
@@ -73,7 +73,12 @@ def test_every_format_shows_the_same_tables_and_sentences(analysis, lang):
     document = build(analysis().results, lang, None)
     document = replace(document, sections=tuple(document.static_sections))
     tables = [block for block in document.blocks() if isinstance(block, Table)]
-    expected = [list(cells) for table in tables for cells in (table.headings, *(row.cells for row in table.rows))]
+    expected = []
+    for table in tables:
+        expected += [
+            [column.heading for column in table.columns],
+            *([cell.text for cell in row.cells] for row in table.rows),
+        ]
     prose = [document.title, *(block.text for block in document.blocks() if hasattr(block, "text"))]
     (latex,) = (text for text in prose if text.startswith("\\begin{aligned}"))
     prose.remove(latex)
@@ -97,7 +102,7 @@ def test_awkward_text_reaches_the_report_as_text():
     for text in map(visible, AWKWARD):
         assert f"{text}, per 1" in names
         assert text in names
-    assert page.tags.count("script") == 2
+    assert page.tags.count("script") == 3
     assert "<i>A title</i>" in page.text
     assert ">$5-$10</text>" in source
     assert not any("\x1b" in line or "\n" in line for line in summary(results, "en"))
@@ -154,7 +159,7 @@ def test_word_repeats_headings_describes_pictures_and_embeds_its_font():
 
 def test_pictures_draw_japanese_glyphs_and_survive_those_they_lack():
     def picture(label):
-        return export.png(StripPlot("", share_axis(""), (Strip(label, PlottedEstimate(0.5)),))).data
+        return export.png(StripPlot("", share_axis(""), (Strip(label, PlottedEstimate(0.5)),)))[0].data
 
     assert len({picture("年齢"), picture("性別"), picture("나이")}) == 3
 

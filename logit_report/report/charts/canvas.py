@@ -1,13 +1,13 @@
-"""A list of shapes in CSS pixels, with y running down the page.
+"""A chart laid out as shapes in CSS pixels, with y running down the page.
 
-matplotlib's Axes and ticks cost tens of milliseconds for each chart and cannot wrap a label, so charts are laid
-out here and handed straight to its renderers.
+matplotlib's Axes cost tens of milliseconds for each chart and cannot wrap a label, so charts are laid out here.
+`export` hands the shapes straight to matplotlib's renderers, and `figure` turns them into Axes when they are wanted.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
@@ -25,6 +25,7 @@ COLOURS = {
     "muted": "#59626d",
     "guide": "#8b949e",
     "grid": "#e6e9ec",
+    "wash": "#f4f6f8",
     "tint": "#a9c6de",
     "series-0": "#1b5a8c",
     "series-1": "#c2570c",
@@ -35,6 +36,8 @@ COLOURS = {
 }
 TEXT = 12.0
 LINE_HEIGHT = 16.0
+TICK = 4.0
+RING = 1.4  # the outline of a hollow dot
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,22 @@ class Stroke:
     colour: str
     width: float = 1
     dashes: tuple[float, ...] = ()
-    cap: Literal["butt", "round", "projecting"] = "butt"
 
 
 @dataclass(frozen=True)
 class Fill:
     outline: Sequence[Point]
     colour: str
+    opacity: float = 1
+
+
+@dataclass(frozen=True)
+class Dots:
+    centres: Sequence[Point]
+    colour: str
+    hollow: bool = False
+    square: bool = False
+    size: float = 7.5
     opacity: float = 1
 
 
@@ -63,22 +75,17 @@ class Label:
     bold: bool
 
 
+Shape = Stroke | Fill | Dots | Label
+
+
 @dataclass
-class Canvas:
-    width: float
-    height: float = 0
-    shapes: list[Stroke | Fill | Label] = field(default_factory=list)
+class Layer:
+    shapes: list[Shape] = field(default_factory=list)
 
-    def add(self, shape: Stroke | Fill) -> None:
-        if shape.lines if isinstance(shape, Stroke) else shape.outline:
+    def add(self, shape: Stroke | Fill | Dots) -> None:
+        """An empty shape is left out."""
+        if shape.lines if isinstance(shape, Stroke) else shape.outline if isinstance(shape, Fill) else shape.centres:
             self.shapes.append(shape)
-
-    def dots(self, centres: Iterable[Point], colour: str, hollow: bool = False, square: bool = False) -> None:
-        """A dot is the cap of a very short line, which takes a tenth of the bytes of a circle's curves."""
-        lines = [[(x - 0.1, y), (x + 0.1, y)] for x, y in centres]
-        size = 6.5 if square else 7.5
-        for tone, diameter in [(colour, size), ("paper", size - 2.8)][: 1 + hollow]:
-            self.add(Stroke(lines, tone, diameter, cap="projecting" if square else "round"))
 
     def text(
         self,
@@ -94,33 +101,90 @@ class Canvas:
             self.shapes.append(Label(line, x, top + number * LINE_HEIGHT + TEXT, anchor, colour, bold))
         return top + len(lines) * LINE_HEIGHT
 
-    def horizontal_axis(self, axis: Axis, left: float, right: float, y: float) -> None:
-        """Draws the axis at the foot of a chart, and ends the canvas below it."""
-        ticks = [(left + axis.place(value) * (right - left), text) for value, text in axis.ticks]
-        self.add(Stroke([[(left, y), (right, y)], *([(x, y), (x, y + 4)] for x, _ in ticks)], "guide"))
-        pivot = next((index for index, (value, _) in enumerate(axis.ticks) if value == axis.origin), 0)
-        for x, text in _uncrowded([(self._inside(x, text), text) for x, text in ticks], pivot):
-            self.text([text], x, y + 5, "center", "muted")
-        title = wrap(axis.title, self.width - 4)
-        middle = self._inside((left + right) / 2, max(title, key=measure, default=""))
-        self.height = self.text(title, middle, y + 7 + LINE_HEIGHT, "center") + 3
 
-    def _inside(self, x: float, text: str) -> float:
-        half = measure(text) / 2 + 1
+@dataclass
+class Frame:
+    """The rectangle in which data are drawn. Without a `y` axis, heights in it mean nothing.
+
+    `marks` are the data. `scales` are the grid, ticks and titles, which matplotlib's Axes would draw for themselves.
+    """
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    x: Axis
+    y: Axis | None = None
+    marks: Layer = field(default_factory=Layer)
+    scales: Layer = field(default_factory=Layer)
+    # The horizontal axis as it was written: the lines of each tick's label and of the title. None if it was not.
+    x_labels: dict[float, list[str]] | None = None
+    x_title: list[str] = field(default_factory=list)
+
+    def across(self, share: float) -> float:
+        return self.left + share * (self.right - self.left)
+
+    def up(self, share: float) -> float:
+        return self.bottom - share * (self.bottom - self.top)
+
+
+@dataclass
+class Canvas(Layer):
+    width: float = 0
+    height: float = 0
+    frames: list[Frame] = field(default_factory=list)
+
+    def all_shapes(self) -> Iterator[Shape]:
+        """In the order of painting."""
+        for frame in self.frames:
+            yield from (*frame.scales.shapes, *frame.marks.shapes)
+        yield from self.shapes
+
+    def horizontal_axis(self, frame: Frame) -> None:
+        """Draws the axis at the foot of a frame, and ends the canvas below it."""
+        axis, y = frame.x, frame.bottom
+        places = {value: frame.across(axis.place(value)) for value, _ in axis.ticks}
+        ticks = ([(x, y), (x, y + TICK)] for x in places.values())
+        frame.scales.add(Stroke([[(frame.left, y), (frame.right, y)], *ticks], "guide"))
+        frame.x_labels = self._tick_labels(frame, places)
+        for value, lines in frame.x_labels.items():
+            frame.scales.text(lines, self._inside(places[value], lines), y + TICK + 1, "center", "muted")
+        top = y + TICK + 3 + LINE_HEIGHT * max(map(len, frame.x_labels.values()), default=1)
+        frame.x_title = wrap(axis.title, self.width - 4)
+        self.height = (
+            frame.scales.text(frame.x_title, self._inside(frame.across(0.5), frame.x_title), top, "center") + 3
+        )
+
+    def _tick_labels(self, frame: Frame, places: dict[float, float]) -> dict[float, list[str]]:
+        """Every category, wrapped. Of numbers, every one or every second or third, so that none touch."""
+        axis = frame.x
+        if axis.is_categorical:
+            room = (frame.right - frame.left) / len(axis.ticks) - 4
+            return {value: wrap(text, room) for value, text in axis.ticks}
+        origin = next((index for index, (value, _) in enumerate(axis.ticks) if value == axis.origin), 0)
+        for stride in range(1, len(axis.ticks) + 1):
+            kept = axis.ticks[origin % stride :: stride]
+            centred = [(self._inside(places[value], [text]), measure(text)) for value, text in kept]
+            if all(x2 - x1 >= (width1 + width2) / 2 + 4 for (x1, width1), (x2, width2) in pairwise(centred)):
+                return {value: [text] for value, text in kept}
+        return {}
+
+    def _inside(self, x: float, lines: Sequence[str]) -> float:
+        """The nearest centre to `x` at which the lines stay on the canvas."""
+        half = widest(lines) / 2 + 1
         return min(max(x, half), self.width - half)
+
+
+def box(left: float, top: float, right: float, bottom: float) -> list[Point]:
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
 def measure(text: str, bold: bool = False) -> float:
     return fonts.width(text, TEXT, bold)
 
 
-def _uncrowded(labels: list[tuple[float, str]], pivot: int) -> list[tuple[float, str]]:
-    """Every label, or every second or third, so that none touch. The one at `pivot` always stays."""
-    for stride in range(1, len(labels) + 1):
-        kept = labels[pivot % stride :: stride]
-        if all(x2 - x1 >= (measure(a) + measure(b)) / 2 + 4 for (x1, a), (x2, b) in pairwise(kept)):
-            return kept
-    return []
+def widest(lines: Sequence[str], bold: bool = False) -> float:
+    return max((measure(line, bold) for line in lines), default=0)
 
 
 def wrap(text: str, width: float, bold: bool = False, most: int = 9) -> list[str]:
@@ -130,7 +194,7 @@ def wrap(text: str, width: float, bold: bool = False, most: int = 9) -> list[str
     lines = [""]
     for word in re.findall(r"[!-~]+|.", text):
         for part in [word] if measure(word, bold) <= width else word:
-            if part != " " and measure(lines[-1] + part, bold) > width:
+            if part != " " and lines[-1] and measure(lines[-1] + part, bold) > width:
                 lines.append("")
             lines[-1] += part
     lines = [line.strip() for line in lines]

@@ -1,4 +1,7 @@
-"""Charts as SVG for a web page and as PNG for the other formats, through matplotlib's renderers."""
+"""Charts as SVG for a web page and as PNG for Word and Markdown, through matplotlib's renderers.
+
+Nothing here reads or sets `rcParams`, so the pictures are the same in any program and from any thread.
+"""
 
 # matplotlib ships no type hints for its SVG and Agg renderers.
 # mypy: allow-untyped-calls
@@ -7,30 +10,28 @@ from __future__ import annotations
 
 import html
 import io
+import math
 import re
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, IdentityTransform
-from PIL import Image
+from matplotlib.transforms import Affine2D
 
-from ..plots import Chart, Plot
-from . import fonts, plot, strips
-from .canvas import COLOURS, TEXT, Canvas, Fill, Label, Stroke
+from ..plots import Chart
+from . import drawing, fonts
+from .canvas import COLOURS, RING, TEXT, Canvas, Dots, Fill, Label, Point, Stroke, box
 
-WIDTHS = {"small": 330, "square": 290, "wide": 660}
 _PNG_SCALE = 3  # 288 dots per inch
 _VARIABLES = {code: f"var(--{name})" for name, code in COLOURS.items()}
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
 
 class Picture(NamedTuple):
@@ -43,28 +44,34 @@ class Picture(NamedTuple):
 
 def svg(chart: Chart, width: float | None = None) -> str:
     """An element for a page whose style sheet gives the font and the colour variables. Text stays text."""
-    canvas = _draw(chart, width)
+    canvas = drawing.draw(chart, width)
     output = io.StringIO()
-    with rc_context({"svg.fonttype": "none"}):
-        renderer = RendererSVG(canvas.width, canvas.height, output, metadata=_NO_METADATA)
-        for shape in canvas.shapes:
-            if isinstance(shape, Label):
-                _live_text(renderer, shape, canvas.height)
-            else:
-                _paint(renderer, shape, canvas.height, 1)
-        renderer.finalize()
-    # matplotlib's header holds a style rule for every element, which must not reach the page.
-    body = output.getvalue().partition("</defs>")[2]
-    body = re.sub(r"\s*(<(?:path|text) [^>]*>)", lambda tag: _restyled(tag[1]), body).strip()
+    renderer = RendererSVG(canvas.width, canvas.height, output, metadata=_NO_METADATA)
+    labels = []
+    for shape in canvas.all_shapes():
+        if isinstance(shape, Label):
+            labels.append(_live_text(shape))
+        else:
+            _paint(renderer, shape, canvas.height, 1)
+    renderer.finalize()
+    # Only the paths are kept: matplotlib's header holds a style rule for every element, which must not reach the page.
+    paths = re.sub(r"\s+", " ", "".join(re.findall(r"<path [^>]*>", output.getvalue())))
+    paths = re.sub(r"#[0-9a-f]{6}", lambda code: _VARIABLES[code[0]], paths)
     size = f'width="{canvas.width:g}" height="{canvas.height:g}" viewBox="0 0 {canvas.width:g} {canvas.height:g}"'
-    return f'<svg class="chart" {size} role="img" aria-label="{html.escape(chart.alt)}">{body}'
+    return f'<svg class="chart" {size} role="img" aria-label="{html.escape(chart.alt)}">{paths}{"".join(labels)}</svg>'
 
 
-def png(chart: Chart) -> Picture:
-    canvas = _draw(chart, None)
+def png(chart: Chart, height: float = math.inf) -> list[Picture]:
+    """One picture, unless the chart is of rows that need more than this height."""
+    return [_picture(canvas) for canvas in drawing.pages(chart, None, height)]
+
+
+def _picture(canvas: Canvas) -> Picture:
+    from matplotlib.backends.backend_agg import RendererAgg
+    from PIL import Image
+
     renderer = RendererAgg(canvas.width * _PNG_SCALE, canvas.height * _PNG_SCALE, 72)
-    corners = [(0, 0), (canvas.width, 0), (canvas.width, canvas.height), (0, canvas.height)]
-    for shape in (Fill(corners, "paper"), *canvas.shapes):
+    for shape in (Fill(box(0, 0, canvas.width, canvas.height), "paper"), *canvas.all_shapes()):
         if isinstance(shape, Label):
             _drawn_text(renderer, shape)
         else:
@@ -75,43 +82,45 @@ def png(chart: Chart) -> Picture:
     return Picture(output.getvalue(), canvas.width, canvas.height)
 
 
-def _draw(chart: Chart, width: float | None) -> Canvas:
-    width = width or WIDTHS[chart.shape]
-    canvas = plot.draw(chart, width) if isinstance(chart, Plot) else strips.draw(chart, width)
-    canvas.height = round(canvas.height)
-    return canvas
-
-
-def _pen(renderer: RendererBase, colour: str) -> GraphicsContextBase:
+def _pen(renderer: RendererBase, colour: str, width: float = 1, opacity: float = 1) -> GraphicsContextBase:
     pen = renderer.new_gc()
-    pen.set_foreground(COLOURS[colour])
+    pen.set_foreground(to_rgba(COLOURS[colour], opacity))
+    pen.set_linewidth(width)
     pen.set_snap(False)
     return pen
 
 
-def _paint(renderer: RendererBase, shape: Stroke | Fill, height: float, scale: float) -> None:
-    pen, face = _pen(renderer, shape.colour), None
-    if isinstance(shape, Fill):
-        lines, face = [shape.outline], to_rgba(COLOURS[shape.colour], shape.opacity)
-        pen.set_linewidth(0)
-    else:
-        lines = list(shape.lines)
-        pen.set_linewidth(shape.width * scale)
-        pen.set_capstyle(shape.cap)
-        pen.set_dashes(0, [dash * scale for dash in shape.dashes] or None)
-    codes = [Path.LINETO if index else Path.MOVETO for line in lines for index in range(len(line))]
-    path = Path(np.round([(x, height - y) for line in lines for x, y in line], 1), codes)
-    path.should_simplify = False
-    renderer.draw_path(pen, path, Affine2D().scale(scale), face)
+def _paint(renderer: RendererBase, shape: Stroke | Fill | Dots, height: float, scale: float) -> None:
+    def draw(
+        pen: GraphicsContextBase,
+        lines: Sequence[Sequence[Point]],
+        face: tuple[float, float, float, float] | None = None,
+    ) -> None:
+        codes = [Path.LINETO if index else Path.MOVETO for line in lines for index in range(len(line))]
+        path = Path(np.round([(x, height - y) for line in lines for x, y in line], 1), codes)
+        path.should_simplify = False
+        renderer.draw_path(pen, path, Affine2D().scale(scale), face)
+
+    match shape:
+        case Fill():
+            draw(_pen(renderer, shape.colour, 0), [shape.outline], to_rgba(COLOURS[shape.colour], shape.opacity))
+        case Stroke():
+            pen = _pen(renderer, shape.colour, shape.width * scale)
+            pen.set_dashes(0, [dash * scale for dash in shape.dashes] or None)
+            draw(pen, shape.lines)
+        case Dots():
+            # A dot is the cap of a very short line, which takes a tenth of the bytes of a circle's curves.
+            size = shape.size - shape.square
+            for colour, diameter in [(shape.colour, size), ("paper", size - 2 * RING)][: 1 + shape.hollow]:
+                pen = _pen(renderer, colour, diameter * scale, shape.opacity)
+                pen.set_capstyle("projecting" if shape.square else "round")
+                draw(pen, [[(x - 0.1, y), (x + 0.1, y)] for x, y in shape.centres])
 
 
-def _live_text(renderer: RendererBase, label: Label, height: float) -> None:
+def _live_text(label: Label) -> str:
     """Anchored, not measured: the reader's browser chooses the font."""
-    weight = "bold" if label.bold else "normal"
-    font = FontProperties(family=["sans"], style="normal", variant="normal", weight=weight, stretch="normal", size=TEXT)
-    x, y = round(label.x, 1), round(label.baseline, 1)
-    anchor = Text(x, height - y, horizontalalignment=label.anchor, transform=IdentityTransform())
-    renderer.draw_text(_pen(renderer, label.colour), x, y, label.text, font, 0, mtext=anchor)
+    style = f"text-anchor: {_ANCHORS[label.anchor]}; fill: var(--{label.colour})" + "; font-weight: 700" * label.bold
+    return f'<text x="{label.x:.1f}" y="{label.baseline:.1f}" style="{style}">{html.escape(label.text)}</text>'
 
 
 def _drawn_text(renderer: RendererBase, label: Label) -> None:
@@ -126,10 +135,3 @@ def _drawn_text(renderer: RendererBase, label: Label) -> None:
     for text, font, width in runs:
         renderer.draw_text(_pen(renderer, label.colour), x, label.baseline * _PNG_SCALE, text, font, 0)
         x += width
-
-
-def _restyled(tag: str) -> str:
-    """Colours become the page's variables, and the page's font is inherited."""
-    tag = re.sub(r"#[0-9a-f]{6}", lambda code: _VARIABLES[code[0]], tag)
-    tag = re.sub(r'font-(?:size|family): [^;]*; | transform="rotate[^"]*"', "", tag)
-    return re.sub(r"\s+", " ", tag)

@@ -58,6 +58,10 @@ def width(text: str, size: float, bold: bool = False) -> float:
     return sum(map(_advance, text)) * size * (_BOLD_WIDENING if bold else 1)
 
 
+def has_japanese(text: str) -> bool:
+    return bool(_JAPANESE.search(text))
+
+
 def japanese_subset(text: str, flavor: Literal["woff"] | None = None) -> bytes | None:
     """A font of just the Japanese characters in the text, for readers who have none. None if there are none."""
     characters = set(_JAPANESE.findall(text))

@@ -2,62 +2,126 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import dataclass
+
 from ..axes import Mark
-from ..plots import StripPlot
-from .canvas import LINE_HEIGHT, Canvas, Fill, Stroke, measure, wrap
+from ..plots import Strip, StripPlot
+from .canvas import LINE_HEIGHT, Canvas, Dots, Fill, Frame, Stroke, box, widest, wrap
 
 _INDENT = 12
 _GAP = 12
-_PADDING = 4
-_LABEL_SHARE = 0.42
+_LABEL_SHARE = 0.45  # the most that labels take of what the columns of text leave
+_NARROWEST_COLUMN = 64
+_AXIS_HEIGHT = 60
+_CARRIED_ROWS = 6  # a group that has this few rows on a page moves whole to the next
 
 
-def draw(plot: StripPlot, width: float) -> Canvas:
-    canvas, axis = Canvas(width), plot.axis
-    texts = max(measure(strip.text) for strip in plot.strips)
-    room = (width - texts) * _LABEL_SHARE
-    indents = [1 + _INDENT * (strip.role == "member") for strip in plot.strips]
-    labels = [wrap(s.label, room - indent, s.role == "group") for s, indent in zip(plot.strips, indents, strict=True)]
-    left = _GAP + max(
-        indent + max((measure(line, strip.role == "group") for line in lines), default=0)
-        for strip, indent, lines in zip(plot.strips, indents, labels, strict=True)
-    )
-    right = width - (texts + _GAP if texts else 18)
-    heights = [max(1, len(lines)) * LINE_HEIGHT + 2 * _PADDING for lines in labels]
-    bottom = sum(heights) + _PADDING
+@dataclass(frozen=True)
+class _Row:
+    strip: Strip
+    indent: float
+    label: list[str]
+    height: float
 
-    def x_of(share: float) -> float:
-        return left + share * (right - left)
+
+@dataclass(frozen=True)
+class _Geometry:
+    """What all the pages of one plot share."""
+
+    width: float
+    left: float
+    right: float
+    column_ends: list[float]
+    headings: list[list[str]]
+
+    @property
+    def top(self) -> float:
+        return max(map(len, self.headings)) * LINE_HEIGHT + 6 if any(self.headings) else 0
+
+
+def draw(plot: StripPlot, width: float, height: float = math.inf) -> list[Canvas]:
+    """As pages of at most this height, which share their columns and their axis."""
+    geometry, rows = _arranged(plot, width)
+    pages: list[list[_Row]] = [[]]
+    for row in rows:
+        page = pages[-1]
+        if page and geometry.top + sum(one.height for one in page) + row.height + _AXIS_HEIGHT > height:
+            head = max((at for at, one in enumerate(page) if one.strip.role != "member"), default=0)
+            carried = row.strip.role == "member" and head > 0 and len(page) - head <= _CARRIED_ROWS
+            pages[-1:] = [page[:head], page[head:]] if carried else [page, []]
+        pages[-1].append(row)
+    return [_page(plot, geometry, page) for page in pages]
+
+
+def _arranged(plot: StripPlot, width: float) -> tuple[_Geometry, list[_Row]]:
+    """From the left: labels, the columns before the plot, the plot, and the columns after it."""
+    widths = [
+        max(_NARROWEST_COLUMN, widest([strip.texts[at] for strip in plot.strips if strip.texts])) + _GAP
+        for at in range(len(plot.columns))
+    ]
+    room = max(width - sum(widths), 4 * _NARROWEST_COLUMN) * _LABEL_SHARE
+    padding = 2 if plot.columns else 4
+    rows = []
+    for strip in plot.strips:
+        indent = 1 + _INDENT * (strip.role == "member")
+        label = wrap(strip.label, room - indent, strip.role == "group")
+        rows.append(_Row(strip, indent, label, max(1, len(label)) * LINE_HEIGHT + 2 * padding))
+    labels_end = max(row.indent + widest(row.label, row.strip.role == "group") for row in rows)
+    # With many columns the chart grows, so that the plot keeps some room. Those who show it scale it down.
+    width = max(width, labels_end + sum(widths) + 2 * _NARROWEST_COLUMN + _GAP)
+    after = sum(own for own, column in zip(widths, plot.columns, strict=True) if not column.before)
+    left, right = labels_end + sum(widths) - after + _GAP, width - (after + 1 if after else 18)
+    ends, cursor = [], {True: labels_end, False: right}
+    for own, column in zip(widths, plot.columns, strict=True):
+        cursor[column.before] += own
+        ends.append(cursor[column.before])
+    headings = [wrap(column.heading, own - _GAP + 1) for own, column in zip(widths, plot.columns, strict=True)]
+    return _Geometry(width, left, right, ends, headings), rows
+
+
+def _page(plot: StripPlot, geometry: _Geometry, rows: list[_Row]) -> Canvas:
+    canvas, axis, top = Canvas(width=geometry.width), plot.axis, geometry.top
+    frame = Frame(geometry.left, top, geometry.right, top + sum(row.height for row in rows) + 4, axis)
+    canvas.frames.append(frame)
+    for lines, end in zip(geometry.headings, geometry.column_ends, strict=True):
+        canvas.text(lines, end, top - 5 - len(lines) * LINE_HEIGHT, "right", "muted")
+    canvas.add(Stroke([[(0, top - 1), (canvas.width, top - 1)]] if top else [], "guide"))
 
     def upright(value: float) -> list[tuple[float, float]]:
-        return [(x_of(axis.place(value)), 0), (x_of(axis.place(value)), bottom)]
+        return [(frame.across(axis.place(value)), y) for y in (frame.top, frame.bottom)]
 
-    canvas.add(Stroke([upright(value) for value, _ in axis.ticks], "grid"))
-    canvas.add(Stroke([] if axis.origin is None else [upright(axis.origin)], "guide"))
-    top = 0.0
-    for strip, indent, lines, height in zip(plot.strips, indents, labels, heights, strict=True):
-        y = top + height / 2
-        canvas.text(lines, indent, top + _PADDING, bold=strip.role == "group")
-        canvas.text([strip.text] if strip.text else [], width - 1, y - LINE_HEIGHT / 2, "right")
-        if strip.span and plot.bars:
-            start, end = x_of(axis.place(0)), x_of(axis.place(strip.span.value))
-            canvas.add(Fill([(start, y - 7), (end, y - 7), (end, y + 7), (start, y + 7)], "tint"))
-        # Side by side, so that equal values do not hide each other.
-        shift = 0 if strip.beside is None else 4
-        if strip.beside is not None:
-            canvas.dots([(x_of(axis.place(strip.beside)), y + shift)], "series-0", hollow=True)
-        if strip.span:
-            _mark(canvas, axis.mark(strip.span), left, right, y - shift, dotted=not plot.bars)
-        top += height
-    canvas.horizontal_axis(axis, left, right, bottom)
+    frame.scales.add(Stroke([upright(value) for value, _ in axis.ticks], "grid"))
+    frame.marks.add(Stroke([] if axis.origin is None else [upright(axis.origin)], "guide"))
+    for row in rows:
+        y = top + row.height / 2
+        canvas.text(row.label, row.indent, y - len(row.label) * LINE_HEIGHT / 2, bold=row.strip.role == "group")
+        for text, end in zip(row.strip.texts, geometry.column_ends, strict=False):
+            canvas.text([text] if text else [], end, y - LINE_HEIGHT / 2, "right")
+        _strip(frame, row.strip, y, plot.bars)
+        top += row.height
+    canvas.horizontal_axis(frame)
     return canvas
 
 
-def _mark(canvas: Canvas, mark: Mark, left: float, right: float, y: float, dotted: bool) -> None:
-    start, end = (left + share * (right - left) for share in (mark.start, mark.end))
-    canvas.add(Stroke([[(start, y), (end, y)]] if end > start else [], "series-0", 1.5))
+def _strip(frame: Frame, strip: Strip, y: float, as_bar: bool) -> None:
+    axis = frame.x
+    if strip.span and as_bar:
+        start, end = (frame.across(axis.place(value)) for value in (0, strip.span.value))
+        frame.marks.add(Fill(box(start, y - 7, end, y + 7), "tint"))
+    # The two values are set one above the other, so that equal ones do not hide each other.
+    shift = 0 if strip.beside is None else 4
+    if strip.beside is not None:
+        frame.marks.add(Dots([(frame.across(axis.place(strip.beside)), y + shift)], "series-0", hollow=True))
+    if strip.span:
+        _mark(frame, axis.mark(strip.span), y - shift, dotted=not as_bar)
+
+
+def _mark(frame: Frame, mark: Mark, y: float, dotted: bool) -> None:
+    start, end = frame.across(mark.start), frame.across(mark.end)
+    frame.marks.add(Stroke([[(start, y), (end, y)]] if end > start else [], "series-0", 1.5))
     for cut, tip, back in ((mark.cut_start, start - 1, 7), (mark.cut_end, end + 1, -7)):
         if cut:
-            canvas.add(Fill([(tip, y), (tip + back, y - 4), (tip + back, y + 4)], "series-0"))
+            frame.marks.add(Fill([(tip, y), (tip + back, y - 4), (tip + back, y + 4)], "series-0"))
     if dotted and mark.at is not None:
-        canvas.dots([(left + mark.at * (right - left), y)], "guide" if mark.hollow else "series-0", mark.hollow)
+        frame.marks.add(Dots([(frame.across(mark.at), y)], "guide" if mark.hollow else "series-0", mark.hollow))

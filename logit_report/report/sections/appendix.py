@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 
-from ...i18n import numbers
+from ...i18n import precision
 from ...i18n.strings import shell, visible
 from ...results.results import Results
-from ..blocks import Block, Bullets, Code, Paragraph, Row, Section, Table
+from .. import cells
+from ..blocks import Block, Bullets, Code, Paragraph, Section
+from ..cells import Line, tabulate
 from ..layout import SectionSpec
+from ..tables import Column, Row, Table
 from ..translator import Translator
-from ..vocabulary import Scale
+from ..vocabulary import Scale, sample_shows_risk
 
 
 def _guide(results: Results, say: Translator) -> Section:
@@ -28,9 +31,20 @@ def _guide(results: Results, say: Translator) -> Section:
         "link": scale.link,
         "loglik": results.fit.loglik,
     }
-    topics = ["odds", "logit", "ratio"] if scale.is_ratio else ["link"]
-    topics += ["interval"] * say.has_intervals + ["likelihood", "cause"]
-    told = (Paragraph(say(f"guide.{topic}", **values), label=say(f"guide.{topic}_label")) for topic in topics)
+    topics = {
+        "odds": scale.is_ratio and sample_shows_risk(results),
+        "logit": scale.is_ratio and sample_shows_risk(results),
+        "ratio": scale.is_ratio and sample_shows_risk(results),
+        "link": not scale.is_ratio,
+        "interval": say.has_intervals,
+        "likelihood": results.fit.loglik is not None,
+        "cause": True,
+    }
+    told = (
+        Paragraph(say(f"guide.{topic}", **values), label=say(f"guide.{topic}_label"))
+        for topic, wanted in topics.items()
+        if wanted
+    )
     return Section(say("appendix.guide"), tuple(told))
 
 
@@ -47,66 +61,97 @@ def _statistics(results: Results, say: Translator) -> Table:
         "df_resid": (fit.df_resid, 0),
         "aic": (fit.aic, 2),
         "bic": (fit.bic, 2),
-        "dispersion": (fit.dispersion if fit.covariance == "quasi" else None, 2),
+        "dispersion": (None if fit.dispersion == 1 else fit.dispersion, 2),
         "mcfadden": (fit.r2_mcfadden, 3),
         "nagelkerke": (fit.r2_nagelkerke, 3),
         "tjur": (fit.r2_tjur, 3),
     }
-    rows = tuple(
-        Row((say(f"statistic.{key}"), numbers.fixed(value, decimals)))
+    lines: list[Line] = [
+        Row((say(f"statistic.{key}"), cells.number(value, precision.fixed(decimals))))
         for key, (value, decimals) in values.items()
         if value is not None
-    )
-    headings = (say("statistic.name"), say("statistic.value"))
-    return Table("fit_statistics", say("statistic.table"), headings, rows, (say("statistic.note"),))
+    ]
+    columns = (Column("statistic", say("statistic.name")), Column("value", say("statistic.value")))
+    return tabulate(say, "fit_statistics", say("statistic.table"), columns, lines, [say("statistic.note")])
 
 
 def _terms(results: Results, say: Translator) -> Table:
-    terms = results.terms
+    terms, two_decimals = results.terms, precision.fixed(2)
     test = next((term.test for term in terms if term.test), "lr")
-    cells = {
-        say("coefficient.term"): [say.term(term.term) for term in terms],
-        say("statistic.df"): [str(term.df) for term in terms],
-        say(f"statistic.{test}"): [
-            "" if term.statistic is None else numbers.fixed(term.statistic, 2) for term in terms
-        ],
-        say("table.p"): [say.p(term.p) for term in terms],
-        "GVIF": ["" if term.gvif is None else numbers.fixed(term.gvif, 2) for term in terms],
+    columns = (
+        Column("term", say("coefficient.term")),
+        Column("df", say("statistic.df")),
+        Column("statistic", say(f"statistic.{test}")),
+        Column("p", say("table.p")),
+        Column("gvif", "GVIF"),
+    )
+    lines: list[Line] = [
+        Row(
+            (
+                say.term(term.term),
+                cells.count(term.df),
+                cells.number(term.statistic, two_decimals),
+                cells.p_value(say, term.p),
+                cells.number(term.gvif, two_decimals),
+            )
+        )
+        for term in terms
+    ]
+    notes = [
+        say("statistic.type_two") if any(term.p is not None for term in terms) else "",
+        say("statistic.gvif") if any(term.gvif is not None for term in terms) else "",
+    ]
+    return tabulate(say, "terms", say("statistic.terms"), columns, lines, notes)
+
+
+def _advice(results: Results, say: Translator) -> Section | None:
+    """What the analyst can do about each warning and check. The rest of the report is for whoever receives it."""
+    told = {
+        say.tell(check.advice): say.tell(check.title) + say("page.colon") for check in results.checks if check.advice
     }
-    cells = {heading: column for heading, column in cells.items() if any(column)}
-    notes = [say("statistic.type_two") * (say("table.p") in cells), say("statistic.gvif") * ("GVIF" in cells)]
-    rows = tuple(Row(row) for row in zip(*cells.values(), strict=True))
-    return Table("terms", say("statistic.terms"), tuple(cells), rows, tuple(filter(None, [say.join(notes)])))
+    told |= {say.tell(finding.advice): say.tell(finding.message) for finding in results.findings if finding.advice}
+    items = tuple(say.join([about, advice]) for advice, about in told.items())
+    return Section(say("appendix.advice"), (Bullets(items),)) if items else None
 
 
 def _choices(results: Results, say: Translator) -> Section | None:
-    rows = tuple(Row((say.tell(choice.message), visible(choice.option))) for choice in results.choices)
-    table = Table("choices", "", (say("appendix.choice"), say("appendix.option")), rows, text_columns=2)
-    return Section(say("appendix.choices"), (table,)) if rows else None
+    if not results.choices:
+        return None
+    columns = (Column("choice", say("appendix.choice")), Column("option", say("appendix.option"), is_text=True))
+    lines = (Row((say.tell(choice.message), visible(choice.option))) for choice in results.choices)
+    return Section(say("appendix.choices"), (tabulate(say, "choices", say("appendix.choices_table"), columns, lines),))
 
 
 def _data(results: Results, say: Translator) -> Section:
-    data = results.data
-    counts = {
-        "read": data.rows_read,
-        "incomplete": data.rows_incomplete,
-        "empty": data.rows_empty,
-        "test": data.rows_test,
-        "used": data.rows_used,
-    }
-    rows = tuple(Row((say(f"appendix.rows_{key}"), numbers.count(count))) for key, count in counts.items() if count)
-    dispositions = tuple(
-        Row((_named(say, fate.column), say.tell(fate.role), numbers.count(fate.missing))) for fate in data.dispositions
-    )
-    blocks: list[Block] = [
-        Table("rows", "", (say("appendix.rows"), say("appendix.count")), rows),
-        Table(
-            "columns", "", tuple(say(f"appendix.{key}") for key in ("column", "role", "missing")), dispositions, (), 2
-        ),
-    ]
-    if notes := (*data.cleaning, *data.imputed):
+    blocks: list[Block] = [_rows(results, say), _columns(results, say)]
+    if notes := (*results.data.cleaning, *results.data.imputed):
         blocks.append(Bullets(tuple(say.tell(note) for note in notes)))
     return Section(say("appendix.data"), tuple(blocks))
+
+
+def _rows(results: Results, say: Translator) -> Table:
+    data = results.data
+    counts = [
+        (say("appendix.rows_read"), data.rows_read),
+        *((say("appendix.rows_less", reason=step.reason), step.rows) for step in data.exclusions),
+        (say("appendix.rows_used"), data.rows_used),
+    ]
+    columns = (Column("rows", say("appendix.rows")), Column("count", say("appendix.count")))
+    lines = (Row((label, cells.count(count))) for label, count in counts if count)
+    return tabulate(say, "rows", say("appendix.rows_table"), columns, lines)
+
+
+def _columns(results: Results, say: Translator) -> Table:
+    columns = (
+        Column("column", say("appendix.column")),
+        Column("role", say("appendix.role"), is_text=True),
+        Column("missing", say("appendix.missing")),
+    )
+    lines = (
+        Row((_named(say, one.column), say.tell(one.role), cells.count(one.missing)))
+        for one in results.data.dispositions
+    )
+    return tabulate(say, "columns", say("appendix.columns_table"), columns, lines)
 
 
 def _named(say: Translator, column: str) -> str:
@@ -131,7 +176,8 @@ def _repeat(results: Results, say: Translator) -> Section:
 
 GUIDE = SectionSpec("guide", _guide)
 STATISTICS = SectionSpec("statistics", _fit)
+ADVICE = SectionSpec("advice", _advice)
 CHOICES = SectionSpec("choices", _choices)
 DATA = SectionSpec("data", _data)
 REPEAT = SectionSpec("repeat", _repeat)
-SECTIONS = (GUIDE, STATISTICS, CHOICES, DATA, REPEAT)
+SECTIONS = (GUIDE, STATISTICS, ADVICE, CHOICES, DATA, REPEAT)

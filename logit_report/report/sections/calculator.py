@@ -14,10 +14,13 @@ from ...results.results import Results
 from ..blocks import Calculator, Field, Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
+from ..vocabulary import has_probabilities
 from .opening import rate_caveat
 
 
-def section(results: Results, say: Translator) -> Section:
+def section(results: Results, say: Translator) -> Section | None:
+    if not has_probabilities(results):
+        return None
     fields = tuple(_field(results, say, variable) for variable in results.model.inputs)
     calculator = Calculator(fields, say("each.probability_of"), say("calculator.needs_scripts"), _model(results, say))
     blocks = (Paragraph(say("calculator.intro")), calculator, rate_caveat(results, say))
@@ -33,7 +36,19 @@ def _field(results: Results, say: Translator, variable: Variable) -> Field:
     typical = variable.low if variable.typical is None else variable.typical
     rounded = float(f"{typical:.4g}")
     start = rounded if variable.low <= rounded <= variable.high else typical
-    return Field(label, (), numbers.exact(start), say("calculator.range", low=variable.low, high=variable.high))
+    low, high = numbers.outward(variable.low, variable.high)
+    return Field(
+        label,
+        (),
+        _typed(start, variable),
+        say("calculator.range", low=_typed(low, variable), high=_typed(high, variable)),
+    )
+
+
+def _typed(value: float, variable: Variable) -> str:
+    """As the field will read it. Where the data had decimal commas, 1.234 could be a thousand, and 1.2340 cannot."""
+    text = numbers.exact(value)
+    return text + "0" * (variable.decimal == "," and len(text.partition(".")[2]) == 3)
 
 
 def _model(results: Results, say: Translator) -> dict[str, Any]:
@@ -69,17 +84,30 @@ def _model(results: Results, say: Translator) -> dict[str, Any]:
         ],
         "words": {
             "interval": say("phrase.limits", limits=say("phrase.range", low="{low}", high="{high}")),
-            "unseen": say("calculator.unseen"),
+            "unseen": say("calculator.unseen", names="{names}"),
+            "comma": say("list.comma"),
             "tooLarge": say("calculator.too_large"),
         },
     }
 
 
 def _input(say: Translator, variable: Variable) -> dict[str, Any]:
+    label = visible(variable.label)
     if variable.levels:
-        return {}
-    notes = {key: say(f"calculator.{key}", name=variable.label) for key in ("empty", "outside", "undefined")}
-    return {"low": variable.low, "high": variable.high, **notes}
+        return {"label": label}
+    notes = {
+        key: say(f"calculator.{key}", name=variable.label)
+        for key in ("empty", "unreadable", "ambiguous", "marked", "outside", "undefined")
+    }
+    low, high = numbers.outward(variable.span.low, variable.span.high)
+    return {
+        "label": label,
+        "low": low,
+        "high": high,
+        "decimal": variable.decimal,
+        "missing": variable.missing_marks,
+        **notes,
+    }
 
 
 def _packed(covariance: tuple[tuple[float, ...], ...]) -> str:

@@ -2,53 +2,62 @@
 
 from __future__ import annotations
 
-from ...i18n import numbers
+from ...i18n import precision
 from ...results.results import Results
-from ..blocks import Block, Disclosure, Paragraph, Row, Section, Table
+from .. import cells
+from ..blocks import Block, Disclosure, Paragraph, Section
+from ..cells import tabulate
 from ..layout import SectionSpec
+from ..tables import Column, Row, Table
 from ..translator import Translator
+from ..vocabulary import sample_shows_risk
 from .opening import SHOWN
 
 
-def section(results: Results, say: Translator) -> Section:
+def section(results: Results, say: Translator) -> Section | None:
     blocks: list[Block] = [
         Paragraph(say.tell(finding.message), "warning", say("lead.warning")) for finding in results.findings[SHOWN:]
     ]
-    rows = tuple(
+    lines = (
         Row(
             (
-                say(f"verdict.{check.name}"),
+                say.tell(check.title),
                 say(f"verdict.{check.verdict}"),
-                say.join([check.evidence, check.action or ""]),
+                say.join([check.evidence, check.caveat or ""]),
             ),
             stressed=check.verdict == "failed",
         )
         for check in results.checks
     )
-    headings = (say("verdict.check"), say("verdict.verdict"), say("verdict.evidence"))
-    blocks.append(Table("checks", say("verdict.table"), headings, rows, (say("verdict.note"),), 3))
+    columns = (
+        Column("check", say("verdict.check")),
+        Column("verdict", say("verdict.verdict"), is_text=True),
+        Column("evidence", say("verdict.evidence"), is_text=True),
+    )
+    if results.checks:
+        blocks.append(tabulate(say, "checks", say("verdict.table"), columns, lines, [say("verdict.note")]))
     if results.influential:
         blocks.append(Disclosure(say("influence.title"), (_influential(results, say),)))
-    return Section(say("verdict.title"), tuple(blocks))
+    return Section(say("verdict.title"), tuple(blocks)) if blocks else None
 
 
 def _influential(results: Results, say: Translator) -> Table:
-    rows = tuple(
+    lines = (
         Row(
             (
                 say.tell(row.place) + " †" * row.flagged,
-                f"{numbers.count(row.events)}/{numbers.count(row.trials)}",
-                numbers.percent(row.fitted, 1),
-                numbers.score(row.cooks_distance),
-                numbers.fixed(row.shift, 2),
+                cells.fraction(row.events, row.trials),
+                cells.number(row.fitted, precision.PERCENT) if sample_shows_risk(results) else None,
+                cells.number(row.cooks_distance, precision.SCORE),
+                cells.number(row.shift, precision.fixed(2)),
             ),
             stressed=row.flagged,
         )
         for row in results.influential
     )
-    headings = tuple(say(f"influence.{key}") for key in ("place", "observed", "fitted", "cook", "shift"))
-    flagged = say("influence.flagged") if any(row.stressed for row in rows) else ""
-    return Table("influential_rows", "", headings, rows, (say.join([say("influence.note"), flagged]),))
+    columns = [Column(key, say(f"influence.{key}")) for key in ("place", "observed", "fitted", "cook", "shift")]
+    notes = [say("influence.note"), say("influence.flagged") if any(row.flagged for row in results.influential) else ""]
+    return tabulate(say, "influential_rows", say("influence.table"), columns, lines, notes)
 
 
 SECTION = SectionSpec("checks", section)

@@ -1,21 +1,23 @@
-"""The coefficients: their table, their bar chart, the equation, and the climb that found them."""
+"""The coefficients: their table, their bar chart, the equation, and the course of gradient ascent."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...i18n import numbers
+from ...i18n import numbers, precision
 from ...i18n.strings import visible
 from ...results.fit import AscentTrace, Coefficient
 from ...results.results import Results
+from .. import cells
 from ..axes import linear_axis
-from ..blocks import Block, Disclosure, Figure, Row, Section, Table
+from ..blocks import Block, Disclosure, Figure, Section
+from ..cells import Entry, tabulate
 from ..layout import SectionSpec
 from ..plots import Plot, Series, Strip, StripPlot
-from ..translator import Translator, each, span_of
-from ..vocabulary import Scale
+from ..tables import Column, Row, Table
+from ..translator import Translator, span_of
+from ..vocabulary import Scale, has_probabilities
 from . import equation
-from .comparisons import inference
 
 _LONGEST_OPEN_TABLE = 30
 _MOST_BARS = 30
@@ -25,15 +27,15 @@ _MOST_STEPS_DRAWN = 200
 def section(results: Results, say: Translator) -> Section:
     count = len(results.coefficients)
     table = _table(results, say)
-    if count > _LONGEST_OPEN_TABLE:
-        blocks: list[Block] = [
-            Disclosure(say("coefficient.all", count=count), (table,)),
-            _bars(results, say),
-            Disclosure(say("equation.title"), tuple(equation.blocks(results, say, ""))),
-        ]
-    else:
-        *written, latex = equation.blocks(results, say, say("equation.title"))
-        blocks = [table, _bars(results, say), *written, Disclosure(say("equation.latex"), (latex,))]
+    is_long = count > _LONGEST_OPEN_TABLE
+    blocks: list[Block] = [Disclosure(say("coefficient.all", count=count), (table,)) if is_long else table]
+    blocks.append(_bars(results, say))
+    if has_probabilities(results):
+        *written, latex = equation.blocks(results, say, "" if is_long else say("equation.title"))
+        if is_long:
+            blocks.append(Disclosure(say("equation.title"), (*written, latex)))
+        else:
+            blocks += [*written, Disclosure(say("equation.latex"), (latex,))]
     if results.ascent:
         blocks.append(_climb(say, results.ascent))
     return Section(say("coefficient.title"), tuple(blocks))
@@ -45,43 +47,44 @@ def _name(results: Results, say: Translator, coefficient: Coefficient) -> str:
     return visible(results.model.design_info.name_of(coefficient.column, labelled=True))
 
 
-def _number(value: float | None) -> str:
-    return "" if value is None else numbers.coefficient(value)
-
-
 def _table(results: Results, say: Translator) -> Table:
     scale = Scale.of(results.fit.link, say)
     fit, coefficients = results.fit, results.coefficients
-    columns: dict[str, Callable[[Coefficient], str]] = {
-        say("coefficient.term"): lambda row: _name(results, say, row),
-        say("coefficient.estimate"): lambda row: _number(row.estimate.value),
-        say("coefficient.se"): lambda row: _number(row.estimate.se),
+
+    def number(value: float | None) -> Entry:
+        return cells.number(value, precision.COEFFICIENT)
+
+    entries: dict[Column, Callable[[Coefficient], Entry]] = {
+        Column("term", say("coefficient.term")): lambda row: _name(results, say, row),
+        Column("estimate", say("coefficient.estimate")): lambda row: number(row.estimate.value),
+        Column("se", say("coefficient.se")): lambda row: number(row.estimate.se),
     }
-    if fit.method == "firth" and fit.ci == "profile":
-        columns[say("table.p")] = lambda row: say.p(row.estimate.p)
+    if not fit.wald_tests:
+        entries[Column("p", say("table.p"))] = lambda row: cells.p_value(say, row.estimate.p)
     else:
-        columns["z" if fit.t_df is None else "t"] = lambda row: "" if row.z is None else numbers.fixed(row.z, 3)
-        columns[say("coefficient.p_wald")] = lambda row: say.p(row.p_wald)
-    columns[say("coefficient.limits")] = lambda row: say.parts(row.estimate, each(numbers.coefficient))[1]
-    columns[say("coefficient.ml")] = lambda row: _number(row.ml.value if row.ml else None)
-    columns[say("coefficient.ml_se")] = lambda row: _number(row.ml.se if row.ml else None)
+        statistic = "z" if fit.t_df is None else "t"
+        entries[Column(statistic, statistic)] = lambda row: cells.number(row.z, precision.fixed(3))
+        entries[Column("p_wald", say("coefficient.p_wald"))] = lambda row: cells.p_value(say, row.p_wald)
+    entries |= {
+        Column("ci", say("coefficient.limits")): lambda row: cells.limits(row.estimate, precision.COEFFICIENT),
+        Column("ml", say("coefficient.ml")): lambda row: number(row.ml.value if row.ml else None),
+        Column("ml_se", say("coefficient.ml_se")): lambda row: number(row.ml.se if row.ml else None),
+    }
     if not say.has_intervals:
-        columns[say("coefficient.standardised")] = lambda row: _number(row.standardised.value)
-    cells = {heading: [cell(row) for row in coefficients] for heading, cell in columns.items()}
-    cells = {heading: column for heading, column in cells.items() if any(column)}
-    kind = inference(results)
+        entries[Column("standardised", say("coefficient.standardised"))] = lambda row: number(row.standardised.value)
     notes = [
         say("coefficient.units", link=say("link.log_odds") if scale.is_ratio else scale.link),
-        say("coefficient.wald_and_profile") if kind == "profile" else say(f"footnote.{kind}"),
+        say("coefficient.wald_and_profile") if fit.ci == "profile" and fit.wald_tests else say.tell(fit.interval_note),
+        say("coefficient.by_design") if results.data.case_control and not coefficients[0].column.functions else "",
         say("coefficient.beside_ml") if any(row.ml for row in coefficients) else "",
         say("coefficient.interacting") if any(len(row.column.variables) > 1 for row in coefficients) else "",
     ]
-    rows = tuple(Row(row) for row in zip(*cells.values(), strict=True))
-    return Table("coefficients", say("coefficient.table"), tuple(cells), rows, (say.join(notes),))
+    lines = (Row(tuple(entry(row) for entry in entries.values())) for row in coefficients)
+    return tabulate(say, "coefficients", say("coefficient.table"), list(entries), lines, notes)
 
 
 def _bars(results: Results, say: Translator) -> Figure:
-    slopes = results.coefficients[1:]
+    slopes = [row for row in results.coefficients if row.column.functions]
     largest = sorted(slopes, key=lambda row: -abs(row.standardised.value))[:_MOST_BARS]
     largest.sort(key=lambda row: -row.standardised.value)
     spans = [span_of(row.standardised) for row in largest]
@@ -106,7 +109,7 @@ def _bars(results: Results, say: Translator) -> Figure:
 
 def _climb(say: Translator, ascent: AscentTrace) -> Figure:
     steps = len(ascent.logliks) - 1
-    # The climb is steep at first, so the points drawn are closest together there.
+    # The log-likelihood rises fastest in the first steps, so more of those are drawn.
     drawn = sorted({round(steps * (index / _MOST_STEPS_DRAWN) ** 3) for index in range(_MOST_STEPS_DRAWN + 1)})
     series = (
         Series(say("climb.maximum"), None, ((0, ascent.maximum), (steps, ascent.maximum))),

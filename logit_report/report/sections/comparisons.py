@@ -3,34 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import NamedTuple
 
 from ...i18n import numbers
+from ...results.fit import Estimate
 from ...results.predictors import Comparison, Predictor, Rate
 from ...results.results import Results
-from ..axes import PlottedEstimate, linear_axis, ratio_axis
-from ..blocks import Block, Disclosure, Forest, Row, Section, Table
+from .. import cells
+from ..blocks import Block, Disclosure, Section
+from ..cells import Entry, tabulate, with_forest
 from ..layout import SectionSpec
+from ..plots import RowRole
 from ..sentences import is_contrast_of_contrasts
-from ..translator import Translator, span_of
-from ..vocabulary import Scale, is_adjusted
+from ..tables import Cell, Column, Quantity, Row, Table
+from ..translator import Translator
+from ..vocabulary import Scale, is_adjusted, sample_shows_risk
 
 MOST_LEVELS = 10
 _MOST_COMPARISONS = 24
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A row before it is known which columns the table needs."""
+class _Line(NamedTuple):
+    """A row of the main table, by column."""
 
     label: str
-    role: Literal["plain", "group", "member"]
-    observed: str = ""
-    crude: str = ""
-    adjusted: str = ""
-    p: str = ""
-    span: PlottedEstimate | None = None
+    role: RowRole
+    observed: Entry = None
+    crude: Entry = None
+    adjusted: Entry = None
+    p: Entry = None
 
 
 def section(results: Results, say: Translator) -> Section:
@@ -42,85 +43,77 @@ def section(results: Results, say: Translator) -> Section:
         if len(predictor.variable.levels) > MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
             title = say("table.folded_title", name=predictor.variable.label)
             folds.append(
-                Disclosure(
-                    title, (_table(results, say, f"comparisons_{predictor.variable.name}", "", own, plotted=False),)
-                )
+                Disclosure(title, (_table(results, say, f"comparisons_{predictor.variable.name}", title, own),))
             )
             own = [own[0], _Line(say("table.folded"), "member"), *_interactions(results, say, predictor)]
         lines += own
-    caption = say("table.odds" if scale.is_ratio else "table.link", link=scale.link)
-    return Section(
-        scale.title,
-        (
-            _table(results, say, "odds_ratios" if scale.is_ratio else "differences", caption, lines, plotted=True),
-            *folds,
-        ),
+    name, caption = "odds_ratios", say("table.odds")
+    if not scale.is_ratio:
+        name, caption = "differences", say("table.link", link=scale.link)
+    table = _table(results, say, name, caption, lines, _notes(results, say, lines))
+    table = with_forest(say, table, "forest", "adjusted", _measure(results, say), is_ratio=scale.is_ratio)
+    return Section(scale.title, (table, *folds))
+
+
+def _measure(results: Results, say: Translator) -> str:
+    short = Scale.of(results.fit.link, say).short
+    return say("table.adjusted", measure=short) if is_adjusted(results) else say("table.alone", measure=short)
+
+
+def _has_crude(results: Results) -> bool:
+    return is_adjusted(results) and any(one.crude for predictor in results.predictors for one in predictor.comparisons)
+
+
+def _observed_heading(results: Results, say: Translator) -> str:
+    is_factor = [bool(predictor.variable.levels) for predictor in results.predictors]
+    if not any(is_factor):
+        return say("table.means")
+    if sample_shows_risk(results):
+        return say("table.counts" if all(is_factor) else "table.counts_means")
+    return say("table.exposed" if all(is_factor) else "table.exposed_means")
+
+
+def _table(
+    results: Results, say: Translator, name: str, caption: str, lines: Sequence[_Line], notes: Sequence[str] = ()
+) -> Table:
+    columns = (
+        Column("variable", say("table.variable")),
+        Column("observed", _observed_heading(results, say)),
+        Column("crude", say.with_level(say("table.crude", measure=Scale.of(results.fit.link, say).short))),
+        Column("adjusted", say.with_level(_measure(results, say))),
+        Column("p", say("table.p")),
     )
+    crude = _has_crude(results)
+    rows = (
+        Row((one.label, one.observed, one.crude if crude else None, one.adjusted, one.p), one.role) for one in lines
+    )
+    return tabulate(say, name, caption, columns, rows, notes)
 
 
-def _table(results: Results, say: Translator, name: str, caption: str, lines: Sequence[_Line], plotted: bool) -> Table:
-    scale = Scale.of(results.fit.link, say)
-    predictors, measure = results.predictors, scale.short
-    kinds = {"counts" if predictor.variable.levels else "means" for predictor in predictors}
-    crude = is_adjusted(results) and any(each.crude for predictor in predictors for each in predictor.comparisons)
-    adjusted = say("table.adjusted", measure=measure) if is_adjusted(results) else say("table.alone", measure=measure)
-    headings = {
-        "label": say("table.variable"),
-        "observed": say(f"table.{'_'.join(sorted(kinds))}"),
-        "crude": say.with_level(say("table.crude", measure=measure)) if crude else "",
-        "adjusted": say.with_level(adjusted),
-        "p": say("table.p") if any(line.p for line in lines) else "",
-    }
-    columns = [name for name, heading in headings.items() if heading]
-    rows = tuple(Row(tuple(getattr(line, name) for name in columns), line.role, line.span) for line in lines)
-    forest = None
-    if plotted and (spans := [line.span for line in lines if line.span]):
-        ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
-        axis = (
-            ratio_axis(say("table.log_scale", measure=adjusted), spans)
-            if scale.is_ratio
-            else linear_axis(adjusted, ends, 0)
-        )
-        clipped = say("table.arrow") * any(not axis.low <= end <= axis.high for end in ends)
-        forest = Forest(
-            axis, columns.index("adjusted"), say.join([say("table.forest", heading=headings["adjusted"]), clipped])
-        )
-    notes = _notes(results, say, lines, "means" in kinds, crude) if plotted else ()
-    return Table(name, caption, tuple(headings[name] for name in columns), rows, notes, forest=forest)
-
-
-def _notes(results: Results, say: Translator, lines: Sequence[_Line], means: bool, crude: bool) -> tuple[str, ...]:
+def _notes(results: Results, say: Translator, lines: Sequence[_Line]) -> list[str]:
     scale = Scale.of(results.fit.link, say)
     predictors = results.predictors
-    cells = " ".join(line.adjusted + line.crude * crude for line in lines)
+    crude = _has_crude(results)
+    shown = [line.adjusted for line in lines] + [line.crude for line in lines if crude]
     lone_lr = results.fit.ci == "wald" and any(term.test == "lr" for term in results.terms)
-    notes = {
-        "abbreviations": scale.is_ratio and say.has_intervals,
-        "no_odds": not scale.is_ratio,
-        "means": means,
-        "adjusted": is_adjusted(results),
-        "crude": crude,
-        inference(results): True,
-        "whole_term_lr" if lone_lr else "whole_term": any(line.p and not line.adjusted for line in lines),
-        "conditional": any(predictor.interactions for predictor in predictors),
-        "settings_cut": any(predictor.settings_cut for predictor in predictors),
-        "not_estimable": say("phrase.not_estimable") in cells,
-        "no_crude": say("phrase.no_crude") in cells,
-        "imputed": bool(results.data.imputed) and say.has_intervals,
-    }
-    return (say.join(say(f"footnote.{key}", link=scale.link) for key, wanted in notes.items() if wanted),)
-
-
-def inference(results: Results) -> str:
-    """Which kind of interval and p-value the fit gives, as a catalogue key."""
-    fit = results.fit
-    if fit.ci == "none":
-        return "ridge"
-    if fit.method == "firth":
-        return f"firth_{fit.ci}"
-    if fit.covariance != "model":
-        return fit.covariance
-    return "wls" if fit.method == "wls" else fit.ci
+    notes = [
+        (say("footnote.abbreviations"), scale.is_ratio and say.has_intervals),
+        (say("footnote.no_odds", link=scale.link), not scale.is_ratio),
+        (say("footnote.means"), any(not predictor.variable.levels for predictor in predictors)),
+        (say("footnote.adjusted"), is_adjusted(results)),
+        (say("footnote.crude"), crude),
+        (say.tell(results.fit.interval_note), True),
+        (
+            say("footnote.whole_term_lr" if lone_lr else "footnote.whole_term"),
+            any(one.p and not one.adjusted for one in lines),
+        ),
+        (say("footnote.conditional"), any(predictor.interactions for predictor in predictors)),
+        (say("footnote.settings_cut"), any(predictor.settings_cut for predictor in predictors)),
+        (say("footnote.not_estimable"), say("phrase.not_estimable") in shown),
+        (say("footnote.no_crude"), say("phrase.no_crude") in shown),
+        (say("footnote.imputed"), bool(results.data.fills) and say.has_intervals),
+    ]
+    return [text for text, wanted in notes if wanted]
 
 
 def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Line]:
@@ -134,7 +127,8 @@ def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Lin
             _compared(results, say, say("table.per", name=name, contrast=say.contrast(first)), "plain", first, means)
         ]
     whole = predictor.whole
-    lines = [_Line(name, "group", means, p=say.p(whole.p if whole and whole.df > 1 and not conditional else None))]
+    tested = whole.p if whole and whole.df > 1 and not conditional else None
+    lines = [_Line(name, "group", means, p=cells.p_value(say, tested))]
     if predictor.variable.levels:
         lines += _levels(results, say, predictor, conditional)
     if conditional or not predictor.variable.levels:
@@ -148,38 +142,17 @@ def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Lin
 
 
 def _levels(results: Results, say: Translator, predictor: Predictor, conditional: bool) -> list[_Line]:
-    scale = Scale.of(results.fit.link, say)
-    rates = {rate.at: rate for rate in predictor.observed}
+    counts = {rate.at: _counts(results, say, rate) for rate in predictor.observed}
+    first, *others = levels = predictor.variable.levels
+    if conditional:
+        return [_Line(say.value(level), "member", counts.get(level)) for level in levels]
+    reference = cells.reference(say, int(Scale.of(results.fit.link, say).is_ratio))
+    lines = [_Line(say.value(first), "member", counts.get(first), reference, reference)]
     comparisons = {comparison.to: comparison for comparison in predictor.comparisons}
-    lines, first = [], predictor.variable.levels[0]
-    for level in predictor.variable.levels:
-        label, counts = say.value(level), _counts(rates.get(level))
-        if conditional:
-            lines.append(_Line(label, "member", counts))
-        elif level == first:
-            reference = say("table.reference", value=int(scale.is_ratio))
-            lines.append(
-                _Line(
-                    label,
-                    "member",
-                    counts,
-                    reference,
-                    reference,
-                    span=PlottedEstimate(int(scale.is_ratio), hollow=True),
-                )
-            )
-        else:
-            comparison = comparisons[level]
-            lines.append(
-                _compared(
-                    results,
-                    say,
-                    label if comparison.start == first else say.contrast(comparison),
-                    "member",
-                    comparison,
-                    counts,
-                )
-            )
+    for level in others:
+        comparison = comparisons[level]
+        label = say.value(level) if comparison.start == first else say.contrast(comparison)
+        lines.append(_compared(results, say, label, "member", comparison, counts.get(level)))
     return lines
 
 
@@ -191,7 +164,7 @@ def _interactions(results: Results, say: Translator, predictor: Predictor) -> li
                 term=say.term(test.term),
             ),
             "member",
-            p=say.p(test.p),
+            p=cells.p_value(say, test.p),
         )
         for test in predictor.interactions
         if test.p is not None
@@ -199,33 +172,46 @@ def _interactions(results: Results, say: Translator, predictor: Predictor) -> li
 
 
 def _compared(
-    results: Results,
-    say: Translator,
-    label: str,
-    role: Literal["plain", "member"],
-    comparison: Comparison,
-    observed: str = "",
+    results: Results, say: Translator, label: str, role: RowRole, comparison: Comparison, observed: Entry = None
 ) -> _Line:
     scale = Scale.of(results.fit.link, say)
-    estimate = comparison.adjusted
-    crude = say.interval(comparison.crude, scale.format) if comparison.crude else say("phrase.no_crude")
-    crude = "" if comparison.given else crude
-    span, p = (span_of(estimate, scale.shown), estimate.p) if estimate else (None, None)
-    return _Line(label, role, observed, crude, say.interval(estimate, scale.format), say.p(p), span)
+
+    def entry(estimate: Estimate | None, absent: str) -> Entry:
+        return cells.estimate(estimate, scale.style, scale.shown) if estimate else absent
+
+    adjusted = comparison.adjusted
+    crude = None if comparison.given else entry(comparison.crude, say("phrase.no_crude"))
+    p = cells.p_value(say, adjusted.p if adjusted else None)
+    return _Line(label, role, observed, crude, entry(adjusted, say("phrase.not_estimable")), p)
 
 
-def _counts(rate: Rate | None) -> str:
-    if rate is None or not rate.trials:
-        return ""
-    return f"{numbers.count(rate.events)}/{numbers.count(rate.trials)} ({numbers.percent(rate.events / rate.trials)})"
+def _counts(results: Results, say: Translator, rate: Rate) -> Entry:
+    """The level's risk or, where people were chosen by their outcome, its share of the cases and of the controls."""
+    if sample_shows_risk(results) or not rate.trials:
+        return cells.count_of(rate.events, rate.trials)
+    cases, controls = rate.events, rate.trials - rate.events
+    shares = cases / results.data.events, controls / (results.data.trials - results.data.events)
+    first, second = (
+        f"{numbers.count(n)} ({numbers.percent(share)})" for n, share in zip((cases, controls), shares, strict=True)
+    )
+    values: dict[Quantity, float] = {
+        "count": cases,
+        "share": shares[0],
+        "other_count": controls,
+        "other_share": shares[1],
+    }
+    return Cell(say("table.versus", first=first, second=second), values)
 
 
-def _means(say: Translator, predictor: Predictor) -> str:
+def _means(say: Translator, predictor: Predictor) -> Entry:
     first, second = predictor.with_event, predictor.without_event
     if first is None or second is None:
-        return ""
+        return None
     shown = numbers.means((first.mean, first.sd), (second.mean, second.sd))
-    return say("table.versus", first=shown[0], second=shown[1])
+    values: dict[Quantity, float | None]
+    values = {"mean": first.mean, "sd": first.sd, "other_mean": second.mean, "other_sd": second.sd}
+    known = {quantity: value for quantity, value in values.items() if value is not None}
+    return Cell(say("table.versus", first=shown[0], second=shown[1]), known)
 
 
 SECTION = SectionSpec("ratios", section)

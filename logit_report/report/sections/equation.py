@@ -9,25 +9,24 @@ from ...i18n import numbers
 from ...i18n.strings import visible
 from ...results.results import Results
 from ..blocks import Block, Code, Paragraph
+from ..tex import in_formula
 from ..translator import Translator
 
 _LEFT = {"logit": "log(p / (1 − p))", "probit": "Φ⁻¹(p)", "cloglog": "log(−log(1 − p))"}
 _LATEX_LEFT = {"logit": r"\log\frac{p}{1-p}", "probit": r"\Phi^{-1}(p)", "cloglog": r"\log(-\log(1-p))"}
 _LATEX_FUNCTIONS = {"log": r"\ln({})", "log2": r"\log_2({})", "log10": r"\log_{{10}}({})", "sqrt": r"\sqrt{{{}}}"}
-_LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 def blocks(results: Results, say: Translator, label: str) -> list[Block]:
     """The text, what its symbols mean, and last the LaTeX."""
     model = results.model
     design_info = model.design_info
+    # The saved model's coefficients, not the table's: its intercept may have been moved to give better probabilities.
+    raw = [beta / scale for beta, scale in zip(model.beta, design_info.scales, strict=True)]
+    raw[0] -= sum(slope * centre for slope, centre in zip(raw[1:], design_info.centres[1:], strict=True))
     intercept, *slopes = (
-        _digits(row.estimate.value, abs(centre) + scale)
-        for row, centre, scale in zip(results.coefficients, design_info.centres, design_info.scales, strict=True)
+        _digits(value, abs(centre) + scale)
+        for value, centre, scale in zip(raw, design_info.centres, design_info.scales, strict=True)
     )
     text = [f"{_LEFT[model.link]} = {intercept.replace('-', numbers.MINUS)}"]
     latex = [f"{_LATEX_LEFT[model.link]} = {{}} & {intercept}"]
@@ -40,7 +39,7 @@ def blocks(results: Results, say: Translator, label: str) -> list[Block]:
         )
     if model.offset:
         text.append(f"    + {visible(model.offset.label)}")
-        latex.append(f"  & + {_words(model.offset.label)}")
+        latex.append(f"  & + {in_formula(model.offset.label)}")
     functions = dict.fromkeys(function for column in design_info.columns for function in column.functions)
     cubics = [
         _cubic(design_info, function)
@@ -55,9 +54,10 @@ def blocks(results: Results, say: Translator, label: str) -> list[Block]:
         "spline": bool(cubics),
         "normal": model.link == "probit",
     }
+    told = [say(f"equation.{key}") for key, wanted in notes.items() if wanted]
     return [
         Code(label, "\n".join([*text, *([""] if cubics else []), *cubics])),
-        Paragraph(say.join(say(f"equation.{key}") for key, wanted in notes.items() if wanted), "note"),
+        Paragraph(say.join([*told, results.probability_note or ""]), "note"),
         Code("", "\\begin{aligned}\n" + " \\\\\n".join(latex) + "\n\\end{aligned}", "latex"),
     ]
 
@@ -89,15 +89,11 @@ def _cubic(design_info: DesignInfo, function: BasisFunction) -> str:
     return f"{_text(design_info, function)} = " + "\n    ".join(terms).removeprefix("+ ")
 
 
-def _words(text: str) -> str:
-    return rf"\text{{{visible(text).translate(_LATEX_ESCAPES)}}}"
-
-
 def _latex(design_info: DesignInfo, function: BasisFunction) -> str:
     variable, transform = design_info.variables[function.component.variable], function.component.transform
-    name = _words(variable.label)
+    name = in_formula(variable.label)
     if transform == "level":
-        return f"[{name} = {_words(variable.levels[function.index])}]"
+        return f"[{name} = {in_formula(variable.levels[function.index])}]"
     if transform == "power":
         return f"{name}^{{{numbers.exact(function.component.parameters[0])}}}"
     return _LATEX_FUNCTIONS.get(transform, "{}").format(name) + "'" * function.index

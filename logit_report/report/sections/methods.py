@@ -11,8 +11,7 @@ from ...results.results import Results
 from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import is_adjusted
-from .comparisons import inference
+from ..vocabulary import has_probabilities, is_adjusted, sample_shows_risk
 
 _MOST_TERMS_NAMED = 40
 
@@ -45,17 +44,19 @@ def model(results: Results, say: Translator) -> Iterator[str]:
     for component in dict.fromkeys(component for term in terms for component in term):
         if component.transform == "spline":
             yield say("methods.spline", name=say.label(component.variable), knots=component.parameters)
-    if aliases := results.model.design_info.aliases:
+    if aliases := [alias for alias in results.model.design_info.aliases if not alias.separated]:
         names = [results.model.design_info.name_of(alias.column, labelled=True) for alias in aliases]
         yield say("methods.aliased", names=names)
     if data.offset:
         yield say("methods.offset", name=say.label(data.offset))
 
 
-def rows(results: Results, say: Translator) -> Iterator[str]:
+def rows(results: Results, say: Translator) -> Iterator[str | Message]:
     data = results.data
-    if data.imputed:
-        yield say("methods.imputed", rules=say.series(_fill(say, note) for note in data.imputed))
+    yield from data.preparation
+    if data.fills:
+        rules = (say(f"methods.fill_{fill.how}", name=say.label(fill.column), value=fill.value) for fill in data.fills)
+        yield say("methods.imputed", rules=say.series(rules))
     if data.rows_incomplete:
         yield say("methods.incomplete", count=data.rows_incomplete, read=data.rows_read)
     if data.weights:
@@ -64,37 +65,27 @@ def rows(results: Results, say: Translator) -> Iterator[str]:
     yield say(key, trials=data.trials, events=data.events, rows=results.fit.df_resid + len(results.coefficients))
 
 
-def _fill(say: Translator, note: Message) -> str:
-    """The appendix's note on one filled column, as a phrase."""
-    rule = note.key.rpartition("_")[2]
-    return say(f"methods.fill_{rule}", name=say.label(note.values["column"]), value=note.values["value"])
+def estimation(results: Results, say: Translator) -> Iterator[str | Message]:
+    yield from results.fit.methods
 
 
-def estimation(results: Results, say: Translator) -> Iterator[str]:
-    fit = results.fit
-    separated = fit.method == "firth" and any(finding.code == "separation" for finding in results.findings)
-    yield say(
-        "methods.separated" if separated else f"methods.by_{fit.method}",
-        penalty=fit.penalty,
-        rate=results.ascent and results.ascent.learning_rate,
-    )
-    kind = inference(results)
-    yield say(
-        f"methods.{'wald' if kind == 'wls' else kind}",
-        dispersion=fit.dispersion,
-        df=fit.t_df,
-        clusters=fit.clusters,
-        name=results.data.cluster,
-    )
-    if test := next((term.test for term in results.terms if term.test and (term.df > 1 or len(term.term) > 1)), None):
-        yield say("methods.test_firth" if test == "lr" and fit.method == "firth" else f"methods.test_{test}")
-    if is_adjusted(results):
+def supplements(results: Results, say: Translator) -> Iterator[Message]:
+    """Each further analysis that ran tells its own method."""
+    for supplement in results.supplements:
+        yield from supplement.methods
+
+
+def derived(results: Results, say: Translator) -> Iterator[str]:
+    """What the default report reads from the fitted model."""
+    if is_adjusted(results) and has_probabilities(results):
         yield say("methods.margins")
-    if results.dose:
+    if results.dose and sample_shows_risk(results):
         yield say("methods.fieller" if say.has_intervals else "methods.doses")
 
 
 def validation(results: Results, say: Translator) -> Iterator[str]:
+    if results.validation is None:
+        return
     if results.validation.test:
         share = numbers.amount((results.options.test_size or 0) * 100) + "%"
         units = "clusters" if results.data.cluster else "groups" if results.data.grouped else "rows"
@@ -109,12 +100,10 @@ def validation(results: Results, say: Translator) -> Iterator[str]:
         yield say("methods.binned")
 
 
-def software(results: Results, say: Translator) -> Iterator[str]:
-    versions = {name.lower().replace("_", "-"): version for name, version in results.versions.items()}
-    program, engine = (f"{name} {versions.get(name, '')}".strip() for name in ("logit-report", "statsmodels"))
-    yield say(f"methods.engine_{results.fit.engine}", program=program, engine=engine)
+def software(results: Results, say: Translator) -> Iterator[str | Message]:
+    yield results.fit.software
     if results.distributed:
         yield say("methods.distributed")
 
 
-SECTION = section_of(model, rows, estimation, validation, software)
+SECTION = section_of(model, rows, estimation, derived, supplements, validation, software)

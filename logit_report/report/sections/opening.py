@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from ...i18n import numbers
 from ...i18n.strings import visible
+from ...results.performance import Validation
 from ...results.predictors import Predictor
 from ...results.results import Results
 from .. import sentences
 from ..blocks import Block, Paragraph
 from ..events import counted
 from ..translator import Translator, each
-from ..vocabulary import Scale
+from ..vocabulary import Scale, has_probabilities, sample_shows_risk
 
 SHOWN = 3
 
@@ -32,14 +33,15 @@ def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
 
 
 def warning_lines(results: Results, say: Translator) -> Iterator[str]:
-    yield from (say.join([say("lead.warning"), finding.message]) for finding in results.findings)
+    yield from (say.join([say("lead.warning"), finding.in_full]) for finding in results.findings)
     if results.data.case_control:
         yield rate_caveat(results, say).text
 
 
 def prediction_blocks(results: Results, say: Translator) -> Iterator[Block]:
-    useless = results.validation.predicts_nothing
-    yield Paragraph(prediction(results, say), "warning" if useless else "body", say("lead.prediction"))
+    if validation := results.validation:
+        useless = validation.predicts_nothing
+        yield Paragraph(prediction(results, say), "warning" if useless else "body", say("lead.prediction"))
 
 
 def choice_blocks(results: Results, say: Translator) -> Iterator[Block]:
@@ -53,17 +55,18 @@ def choice_lines(results: Results, say: Translator) -> Iterator[str]:
 
 
 def rate_caveat(results: Results, say: Translator) -> Paragraph:
-    """Goes beside every probability."""
+    """Goes beside every probability, or says why there are none."""
     data = results.data
-    share = data.events / data.trials
+    if not has_probabilities(results):
+        return Paragraph(say("lead.case_control"), "note")
     if data.case_control:
-        return Paragraph(say("lead.case_control", share=share), "warning")
-    return Paragraph(say("lead.sample_rate", share=share), "note")
+        return Paragraph(say("lead.prevalence", share=results.options.prevalence), "note")
+    return Paragraph(say("lead.sample_rate"), "note")
 
 
 def subtitle(results: Results, say: Translator) -> str:
     fit = results.fit
-    parts = [say(f"lead.model_{fit.link}"), say(f"lead.method_{fit.method}")]
+    parts = [say(f"lead.model_{fit.link}"), say.tell(fit.name)]
     return " · ".join([*parts, *([say("phrase.list", items=files)] if (files := results.data.files) else [])])
 
 
@@ -72,6 +75,8 @@ def sample(results: Results, say: Translator) -> str:
     counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
     kind = "grouped" if data.grouped else "labelled" if say.event == visible(data.outcome_label) else "events"
     told = [say(f"lead.{kind}", outcome=data.outcome, value=data.event, **counts)]
+    if not sample_shows_risk(results):
+        told = [say("lead.cases_and_controls", cases=data.events, controls=data.trials - data.events)]
     if data.grouped and say.event != visible(data.outcome_label) and counted(data.outcome) != data.outcome:
         told.append(say("lead.counted", outcome=data.outcome))
     if data.weights and not data.grouped:
@@ -94,15 +99,19 @@ def sample(results: Results, say: Translator) -> str:
         told.append(say("lead.empty", count=data.rows_empty))
     if data.rows_test:
         told.append(say("lead.held_out", count=data.rows_test))
-    if not (data.rows_incomplete or data.rows_empty or data.rows_test):
+    if prepared := [step for step in data.exclusions if step.kind in ("condition", "sums")]:
+        told.append(
+            say("lead.excluded", count=sum(step.rows for step in prepared), reasons=[step.reason for step in prepared])
+        )
+    if not data.exclusions:
         told.append(say("lead.complete"))
-    if data.imputed:
+    if data.fills:
         told.append(say("lead.imputed", names=filled(results, say)))
     return say.join(told)
 
 
 def filled(results: Results, say: Translator) -> list[str]:
-    return [say.label(note.values["column"]) for note in results.data.imputed]
+    return [say.label(fill.column) for fill in results.data.fills]
 
 
 def by_strength(results: Results) -> list[Predictor]:
@@ -113,7 +122,7 @@ def strongest(results: Results, say: Translator) -> list[str]:
     scale = Scale.of(results.fit.link, say)
     ranked, dose = by_strength(results), results.dose
     medians = []
-    if dose:
+    if dose and sample_shows_risk(results):
         ranked.sort(key=lambda predictor: predictor.variable.name != dose.variable.name)
         if len(dose.curves) <= SHOWN:
             medians = [sentences.median_dose(say, dose.variable.label, curve) for curve in dose.curves]
@@ -130,8 +139,7 @@ def strongest(results: Results, say: Translator) -> list[str]:
     return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
 
 
-def discrimination(results: Results, say: Translator, caveat: str = "") -> str:
-    validation = results.validation
+def discrimination(validation: Validation, say: Translator, caveat: str = "") -> str:
     lead = validation.validated or validation.apparent
     value, limits = say.parts(lead.auc, each(numbers.score))
     auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
@@ -142,8 +150,8 @@ def discrimination(results: Results, say: Translator, caveat: str = "") -> str:
 
 def prediction(results: Results, say: Translator) -> str:
     """The AUC where it stands apart from the notes of its section."""
-    dependent = any(note.key.endswith(".dependent") for note in results.validation.notes)
-    return discrimination(results, say, say("lead.auc_dependent") * dependent)
+    validation = results.validation
+    return discrimination(validation, say, say("lead.auc_dependent") * validation.dependent) if validation else ""
 
 
 def choices(results: Results, say: Translator) -> str:

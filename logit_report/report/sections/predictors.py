@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from functools import partial
+from dataclasses import replace
 
 from ...design.terms import LOG_BASES
-from ...i18n import numbers
+from ...i18n import precision
 from ...results.fit import Estimate
 from ...results.predictors import Predictor
 from ...results.results import Results
-from .. import sentences
+from .. import cells, sentences
 from ..axes import linear_axis, log_axis, share_axis
-from ..blocks import Block, Disclosure, Panel, Paragraph, Row, Section, Table
+from ..blocks import Block, Disclosure, Panel, Paragraph, Section
+from ..cells import Entry, Line, tabulate
 from ..layout import SectionSpec
 from ..plots import Chart, Plot, Strip, StripPlot
-from ..translator import Translator, each, span_of
-from ..vocabulary import is_adjusted
+from ..tables import Column, Row, Table
+from ..translator import Translator, span_of
+from ..vocabulary import has_probabilities, is_adjusted, sample_shows_risk
 from . import curves
 from .comparisons import MOST_LEVELS
 from .opening import by_strength, rate_caveat
@@ -26,10 +28,15 @@ _CAVEATS = ("leak", "nonlinearity", "collinearity")  # findings that a reader of
 
 def section(results: Results, say: Translator) -> Section:
     ranked = by_strength(results)
+    if not has_probabilities(results):
+        return Section(say("each.title"), tuple(_panel(results, say, predictor, None) for predictor in ranked))
     told = [
         say("each.adjusted" if is_adjusted(results) else "each.alone"),
         say("each.intervals") if say.has_intervals else "",
     ]
+    if not sample_shows_risk(results):
+        told[0] = say("each.population")
+        ranked = [replace(predictor, observed=()) for predictor in ranked]
     blocks: list[Block] = [Paragraph(say.join(told), "note"), rate_caveat(results, say)]
     blocks += [_panel(results, say, predictor, _chart(results, say, predictor)) for predictor in ranked[:_MOST_PLOTS]]
     if rest := ranked[_MOST_PLOTS:]:
@@ -53,29 +60,30 @@ def _panel(results: Results, say: Translator, predictor: Predictor, chart: Chart
 def _chart(results: Results, say: Translator, predictor: Predictor) -> Chart | None:
     name, title = say.label(predictor.variable.name), say("each.probability")
     alt = say.join([say("each.alt", name=name), sentences.probabilities(results, say, predictor)])
+    key = f"probability_{predictor.variable.name}"
     if predictor.curve:
         drawn = [curves.series(predictor.curve, predictor.observed)]
         logged = any(test.term[0].transform in LOG_BASES for test in predictor.tests)
         values = curves.xs(drawn)
         x = log_axis(say("table.log_scale", measure=name), values) if logged else linear_axis(name, values)
-        return Plot(alt, x, share_axis(title, curves.tops(drawn)), tuple(drawn))
+        return Plot(alt, x, share_axis(title, curves.tops(drawn)), tuple(drawn), name=key)
     if not predictor.adjusted or not 0 < len(predictor.variable.levels) <= MOST_LEVELS:
         return None
     shares = {rate.at: rate.events / rate.trials for rate in predictor.observed if rate.trials}
     strips = [Strip(say.value(at.at), span_of(at.probability), shares.get(at.at)) for at in predictor.adjusted]
     tops = [*shares.values(), *(at.probability.high or at.probability.value for at in predictor.adjusted)]
-    return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small")
+    return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small", name=key)
 
 
-def _difference(results: Results, say: Translator, name: str, estimate: Estimate, step: float | None = None) -> str:
+def _difference(results: Results, name: str, estimate: Estimate, step: float | None = None) -> Entry:
     """In percentage points: a slope per `step`, or else between two levels, which cannot pass 100."""
-    scale = 100 * (step or 1)
     # Under separation the delta method would claim a certainty that the odds ratio's interval denies.
     separated = any(it.code == "separation" and name in it.columns for it in results.findings)
     if separated or estimate.low is None or estimate.high is None:
-        return say.interval(Estimate(estimate.value * scale))
-    low, high = (estimate.low, estimate.high) if step else (max(estimate.low, -1), min(estimate.high, 1))
-    return say.interval(Estimate(estimate.value * scale, low=low * scale, high=high * scale))
+        estimate = Estimate(estimate.value)
+    elif step is None:
+        estimate = Estimate(estimate.value, low=max(estimate.low, -1), high=min(estimate.high, 1))
+    return cells.estimate(estimate, precision.POINTS, lambda value: value * 100 * (step or 1))
 
 
 def _margins(results: Results, say: Translator) -> Table:
@@ -86,27 +94,27 @@ def _margins(results: Results, say: Translator) -> Table:
         for function in row.column.functions
         if len(row.column.functions) == 1 and function.component.transform == "level"
     }
-    rows = []
+    lines: list[Line] = []
     for predictor in results.predictors:
-        name, slope = predictor.variable.name, ""
+        name = predictor.variable.name
         if predictor.ame:
             step = next((float(one.to) for one in predictor.comparisons if one.kind == "step"), 1)
-            slope = say("each.slope", value=_difference(results, say, name, predictor.ame, step), step=say.value(step))
-        if predictor.adjusted or slope:
-            rows.append(Row((say.label(name), "", slope), "group"))
+            label = say("table.per", name=say.label(name), contrast=say("contrast.step", to=say.value(step)))
+            lines.append(Row((label, None, _difference(results, name, predictor.ame, step)), "group"))
+        elif predictor.adjusted:
+            lines.append(Row((say.label(name), None, None), "group"))
         for point in predictor.adjusted:
             contrast = contrasts.get((name, str(point.at)))
-            probability = say.interval(point.probability, each(partial(numbers.percent, decimals=1)))
-            cells = (say.value(point.at), probability, _difference(results, say, name, contrast) if contrast else "")
-            rows.append(Row(cells, "member"))
-    headings = (say("table.variable"), say.with_level(say("each.predicted")), say.with_level(say("each.ame")))
-    return Table(
-        "margins",
-        "",
-        headings,
-        tuple(rows),
-        (say.join([say("each.margins_note"), say("each.delta") * say.has_intervals]),),
+            difference = _difference(results, name, contrast) if contrast else None
+            probability = cells.estimate(point.probability, precision.PERCENT)
+            lines.append(Row((say.value(point.at), probability, difference), "member"))
+    columns = (
+        Column("variable", say("table.variable")),
+        Column("probability", say.with_level(say("each.predicted"))),
+        Column("difference", say.with_level(say("each.ame"))),
     )
+    notes = [say("each.margins_note"), say("each.delta") if say.has_intervals else ""]
+    return tabulate(say, "margins", say("each.margins"), columns, lines, notes)
 
 
 SECTION = SectionSpec("predictors", section)

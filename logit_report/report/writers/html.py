@@ -6,15 +6,16 @@ import base64
 import hashlib
 import re
 from functools import cache
+from pathlib import Path
 
 from jinja2 import Template
 from markupsafe import Markup, escape
 
 from ..blocks import Document
-from ..charts import export, fonts
+from ..charts import drawing, export, fonts
 from ..plots import Chart
 from ..translator import Translator
-from .environment import TEMPLATES, environment
+from .environment import asset, environment, users_mistakes
 
 _FONT_SLOT = "<embedded font>"  # which no escaped text can hold
 # What reads badly across two lines, as it is once escaped.
@@ -28,14 +29,18 @@ _UNBROKEN = re.compile(
 
 
 def render(document: Document) -> str:
-    script = _asset("calculator.js")
-    page = _template().render(
-        document=document,
-        say=Translator(document.lang),
-        style=Markup(_FONT_SLOT + "\n" + _asset("report.css")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    folder = document.template
+    with users_mistakes(folder):
+        scripts = {name: asset(folder, name) for name in ("page.js", "calculator.js")}
+        page = (_template(folder) if folder else _our_template()).render(
+            document=document,
+            say=Translator(document.lang),
+            style=Markup(_FONT_SLOT + "\n" + asset(folder, "report.css")),
+            scripts={name: Markup(script) for name, script in scripts.items()},
+            script_hashes=[
+                base64.b64encode(hashlib.sha256(one.encode()).digest()).decode() for one in scripts.values()
+            ],
+        )
     return page.replace(_FONT_SLOT, _font_face(page), 1)
 
 
@@ -50,22 +55,23 @@ def fragment(document: Document) -> str:
 
 
 @cache
-def _template() -> Template:
-    templates = environment(autoescape=True)
+def _our_template() -> Template:
+    """Compiled once. The user's templates are read each time, since they may be at work on them."""
+    return _template(None)
+
+
+def _template(folder: Path | None) -> Template:
+    templates = environment(folder, autoescape=True)
     templates.filters |= {"chart": _chart, "prose": _prose, "name": _name, "share": lambda share: f"{share * 100:.1f}%"}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates.get_template("report.html.j2")
-
-
-def _asset(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _chart(chart: Chart) -> Markup:
     """A wide chart is laid out again for phones, where shrinking it would make its text unreadable."""
     if chart.shape != "wide":
         return Markup(export.svg(chart))
-    wide, narrow = export.svg(chart), export.svg(chart, export.WIDTHS["small"])
+    wide, narrow = export.svg(chart), export.svg(chart, drawing.WIDTHS["small"])
     return Markup(f'<div class="wide">{wide}</div><div class="narrow">{narrow}</div>')
 
 

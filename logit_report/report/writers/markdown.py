@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from functools import cache
+from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import Template
@@ -12,7 +12,7 @@ from jinja2 import Template
 from ..blocks import Code, Document
 from ..charts import export
 from ..plots import Chart
-from .environment import environment
+from .environment import environment, users_mistakes
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]|$~>#] | <(?![\d\s]) | &(?=\#?\w+;)
@@ -33,18 +33,18 @@ def render(document: Document, folder: str) -> tuple[str, dict[str, bytes]]:
 
     def image(chart: Chart) -> _Written:
         name = f"figure-{len(files) + 1:02}.png"
-        picture = export.png(chart)
+        (picture,) = export.png(chart)
         files[name] = picture.data
         # Markdown's own image syntax has no width, and these are drawn at three times their size.
         return _Written(f'<img src="{quote(folder)}/{name}" width="{picture.width:g}" alt="{html.escape(chart.alt)}">')
 
-    text = _template().render(document=document, image=image)
+    with users_mistakes(document.template):
+        text = _template(document.template).render(document=document, image=image)
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n", files
 
 
-@cache
-def _template() -> Template:
-    templates = environment(finalize=_escaped)
+def _template(folder: Path | None) -> Template:
+    templates = environment(folder, finalize=_escaped)
     templates.filters |= {"written": _Written, "fenced": _fenced, "html": lambda text: _Written(html.escape(text))}
     return templates.get_template("report.md.j2")
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ..blocks import Block, Bullets, Code, Disclosure, Document, Figure, Panel, Paragraph, Table
+from ..blocks import Block, Bullets, Code, Disclosure, Document, Figure, KeyFigures, Panel, Paragraph, unknown
 from ..charts import export
 from ..plots import Chart
+from ..tables import Table
 
 if TYPE_CHECKING:
     from docx.document import Document as File
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _STYLES = {"body": "Normal", "lead": "Lead", "note": "Note", "warning": "Warning", "quotation": "Normal"}
 _EMU_PER_PIXEL = 9525
+_SCALE = 0.9  # at which a chart's text is the size of a table's
 _TEXT_WIDTH, _TEXT_HEIGHT = 630, 860  # what a picture may fill of a page, in pixels
 
 
@@ -56,6 +58,11 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
             case Bullets():
                 for item in block.items:
                     _paragraph(file, "ListBullet", item)
+            case KeyFigures():
+                for figure in block.figures:
+                    paragraph = _paragraph(file, "ListBullet", f"{figure.label}: ")
+                    paragraph.add_run(figure.value).bold = True
+                    paragraph.add_run(f"  {figure.detail}".rstrip())
             case Code():
                 if block.label:
                     _paragraph(file, "Heading2", block.label)
@@ -68,45 +75,49 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
                 _paragraph(file, "Heading2", block.title)
                 _paragraph(file, "Normal", block.text).paragraph_format.keep_with_next = bool(block.chart)
                 if block.chart:
-                    _pictures(file, [block.chart]).paragraph_format.keep_with_next = False
+                    pictures = [(picture, block.chart.alt) for picture in export.png(block.chart)]
+                    _pictures(file, pictures).paragraph_format.keep_with_next = False
             case Disclosure(blocks=(Code(language="latex"),)):
                 pass  # of no use in Word, which has the equation as text
             case Disclosure():
                 _paragraph(file, "Heading2", block.title)
                 _blocks(file, block.blocks)
+            case _:
+                unknown(block)
 
 
 def _table(file: File, table: Table) -> None:
     from . import word_table
 
-    if table.caption:
-        _paragraph(file, "Caption", table.caption, table.number).paragraph_format.keep_with_next = True
+    _paragraph(file, "Caption", table.caption, table.number).paragraph_format.keep_with_next = True
     # Word would join two tables that no paragraph parts, so there is a note even if it is empty.
     note = _paragraph(file, "Note", "\n".join(table.notes))
     note._p.addprevious(word_table.element(table))
-    if table.forest:
-        for page in table.forest_plots():
-            _figure(file, [page], table.forest.caption, "")
+    if table.forest and (forest := table.forest_plot()):
+        _figure(file, [forest], table.forest.caption, table.forest.number)
 
 
 def _figure(file: File, charts: Sequence[Chart], caption: str, number: str) -> None:
-    across = 2 if len(charts) == 4 else 3
-    for start in range(0, len(charts), across):
-        _pictures(file, charts[start : start + across])
+    """Small charts stand side by side. One that is too long for a page goes on over the next."""
+    pictures = [(picture, chart.alt) for chart in charts for picture in export.png(chart, _TEXT_HEIGHT / _SCALE)]
+    across = 1 if any(chart.shape == "wide" for chart in charts) else 2 if len(charts) == 4 else 3
+    for start in range(0, len(pictures), across):
+        paragraph = _pictures(file, pictures[start : start + across])
+        paragraph.paragraph_format.keep_with_next = start + across >= len(pictures)
     _paragraph(file, "Caption", caption, number)
 
 
-def _pictures(file: File, charts: Sequence[Chart]) -> WordParagraph:
+def _pictures(file: File, pictures: Sequence[tuple[export.Picture, str]]) -> WordParagraph:
+    """One line of pictures, each with its description."""
     from docx.shared import Emu
 
     paragraph = _paragraph(file, "Figure")
-    for chart in charts:
-        picture = export.png(chart)
-        scale = min(0.9, _TEXT_WIDTH / len(charts) / picture.width, _TEXT_HEIGHT / picture.height)
+    for picture, alt in pictures:
+        scale = min(_SCALE, _TEXT_WIDTH / len(pictures) / picture.width, _TEXT_HEIGHT / picture.height)
         shape = paragraph.add_run().add_picture(
             io.BytesIO(picture.data), Emu(round(picture.width * scale * _EMU_PER_PIXEL))
         )
-        shape._inline.docPr.set("descr", chart.alt)
+        shape._inline.docPr.set("descr", alt)
         # LibreOffice would otherwise add margins, and push the last picture onto another line.
         shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
     return paragraph

@@ -18,15 +18,16 @@ from docx.shared import Mm
 
 from ..blocks import Document
 from ..charts import fonts
-from .environment import environment
+from .environment import environment, users_mistakes
 
 _FONT_TYPE = "application/vnd.openxmlformats-officedocument.obfuscatedFont"
 
 
 def blank(document: Document) -> File:
     file = docx.Document()
-    styles = environment(autoescape=True).get_template("word-styles.xml.j2")
-    file.styles.element[:] = parse_xml(styles.render(lang=document.lang, japanese=fonts.JAPANESE_FAMILY))
+    with users_mistakes(document.template):
+        styles = environment(document.template, autoescape=True).get_template("word-styles.xml.j2")
+        file.styles.element[:] = parse_xml(styles.render(lang=document.lang, japanese=fonts.JAPANESE_FAMILY))
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)

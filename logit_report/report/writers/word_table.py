@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.sax.saxutils import escape
 
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from ..blocks import Row, Table
-from ..charts import fonts
+from ..tables import Cell, Row, Table
+from .widths import column_shares
 
 # Lengths are in twentieths of a point.
-TEXT_WIDTH = 9638
-_LETTER = 150  # the table's type size, less the margin by which the measuring font is the wider
-_CELL_MARGINS = 190
+_TEXT_WIDTH = 9638
 _INDENT = 170
 _LONGEST_KEPT_WHOLE = 20
+_RULED = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:tcBorders><w:vAlign w:val="bottom"/>'
+_KEEP = "<w:keepNext/>"
 
 
 def element(table: Table) -> Any:
-    widths = _widths(table)
+    widths = [int(share * _TEXT_WIDTH) for share in column_shares(table)]
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    rows = [_row(table, Row(table.headings), widths, keep=True, heading=True)]
+    rows = list(_headings(table, widths))
     # A short table stays on one page, and a long one breaks between variables.
     short, grouped = len(table.rows) <= _LONGEST_KEPT_WHOLE, table.forest is not None
-    for row, after in zip(table.rows, (*table.rows[1:], None), strict=True):
+    for row, after in zip(table.rows, (*table.rows[1:], None), strict=False):
         keep = short or after is None or row.role == "group" or (grouped and after.role == "member")
         rows.append(_row(table, row, widths, keep))
     return parse_xml(
@@ -36,36 +36,36 @@ def element(table: Table) -> Any:
     )
 
 
-def _widths(table: Table) -> list[int]:
-    """Numbers get the room that they need, and the columns of text share the rest."""
-    needs = [
-        _CELL_MARGINS
-        + max(600, min(fonts.width(heading, _LETTER), 1100), *(fonts.width(cell, _LETTER) for cell in cells))
-        for heading, *cells in zip(table.headings, *(row.cells for row in table.rows), strict=True)
+def _headings(table: Table, widths: Sequence[int]) -> Iterator[str]:
+    spanning, start = [], 0
+    for text, count in table.spanners:
+        shape = f'<w:gridSpan w:val="{count}"/>' + _RULED * bool(text)
+        spanning.append(_cell(text, sum(widths[start : start + count]), _KEEP + _aligned("center"), True, shape))
+        start += count
+    plain = [
+        _cell(column.heading, width, _KEEP + _aligned("right") * (not column.is_text), True, _RULED)
+        for column, width in zip(table.columns, widths, strict=True)
     ]
-    needs[0] += 2 * _INDENT
-    texts = table.text_columns
-    needs[texts:] = [min(need, TEXT_WIDTH / 4) for need in needs[texts:]]
-    room = max(TEXT_WIDTH - sum(needs[texts:]), TEXT_WIDTH / 5)
-    for done, index in enumerate(sorted(range(texts), key=needs.__getitem__)):
-        needs[index] = min(needs[index], room / (texts - done))
-        room -= needs[index]
-    total = TEXT_WIDTH if sum(needs) > TEXT_WIDTH / 2 else TEXT_WIDTH * 0.6
-    return [int(need * total / sum(needs)) for need in needs]
+    for cells in filter(None, (spanning, plain)):
+        yield f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(cells)}</w:tr>"
 
 
-def _row(table: Table, row: Row, widths: Sequence[int], keep: bool, heading: bool = False) -> str:
-    rule = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:tcBorders><w:vAlign w:val="bottom"/>'
+def _row(table: Table, row: Row[Cell], widths: Sequence[int], keep: bool) -> str:
     cells = []
-    for index, (text, width) in enumerate(zip(row.cells, widths, strict=True)):
-        layout = "<w:keepNext/>" * keep
-        layout += f'<w:ind w:left="{_INDENT}"/>' * (index == 0 and row.role == "member")
-        layout += '<w:jc w:val="right"/>' * (index >= table.text_columns)
-        named = row.role == "group" or (row.role == "plain" and table.forest is not None)
-        bold = heading or (index == 0 and named) or (index < 2 and row.stressed)
-        cells.append(
-            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule * heading}</w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{layout}</w:pPr>'
-            f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
-        )
-    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * heading}</w:trPr>{''.join(cells)}</w:tr>"
+    for index, (cell, column, width) in enumerate(zip(row.cells, table.columns, widths, strict=True)):
+        layout = _KEEP * keep + f'<w:ind w:left="{_INDENT}"/>' * (index == 0 and row.role == "member")
+        bold = (index == 0 and table.is_heading(row)) or (index < 2 and row.stressed)
+        cells.append(_cell(cell.text, width, layout + _aligned("right") * (not column.is_text), bold))
+    return f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}</w:tr>"
+
+
+def _aligned(side: str) -> str:
+    return f'<w:jc w:val="{side}"/>'
+
+
+def _cell(text: str, width: int, layout: str, bold: bool, shape: str = "") -> str:
+    return (
+        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shape}</w:tcPr>'
+        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{layout}</w:pPr>'
+        f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+    )
