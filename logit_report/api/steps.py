@@ -13,6 +13,7 @@ from ..report.writers import json
 from ..spec.options import Options
 from ..workflows import pipeline
 from .analysis import Analysis
+from .keywords import with_keywords_of
 from .tables import Record
 
 if TYPE_CHECKING:
@@ -23,22 +24,23 @@ if TYPE_CHECKING:
     from ..spec.analysis import AnalysisSpec
 
 
-def analyze(data: Any, **options: Any) -> Analysis:
+@with_keywords_of(Options)
+def analyze(data: Any, options: Options) -> Analysis:
     """Fit a logistic regression to a file, a folder, a pattern, a data frame or a dict of columns.
 
     The options are those of the command line, as keywords: `outcome="low"`, `predictors=["age", "smoke"]`,
     `reference={"race": 1}`. Whatever is not given is decided from the data, and listed in `choices`.
     """
-    return _finished(pipeline.run(data, Options.of(options)), _files_of(data))
+    return _finished(pipeline.run(data, options), _files_of(data))
 
 
-def plan(data: Any, **options: Any) -> Plan:
+@with_keywords_of(Options)
+def plan(data: Any, options: Options) -> Plan:
     """What `analyze` would decide, with nothing fitted. What it cannot decide is raised as a `QuestionError`."""
-    checked = Options.of(options)
-    if checked.scheduler or is_dask_frame(data):
+    if options.scheduler or is_dask_frame(data):
         raise OptionError("fit.steps_on_dask")
-    with pipeline.planned(data, checked) as planned:
-        return Plan(planned, pipeline.command_for(data, checked), _files_of(data))
+    with pipeline.planned(data, options) as planned:
+        return Plan(planned, pipeline.command_for(data, options), _files_of(data))
 
 
 class Plan:

@@ -13,7 +13,8 @@ from typing import Any, NoReturn
 from ..core.errors import OptionError
 from ..core.flags import flag
 from ..core.paths import user_path
-from ..spec.options import DECLARED, MANY, suggestion
+from ..spec.option_kinds import MANY
+from ..spec.options import DECLARED, suggestion
 from ..version import __version__
 from .command import PROGRAM, STANDARD_INPUT, Command
 from .commands import COMMANDS

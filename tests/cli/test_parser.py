@@ -11,7 +11,8 @@ from logit_report.cli.main import main
 from logit_report.cli.parser import parse
 from logit_report.core.flags import flag
 from logit_report.i18n.messages import Message
-from logit_report.spec.options import DECLARED, MANY
+from logit_report.spec.option_kinds import MANY
+from logit_report.spec.options import DECLARED
 
 
 @pytest.mark.parametrize("name", [name for name, it in DECLARED.items() if it.kind in MANY and name != "output"])
