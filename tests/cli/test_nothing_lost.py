@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import logit_report as lr
 from logit_report.cli.main import main
 from logit_report.core import marks
 from tests.cli.support import contents
@@ -167,3 +168,27 @@ def test_a_name_that_starts_with_a_tilde():
     run("beetles.csv -o ~$x.json")
     run("predict ~$x.json beetles.csv -o ~$x.csv")
     assert names(".", "~*") == ["~$x.csv", "~$x.json"]
+
+
+def test_markdown_and_latex_share_a_folder_and_keep_each_others_figures(namesakes):
+    run("a/data.csv -o paper.md")
+    run("a/data.csv -o paper.tex -o paper.xlsx")
+    run("b/data.csv -o paper.tex")
+    assert names(".", "paper*") == ["paper.md", "paper.tex", "paper.xlsx", "paper_files"]
+    assert len(names("paper_files", "*.pdf")) == len(names("paper_files", "*.png")) == len(shown("paper.md"))
+
+
+def test_a_folder_of_figures_replaces_only_those_of_the_same_input(namesakes, capsys):
+    for _ in range(2):
+        run("a/data.csv -o r.json --figures figures --figure-format svg")
+    before = contents()
+    assert Path("figures/forest.svg") in before
+    for arguments in ("b/data.csv --figures figures --figure-format svg", "a/data.csv --figures r.json"):
+        assert main([*arguments.split(), "-o", "r.json"]) == 2
+        assert "--figures" in capsys.readouterr().err
+    assert contents() == before
+
+
+def test_figures_from_python():
+    lr.analyze("beetles.csv", figures="asked").save(figures="later", figure_format="svg")
+    assert names("asked", "*.pdf") == [name.replace(".svg", ".pdf") for name in names("later")] != []

@@ -109,6 +109,8 @@ FORMATS: dict[str, tuple[str, _Form]] = {
     ".htm": ("html", _of_document),
     ".md": ("markdown", partial(_with_pictures, ".png")),
     ".docx": ("word", _of_document),
+    ".xlsx": ("excel", _of_document),
+    ".tex": ("latex", partial(_with_pictures, ".pdf")),
     ".json": ("json", _of_json),
 }
 
