@@ -22,7 +22,7 @@ class Departure(NamedTuple):
     size: float  # the root mean square gap, on the scale of the linear predictor
 
 
-class _Sums(NamedTuple):
+class AddedSums(NamedTuple):
     """Of the added columns Z: Zᵀr, ZᵀWZ and ZᵀWX."""
 
     score: Floats
@@ -45,22 +45,27 @@ def departures(design: Design, beta: Floats, inflation: float) -> list[Departure
         _sums, design.link, beta, knots, design.totals.rarer >= _ENOUGH_FOR_STEPS
     )
     cov_unscaled, found = np.linalg.pinv(information, hermitian=True), []
-    for name, (added, own, shared) in sums.items():
-        scale = np.sqrt(np.maximum(np.diag(own), 1e-300))
-        explained = shared @ cov_unscaled
-        # Neyman's form, which also holds where the coefficients are not the maximum-likelihood ones.
-        efficient = (added - explained @ score) / scale
-        values, vectors = np.linalg.eigh((own - explained @ shared.T) / np.outer(scale, scale))
-        if df := int((new := values > 1e-7).sum()):
-            statistic = float(((efficient @ vectors[:, new]) ** 2 / values[new]).sum())
+    for name, added in sums.items():
+        statistic, df = score_test(added, score, cov_unscaled)
+        if df:
             size = math.sqrt(max(0.0, statistic - df) / information[0, 0])
             found.append(Departure(name, chi_square_p(statistic / inflation, df), size))
     return found
 
 
+def score_test(added: AddedSums, score: Floats, cov_unscaled: Floats) -> tuple[float, int]:
+    """The χ² for adding some columns to a model with this score and inverse information, and how many of them are new."""
+    scale, explained = np.sqrt(np.maximum(np.diag(added.own), 1e-300)), added.shared @ cov_unscaled
+    # Neyman's form, which also holds where the coefficients are not the maximum-likelihood ones.
+    efficient = (added.score - explained @ score) / scale
+    values, vectors = np.linalg.eigh((added.own - explained @ added.shared.T) / np.outer(scale, scale))
+    new = values > 1e-7
+    return float(((efficient @ vectors[:, new]) ** 2 / values[new]).sum()), int(new.sum())
+
+
 def _sums(
     block: DesignBlock, link: Link, beta: Floats, knots: dict[str, Floats], steps: bool
-) -> tuple[dict[str, _Sums], tuple[Floats, Floats]]:
+) -> tuple[dict[str, AddedSums], tuple[Floats, Floats]]:
     observations, size = block.observations, len(beta)
     _, residual, weight = link.derivatives(
         block.eta(beta, block.x), observations.events, observations.trials, weighted=True
@@ -85,5 +90,5 @@ def _sums(
         squares += added @ added.mT
         shared += added.reshape(-1, len(root)) @ x.T
     by_name = zip(knots, squares, shared.reshape(len(knots), count, -1), strict=True)
-    sums = {name: _Sums(across[:, size], square, across[:, :size]) for name, square, across in by_name}
+    sums = {name: AddedSums(across[:, size], square, across[:, :size]) for name, square, across in by_name}
     return sums, (block.x @ residual, information)

@@ -28,13 +28,16 @@ def _check(examined: Examined) -> Verdict:
     if groups.df <= 0:
         return unchecked(Message("check.saturated"))
     if not groups.testable:
-        return unchecked(Message("check.small_groups", trials=groups.median_trials))
-    evidence = Message("check.dispersion", ratio=groups.ratio, df=groups.df, p=groups.p)
+        return unchecked(Message("check.small_groups"))
+    if groups.sizeable:
+        evidence = Message("check.dispersion", ratio=groups.ratio, df=groups.df, p=groups.p)
+    else:
+        evidence = Message("check.dispersion_small", ratio=groups.ratio, p=groups.p)
     if groups.excessive:
         overdispersed = Message("check.overdispersed", evidence=evidence)
         return failed("overdispersion", overdispersed, *_allowance(fit, math.sqrt(groups.ratio)))
     if groups.ratio <= _HIGH_DISPERSION or not fit.inference.covariance.is_model_based:
-        return passed(evidence)
+        return passed(Message("check.no_excess", evidence=evidence) if groups.p < 0.05 else evidence)
     clearest = max(examined.described.coefficients[1:], key=lambda it: abs(it.z or 0))
     widened = _widened(fit.design, clearest, groups, fit.level)
     return unchecked(Message("check.dispersion_unclear", evidence=evidence), widened, Message("check_advice.use_quasi"))

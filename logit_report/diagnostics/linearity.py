@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..core.flags import with_flag
 from ..i18n.messages import Message
 from ..inference.contrasts import sole_form
@@ -9,7 +11,7 @@ from ..models.covariance import design_effect
 from ..models.design_matrix import Design
 from ..models.fit import Fit
 from .departures import Departure, departures
-from .formulas import quoted
+from .formulas import formula_of, quoted
 from .needs import binomial_model, enough_events, no_sampling_weights
 from .verdicts import CheckSpec, Examined, Verdict, failed, passed, unchecked
 
@@ -67,13 +69,11 @@ def _logged_dose(design: Design, name: str) -> Message | None:
     given = doses[doses > 0]
     if given[-1] < 8 * given[0] or given[len(given) // 2] > 0.45 * given[-1]:
         return None
-    written = {
-        it: f"C({quoted(it)})" if variable.levels else quoted(it) for it, variable in design.spec.variables.items()
-    }
-    written[name] = f"log({written[name]})"
-    terms = (":".join(written[it.variable] for it in term) for term in design.spec.terms)
+    terms = [
+        tuple(replace(it, transform="log") if it.variable == name else it for it in term) for term in design.spec.terms
+    ]
     options = [
-        *with_flag("formula", "~ " + " + ".join(terms)),
+        *with_flag("formula", formula_of(design.spec, terms)),
         *(with_flag("missing", f"{name}=0") if doses[0] == 0 else []),
     ]
     return Message("check_advice.log_dose", options=options)
@@ -83,7 +83,7 @@ def _freer_form(design: Design, name: str) -> Message:
     if advice := _logged_dose(design, name):
         return advice
     if len(design.sample.tallies[name].values) <= _FEW_VALUES:
-        return Message("check_advice.categorical", option=with_flag("categorical", name))
+        return Message("check_advice.try_option", option=with_flag("categorical", name))
     knots = 4 if sole_form(design, name) == "identity" else 5
     return Message("check_advice.spline", term=f"spline({quoted(name)}, {knots})")
 

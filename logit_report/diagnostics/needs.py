@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
+from ..models.covariance import has_sampling_weights
 from ..models.fit import Fit
-from ..sample.observations import Observations
 
 # With fewer cases of the rarer outcome, a test of the model's shape has no power.
 _FEWEST_FOR_SHAPE = 15
@@ -16,11 +16,7 @@ def binomial_model(fit: Fit) -> Message | None:
 
 
 def no_sampling_weights(fit: Fit) -> Message | None:
-    return Message("check.needs_unweighted") if fit.sample.parts.sum(_is_weighted) else None
-
-
-def _is_weighted(observations: Observations) -> int:
-    return observations.sampling_weights is not None
+    return Message("check.needs_unweighted") if has_sampling_weights(fit.sample) else None
 
 
 def enough_events(fit: Fit) -> Message | None:

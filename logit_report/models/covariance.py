@@ -10,13 +10,17 @@ from ..core.parts import Floats
 from ..core.tally import Keyed
 from ..design.links import Link
 from ..i18n.messages import Message
+from ..sample.observations import Observations
+from ..sample.sample import Sample
 from .design_matrix import Design
 from .dispersion import pearson_statistics
 from .engine.blocks import DesignBlock
+from .engine.kernel import weighted_square
 from .engine.solver import Likelihood, Maximum
 from .fit import NO_VARIANCE, Covariance, Fit, Variance, variance_ratios
 
 FEW_UNITS = 40  # under so many clusters or rows, a plain sandwich runs short
+_ALONE = 1e-7  # a unit alone decides what the others hold less than this share of the information about
 
 Models = Sequence[tuple[Likelihood, Maximum]]
 _Coefficients = list[tuple[tuple[int, ...] | None, Floats]]  # for each model, its columns and their coefficients
@@ -72,8 +76,8 @@ class Robust(Covariance):
     def of(self, design: Design, models: Models) -> list[Variance]:
         meats = design.blocks.sum(_score_products, design.link, _coefficients(models))
         return [
-            Variance(best.cov_unscaled @ meat @ best.cov_unscaled)
-            for (_, best), meat in zip(models, meats, strict=True)
+            _sandwich(design, (likelihood, best), best.cov_unscaled @ meat @ best.cov_unscaled)
+            for (likelihood, best), meat in zip(models, meats, strict=True)
         ]
 
     def describe(self, fit: Fit) -> tuple[Message, Message]:
@@ -81,23 +85,71 @@ class Robust(Covariance):
 
 
 class Clustered(Covariance):
-    """HC1: the sandwich of the G clusters' summed scores, times G/(G − 1)·(n − 1)/(n − k), with t on G − 1 df."""
+    """The sandwich of the G clusters' summed scores, with t on G − 1 df.
+
+    From 40 clusters it is HC1, with the factor G/(G − 1)·(n − 1)/(n − k). Under 40 it is Mancl and DeRouen's.
+    """
 
     name = "cluster"
 
     def of(self, design: Design, models: Models) -> list[Variance]:
-        variances, rows = [], design.totals.expanded_rows
-        for (_, best), scores in zip(
-            models, design.blocks.sum(cluster_scores, design.link, _coefficients(models)), strict=True
-        ):
-            clusters, shifts = len(scores.keys), best.cov_unscaled @ scores.sums
-            correction = clusters / (clusters - 1) * (rows - 1) / _df_resid(design, best)
-            variances.append(Variance(shifts @ shifts.T * correction, clusters - 1))
+        clusters, coefficients, variances = design.sample.clusters, _coefficients(models), []
+        all_scores = design.blocks.sum(cluster_scores, design.link, coefficients)
+        informations = design.blocks.sum(_informations, design.link, coefficients) if clusters < FEW_UNITS else None
+        for index, ((likelihood, best), scores) in enumerate(zip(models, all_scores, strict=True)):
+            if informations:
+                own = np.array([informations[index][key] for key in scores.keys.tolist()])
+                shifts, factor = jackknife_shifts(best.cov_unscaled, scores.sums.T, own), 1.0
+            else:
+                shifts = scores.sums.T @ best.cov_unscaled
+                factor = clusters / (clusters - 1) * (design.totals.expanded_rows - 1) / _df_resid(design, best)
+            variances.append(_sandwich(design, (likelihood, best), shifts.T @ shifts * factor, clusters - 1))
         return variances
 
     def describe(self, fit: Fit) -> tuple[Message, Message]:
         values = {"level": fit.level_text, "name": fit.spec.cluster, "clusters": fit.sample.clusters, "df": fit.t_df}
+        if fit.sample.clusters < FEW_UNITS:
+            return Message("interval_note.few_clusters"), Message("interval_method.few_clusters", **values)
         return Message("interval_note.cluster"), Message("interval_method.cluster", **values)
+
+
+def jackknife_shifts(bread: Floats, scores: Floats, informations: Floats) -> Floats:
+    """How far one Newton step moves the estimates when each cluster is left out: (I − I_g)⁻¹·s_g, as (G, k).
+
+    `bread` is I⁻¹, and each cluster has its score s_g, (G, k), and its information I_g, (G, k, k). The shifts' sum of
+    squares is the bias-corrected sandwich of Mancl and DeRouen (2001, Biometrics 57:126).
+    """
+    root, shifts = _root(bread), np.empty_like(scores)
+    for shift, score, information in zip(shifts, scores, informations, strict=True):
+        leverages, axes = np.linalg.eigh(root.T @ information @ root)
+        # Along an axis that this cluster alone decides, its score is zero, and nothing is left to refit from.
+        left = np.where(leverages < 1 - _ALONE, 1 - leverages, np.inf)
+        shift[:] = root @ (axes @ (score @ root @ axes / left))
+    return shifts
+
+
+def _root(covariance: Floats) -> Floats:
+    """R such that R·Rᵀ is the covariance."""
+    variances, axes = np.linalg.eigh(covariance)
+    return np.asarray(axes * np.sqrt(np.maximum(variances, 0)))
+
+
+def _sandwich(design: Design, model: tuple[Likelihood, Maximum], vcov: Floats, t_df: float | None = None) -> Variance:
+    """With the part of the model's variance that single units decide, where they leave no residual to vary by.
+
+    A sandwich also has directions without variance when there are fewer units than coefficients, which does no harm to
+    any one interval. To tell the two apart, give each unit a different number u. A move of the coefficients touches
+    one unit alone if u times its change in η is again a change that the model can make; that is, if the move is in the
+    null space of XᵀWu²X − (XᵀWuX)·I⁻¹·(XᵀWuX).
+    """
+    bread = model[1].cov_unscaled
+    if variance_ratios(vcov, bread)[0][0] >= NO_VARIANCE:
+        return Variance(vcov, t_df)
+    root = _root(bread)
+    once, twice = (root.T @ it @ root for it in design.blocks.sum(_marked, design.link, _coefficients([model])))
+    left, axes = np.linalg.eigh(twice - once @ once)
+    moves = root @ axes[:, left < _ALONE]
+    return Variance(vcov, t_df, unmeasured=moves @ moves.T if moves.size else None)
 
 
 def _coefficients(models: Models) -> _Coefficients:
@@ -129,6 +181,43 @@ def cluster_scores(block: DesignBlock, link: Link, models: _Coefficients) -> tup
     return tuple(Keyed.of(block.observations.cluster, it) for it in _scores(block, link, models))
 
 
+def _weights(block: DesignBlock, link: Link, models: _Coefficients) -> Iterator[tuple[Floats, Floats]]:
+    """For each model in turn, its columns X and the weights W of its information XᵀWX."""
+    observations = block.observations
+    for columns, beta in models:
+        x = block.x if columns is None else block.x[list(columns)]
+        weight = link.derivatives(block.eta(beta, x), observations.events, observations.trials, weighted=True).weight
+        assert weight is not None
+        yield x, weight
+
+
+def _informations(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[dict[int, Floats], ...]:
+    """For each model, each cluster's information."""
+    cluster = block.observations.cluster
+    assert cluster is not None
+    members = {key: np.flatnonzero(cluster == key) for key in np.unique(cluster).tolist()}
+    return tuple(
+        {key: weighted_square(x[:, rows], weight[rows]) for key, rows in members.items()}
+        for x, weight in _weights(block, link, models)
+    )
+
+
+def _marked(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Floats, Floats]:
+    """XᵀWuX and XᵀWu²X for one model, where u is a number between 0 and 2 that differs from unit to unit."""
+    observations, ((x, weight),) = block.observations, _weights(block, link, models)
+    mark = 1 + np.cos((observations.lines if observations.cluster is None else observations.cluster).astype(float))
+    return weighted_square(x, weight * mark), weighted_square(x, weight * mark * mark)
+
+
+def has_sampling_weights(sample: Sample) -> bool:
+    """If so, variances that count individuals do not hold."""
+    return any(sample.parts.collect(_is_weighted))
+
+
+def _is_weighted(observations: Observations) -> bool:
+    return observations.sampling_weights is not None
+
+
 def design_effect(fit: Fit) -> float:
     """How much more the estimates vary than the binomial model allows, on average. It scales the checks' tests."""
     if fit.vcov is None or fit.inference.covariance.is_model_based:
@@ -138,8 +227,6 @@ def design_effect(fit: Fit) -> float:
 
 def unmeasured_columns(fit: Fit) -> list[int]:
     """The columns with a coefficient that one cluster or row alone decides, which leaves it no residual to vary by."""
-    if fit.vcov is None:
+    if fit.unmeasured is None:
         return []
-    ratios, moves = variance_ratios(fit.vcov, fit.cov_unscaled)
-    shifts = np.linalg.norm(moves[:, ratios < NO_VARIANCE], axis=1) / np.sqrt(np.diag(fit.cov_unscaled))
-    return np.flatnonzero(shifts > 1e-3).tolist()
+    return [index for index, alone in enumerate(np.eye(len(fit.params))) if fit.contrast(alone).se is None]

@@ -22,11 +22,15 @@ class ClassReport:
 
 @dataclass(frozen=True)
 class Performance:
-    """Per individual. Over repeated cross-validation, counts are means and need not be whole."""
+    """Per individual. Over repeated cross-validation, counts are means and need not be whole.
+
+    With sampling weights, counts are weighted, and scaled to add up to the sample size.
+    """
 
     individuals: float
     events: float
     auc: Estimate
+    auc_method: Message  # how its interval was found: a sentence of the methods
     average_precision: float
     brier: float
     brier_baseline: float  # of predicting the overall rate for everyone
@@ -57,7 +61,7 @@ class Validation:
     repeats: int
     whole: FoldUnit | None  # what the folds kept whole; otherwise they were stratified
     notes: tuple[Message, ...]  # whole sentences, such as why there is no validation
-    dependent: bool = False  # individuals come in clusters or overdispersed groups, so binomial intervals do not hold
+    dependent: bool = False  # binomial intervals do not hold: clusters, overdispersed groups or sampling weights
 
     @property
     def validated(self) -> Performance | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,17 +13,20 @@ from ..core.tally import Grid, Span
 from ..design.links import Link
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
-from ..models.covariance import QuasiBinomial
+from ..models.covariance import QuasiBinomial, has_sampling_weights
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock, observations_of
-from ..models.engine.kernel import ModelRows
-from ..models.fit import Fit
+from ..models.engine.kernel import ModelRows, solve, together
+from ..models.firth import for_prediction
+from ..models.fit import Fit, variance_ratios
 from ..models.ridge import Ridge
-from ..results.performance import FoldUnit, Validation
+from ..results.performance import FoldUnit, Performance, Validation
 from ..sample.plan import Plan
+from ..sample.sample import Sample
 from ..sample.statistics import StatisticRequest, exact_statistics
 from .folds import FoldPlan, deal
-from .metrics import Scores, performance
+from .metrics import Refitting, Scores, performance
+from .predictions import Predictions, predicted
 
 _FOLDS, _REPEATS, _SMALL_SAMPLE, _FEWEST_UNITS = 10, 5, 1000, 5
 # A fold whose variance exceeds the full fit's so many times is separated, or lacks a level altogether.
@@ -38,40 +42,91 @@ def score_grid(design: Design, beta: Floats, rows: float) -> Grid | None:
 
 
 def apparent_scores(design: Design, beta: Floats, threshold: float) -> Scores:
+    """`beta` is the fit's `prediction_params`."""
     grid = score_grid(design, beta, design.totals.rows)
-    return design.blocks.sum(_scores, design.link, beta, threshold, grid)
+    return design.blocks.sum(_scores, design.link, beta, threshold, grid)[0]
 
 
-def _scores(block: DesignBlock, link: Link, beta: Floats, threshold: float, grid: Grid | None) -> Scores:
-    return Scores.of(
-        block.eta(beta, block.x), block.observations.events, block.observations.trials, link, threshold, grid
+def _scores(block: DesignBlock, link: Link, betas: Floats, threshold: float, grid: Grid | None) -> tuple[Scores, ...]:
+    return tuple(Scores.of(it.eta, it.events, it.trials, link, threshold, grid) for it in predicted(block, betas))
+
+
+def validate(plan: Plan, fit: Fit, scores: Scores) -> Validation:
+    """For a fit that gives probabilities, whose `apparent_scores` these are."""
+    design, beta = fit.design, fit.prediction_params
+    assert beta is not None
+    apparent = _performance(fit, fit.sample, Predictions(design.blocks, design.link, beta), [scores])
+    assert apparent is not None
+    notes: list[Message] = []
+    test, crossed, how = _on_test_rows(plan, fit, beta, notes), None, _plan(fit, notes)
+    if how:
+        assert isinstance(fit, BinomialFit)
+        predictions, rescued = _fit_folds(fit, how)
+        rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
+        folds = _scored(fit, predictions, score_grid(design, beta, rows))
+        crossed = _performance(
+            fit, fit.sample, predictions, folds, how, Refitting(apparent.auc.value, _directions(fit))
+        )
+        notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
+        if fit.solution.separation and fit.estimator.maximises_likelihood:
+            notes.append(Message("note.separated_in_folds"))
+    if _dependent_units(fit):
+        notes.append(Message("note.dependent"))
+    if has_sampling_weights(fit.sample):
+        notes.append(Message("note.sampling_weights"))
+    shape = (how.folds, how.repeats, how.whole) if how else (0, 0, None)
+    return Validation(apparent, crossed, test, *shape, tuple(notes), _is_dependent(fit))
+
+
+def _scored(fit: Fit, predictions: Predictions, grid: Grid | None) -> Sequence[Scores]:
+    return predictions.blocks.sum(_scores, predictions.link, predictions.betas, fit.spec.options.threshold, grid)
+
+
+def _performance(
+    fit: Fit,
+    sample: Sample,
+    predictions: Predictions,
+    scores: Sequence[Scores],
+    how: FoldPlan | None = None,
+    refitting: Refitting | None = None,
+) -> Performance | None:
+    return performance(
+        scores,
+        predictions.link,
+        fit.spec.options.threshold,
+        fit.level,
+        how.repeats if how else 1,
+        predictions.betas[:, 0].tolist() if how and how.whole else (),
+        mean_weight=sample.totals.weighted_trials / max(sample.totals.trials, 1) or 1.0,
+        dependent=predictions if _is_dependent(fit) else None,
+        refitting=refitting,
     )
 
 
-def validate(plan: Plan, fit: BinomialFit, scores: Scores) -> Validation:
-    design, options, beta = fit.design, fit.spec.options, fit.params
-    link, threshold, level = design.link, options.threshold, options.level
-    apparent = performance([scores], link, threshold, level)
-    assert apparent is not None
-    notes, test, crossed = [], None, None
-    if plan.test is not None:
-        rows = plan.account.rows_test
-        blocks = plan.test.parts.map(DesignBlock.of, design.design_info)
-        held_out = blocks.sum(_scores, link, beta, threshold, score_grid(design, beta, rows))
-        test = performance([held_out], link, threshold, level)
-        if test is None:
-            raise OptionError("fit.test_one_outcome", rows=rows)
-        if unseen := rows - plan.test.totals.rows:
-            notes.append(Message("note.test_unseen", count=unseen))
-    how = _plan(fit, notes)
-    if how:
-        folds, betas, rescued = _cross_validate(fit, how, threshold)
-        crossed = performance(folds, link, threshold, level, how.repeats, betas[:, 0].tolist() if how.whole else ())
-        notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
-    if _dependent_units(fit):
-        notes.append(Message("note.dependent"))
-    shape = (how.folds, how.repeats, how.whole) if how else (0, 0, None)
-    return Validation(apparent, crossed, test, *shape, tuple(notes), _dependent_units(fit) is not None)
+def _on_test_rows(plan: Plan, fit: Fit, beta: Floats, notes: list[Message]) -> Performance | None:
+    if plan.test is None:
+        return None
+    rows = plan.account.rows_test
+    predictions = Predictions(plan.test.parts.map(DesignBlock.of, fit.design_info), fit.design.link, beta)
+    test = _performance(fit, plan.test, predictions, _scored(fit, predictions, score_grid(fit.design, beta, rows)))
+    if test is None:
+        raise OptionError("fit.test_one_outcome", rows=rows)
+    if unseen := rows - plan.test.totals.rows:
+        notes.append(Message("note.test_unseen", count=unseen))
+    return test
+
+
+def _directions(fit: Fit) -> float:
+    """In how many equal ways the slopes can overfit. Their common scale is not one, as it changes no rank."""
+    ratios = np.ones(fit.design.size - 1)
+    if fit.vcov is not None and not fit.inference.covariance.is_model_based:
+        # Satterthwaite's count: slopes that clusters make far less sure do most of the overfitting.
+        ratios = variance_ratios(fit.vcov[1:, 1:], fit.cov_unscaled[1:, 1:])[0]
+    return max(1.0, float(ratios.sum() ** 2 / (ratios @ ratios)) - 1)
+
+
+def _is_dependent(fit: Fit) -> bool:
+    return _dependent_units(fit) is not None or has_sampling_weights(fit.sample)
 
 
 def _dependent_units(fit: Fit) -> FoldUnit | None:
@@ -82,6 +137,11 @@ def _dependent_units(fit: Fit) -> FoldUnit | None:
 def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     design, options, whole = fit.design, fit.spec.options, _dependent_units(fit)
     if options.folds == 0 or (options.folds is None and options.test_size):
+        return None
+    if not isinstance(fit, BinomialFit):
+        if options.folds:
+            raise OptionError("note.folds_unserved")
+        notes.append(Message("note.not_cross_validated"))
         return None
     units = int(design.sample.clusters or (design.totals.rows if whole else design.totals.rarer))
     unit = Message(f"note.{whole or 'rarer'}", count=units)
@@ -95,8 +155,8 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     return FoldPlan(folds, _REPEATS if small else 1, options.seed, whole)
 
 
-def _cross_validate(fit: BinomialFit, how: FoldPlan, threshold: float) -> tuple[list[Scores], Floats, int]:
-    """Each fold's held-out scores and coefficients, and how many folds needed a penalty to be fitted at all."""
+def _fit_folds(fit: BinomialFit, how: FoldPlan) -> tuple[Predictions, int]:
+    """Each fold's model, and how many folds needed a penalty to be fitted at all."""
     design = fit.design
     blocks, best, folds = deal(design.blocks, how), fit.best, range(how.count)
     if design.spec.learned_fills:
@@ -130,17 +190,17 @@ def _cross_validate(fit: BinomialFit, how: FoldPlan, threshold: float) -> tuple[
         None if sparse else best.cov_unscaled,
     )
     stable = [it.converged and (np.diag(it.cov_unscaled) < _UNSTABLE * np.diag(best.cov_unscaled)).all() for it in fits]
-    betas = np.array([it.beta for it in fits])
+    betas, kept = np.array([it.beta for it in fits]), [fold for fold in folds if stable[fold]]
+    if kept:
+        betas[kept] = solve(together(for_prediction(likelihoods[fold], betas[fold]) for fold in kept))
     if failed := [fold for fold in folds if not stable[fold]]:
-        rescue = _RESCUE_PENALTY * np.append(0.01, np.ones(design.size - 1))
+        mean_weight = design.totals.weighted_trials / design.totals.trials
+        rescue = _RESCUE_PENALTY * mean_weight * np.append(0.01, np.ones(design.size - 1))
         penalised = [replace(likelihoods[fold], ridge=ridges[fold] + rescue, firth=False) for fold in failed]
         betas[failed] = [
             it.beta for it in Ridge().refit(design, penalised, [0 * best.beta] * len(failed), design.tolerance)
         ]
-    grid = score_grid(
-        design, best.beta, design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
-    )
-    return list(blocks.sum(_held_out_scores, design.link, betas, threshold, grid)), betas, len(failed)
+    return Predictions(blocks, design.link, betas), len(failed)
 
 
 def _with_fills(block: DesignBlock, fills: list[dict[str, float]]) -> DesignBlock:
@@ -160,19 +220,3 @@ def _training_moments(block: DesignBlock, count: int) -> tuple[Floats, Floats]:
         sums.append(x @ trials)
         squares.append(np.einsum("ij,ij,j->i", x, x, trials))
     return np.array(sums), np.array(squares)
-
-
-def _held_out_scores(
-    block: DesignBlock, link: Link, betas: Floats, threshold: float, grid: Grid | None
-) -> tuple[Scores, ...]:
-    observations, scores = block.observations, []
-    etas = (
-        (block.eta(beta, block.x_in(fold)) for fold, beta in enumerate(betas))
-        if block.fold_fills
-        else block.eta(betas, block.x)
-    )
-    for eta, events, trials in zip(etas, observations.resampled_events, observations.resampled_trials, strict=True):
-        rows = np.flatnonzero(trials != observations.trials)
-        held_out = observations.events[rows] - events[rows], observations.trials[rows] - trials[rows]
-        scores.append(Scores.of(eta[rows], *held_out, link, threshold, grid))
-    return tuple(scores)

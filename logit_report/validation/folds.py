@@ -43,7 +43,14 @@ def deal(blocks: Parts[DesignBlock], how: FoldPlan) -> Parts[DesignBlock]:
 
 
 def _classes(block: DesignBlock) -> tuple[Floats, Floats]:
-    return block.observations.events, block.observations.trials - block.observations.events
+    """Each row's individuals with the event, and without it. Sampling weights add nobody."""
+    observations = block.observations
+    events = observations.repeated(observations.row_events)
+    return events, observations.repeated(observations.row_trials) - events
+
+
+def _count_type(block: DesignBlock) -> np.dtype[Any]:
+    return np.min_scalar_type(int(block.observations.repeated(block.observations.row_trials).max(initial=1)))
 
 
 def _dealt(counts: Floats, folds: int) -> tuple[Integers, Integers]:
@@ -62,7 +69,7 @@ def _counts(block: DesignBlock, how: FoldPlan) -> list[int]:
 def _deal_individuals(block: DesignBlock, how: FoldPlan, totals: Integers, before: Integers) -> DesignBlock:
     """Each outcome's individuals are shuffled and dealt in turn, so that every fold gets its share of both."""
     size, held = len(block.observations), []
-    kind = np.min_scalar_type(int(block.observations.trials.max(initial=1)))
+    kind = _count_type(block)
     for outcome, counts in enumerate(_classes(block)):
         dealt, each = _dealt(counts, how.folds)
         row = np.repeat(np.arange(size), dealt)
@@ -85,19 +92,21 @@ def _deal_clusters(block: DesignBlock, how: FoldPlan, clusters: Integers) -> Des
 
 
 def _deal_whole(block: DesignBlock, how: FoldPlan, rank: Integers, total: int) -> DesignBlock:
-    observations, folds = block.observations, np.arange(how.folds)[:, None]
+    folds = np.arange(how.folds)[:, None]
     held = np.vstack(
         [shuffled(rank, total, (how.seed, repeat, 0)) % how.folds == folds for repeat in range(how.repeats)]
     )
-    kind = np.min_scalar_type(int(observations.trials.max(initial=1)))
-    events, trials = (held * counts.astype(kind) for counts in (observations.events, observations.trials))
-    return _without(block, events, trials)
+    events, others = (held * counts.astype(_count_type(block)) for counts in _classes(block))
+    return _without(block, events, events + others)
 
 
 def _without(block: DesignBlock, held_events: NDArray[Any], held_trials: NDArray[Any]) -> DesignBlock:
     """The block with each fold's training individuals, given those that it holds out: (folds, rows)."""
     observations, kind = block.observations, held_events.dtype
-    events, trials = observations.events.astype(kind) - held_events, observations.trials.astype(kind) - held_trials
+    all_events, all_others = (counts.astype(kind) for counts in _classes(block))
+    events, trials = all_events - held_events, all_events + all_others - held_trials
+    if observations.sampling_weights is not None:
+        events, trials = events * observations.sampling_weights, trials * observations.sampling_weights
     return replace(block, observations=replace(observations, resampled_events=events, resampled_trials=trials))
 
 

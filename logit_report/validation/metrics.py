@@ -12,13 +12,16 @@ import numpy as np
 from ..core.parts import Floats, add
 from ..core.tally import Grid, Keyed, Tally
 from ..design.links import Link
+from ..i18n.messages import Message
 from ..inference.rates import grouped_rates
 from ..models.distributions import critical_value
 from ..models.engine.blocks import tallied_block
 from ..models.engine.kernel import ModelRows, solve
-from ..models.engine.solver import Likelihood, maximise
+from ..models.engine.solver import Likelihood, Maximum, maximise
 from ..results.fit import Estimate
 from ..results.performance import ClassReport, Performance
+from .dependence import Variances, variances_by_unit
+from .predictions import Predictions
 
 _CURVE_POINTS = 200
 
@@ -43,6 +46,21 @@ class Scores(NamedTuple):
         return cls(Tally.of(eta, events, trials, grid), *map(float, sums))
 
 
+class Refitting(NamedTuple):
+    """What cross-validation adds to the variance of an AUC, since each individual both trains and is scored.
+
+    A model with m directions in which to overfit gains a little AUC in each, and the gains sum to its optimism. To
+    second order, the variance that fixed scores would not have is the sum of their squares: optimism² / m if they
+    are alike. In noise that doubles the variance, and with a clear signal it fades as 1/n².
+    """
+
+    apparent_auc: float
+    directions: float
+
+    def variance(self, auc: float) -> float:
+        return max(0.0, self.apparent_auc - auc) ** 2 / self.directions
+
+
 def performance(
     folds: Sequence[Scores],
     link: Link,
@@ -50,15 +68,22 @@ def performance(
     level: float,
     repeats: int = 1,
     intercepts: Sequence[float] = (),
+    *,
+    mean_weight: float = 1.0,
+    dependent: Predictions | None = None,
+    refitting: Refitting | None = None,
 ) -> Performance | None:
     """The measures of one set of scores, or of several folds'. None where only one outcome occurs.
 
     Folds' models differ a little, and in the direction that ranks one fold's rows wrongly against another's.
     So ranks are compared inside each fold, and the folds are averaged. Folds of whole clusters may hold too few
     for that: given their `intercepts`, which is where the models differ most, their scores are pooled without them.
+
+    Given the `dependent` predictions behind the scores, intervals come from their clusters or rows.
     """
     total: Scores = reduce(add, folds)
-    pooled = Tally(Keyed(total.tally.keyed.keys, total.tally.keyed.sums / repeats), total.tally.binned)
+    times = repeats * mean_weight  # how often the average individual was counted
+    pooled = Tally(Keyed(total.tally.keyed.keys, total.tally.keyed.sums / times), total.tally.binned)
     events, others = float(pooled.events.sum()), float(pooled.others.sum())
     if not events or not others:
         return None
@@ -70,18 +95,31 @@ def performance(
     shares, count = pairs / pairs.sum(), events + others
     auc = float(shares @ [tally.auc() for tally in ranked])
     tied = sum(float(tally.events @ tally.others) for tally in ranked) / pairs.sum() if pooled.binned else 0.0
-    hits, alarms = total.true_positives / repeats, total.false_positives / repeats
+    hits, alarms = total.true_positives / times, total.false_positives / times
     misses, rejections = events - hits, others - alarms
     recall = pooled.events[::-1].cumsum() / events
     precision = pooled.events[::-1].cumsum() / pooled.trials[::-1].cumsum()
     shown = np.unique(np.searchsorted(recall, np.linspace(1e-9, 1 - 1e-9, _CURVE_POINTS)))
-    slope, intercept = _calibration_line(pooled, link, level)
+    line, in_the_large = _calibration_fits(pooled, link)
+    if dependent:
+        fitted = line.beta if line else np.array([0.0, 1.0]), float(in_the_large.beta[0]) if in_the_large else 0.0
+        variances = variances_by_unit(dependent, ranked[0] if intercepts else pooled, intercepts, *fitted)
+    else:
+        own = (float(it.cov_unscaled[-1, -1]) if it else math.nan for it in (line, in_the_large))
+        variances = Variances(_delong_variance(pooled), next(own), next(own))
+    slope, intercept = (
+        _with_interval(float(fit.beta[-1]), variance, level, variances.df) if fit else None
+        for fit, variance in ((line, variances.slope), (in_the_large, variances.intercept))
+    )
+    auc_variance = variances.auc + (refitting.variance(auc) if refitting else 0)
+    method = Message("auc_interval.by_unit") if dependent else Message("auc_interval.delong")
     return Performance(
         individuals=count,
         events=events,
-        auc=_with_interval(auc, _delong_variance(pooled), level, bounds=(0, 1)),
+        auc=_with_interval(auc, auc_variance, level, variances.df, bounds=(0, 1)),
+        auc_method=Message("auc_interval.refitted", method=method) if refitting else method,
         average_precision=float(pooled.events[::-1] @ precision / events),
-        brier=total.squared_error / repeats / count,
+        brier=total.squared_error / times / count,
         brier_baseline=events * others / count**2,
         calibration_slope=slope,
         calibration_intercept=intercept,
@@ -122,29 +160,29 @@ def _delong_variance(tally: Tally) -> float:
 
 
 def _with_interval(
-    value: float, variance: float, level: float, bounds: tuple[float, float] = (-math.inf, math.inf)
+    value: float, variance: float, level: float, df: float | None, bounds: tuple[float, float] = (-math.inf, math.inf)
 ) -> Estimate:
     # With perfect ranking DeLong's variance is zero, which is no evidence of certainty.
     if not variance > 1e-20:
         return Estimate(value)
     se = math.sqrt(variance)
-    half = critical_value(level) * se
+    half = critical_value(level, df) * se
     return Estimate(value, se, max(bounds[0], value - half), min(bounds[1], value + half))
 
 
-def _calibration_line(tally: Tally, link: Link, level: float) -> tuple[Estimate | None, Estimate | None]:
-    """The slope of the outcome on the linear predictor, and the intercept with that slope held at 1."""
+def _calibration_fits(tally: Tally, link: Link) -> tuple[Maximum | None, Maximum | None]:
+    """The line of the outcome on the linear predictor, and the intercept with its slope held at 1."""
     eta, ones = tally.values, np.ones(len(tally.values))
 
-    def last_coefficient(x: Floats, offset: Floats | None, start: list[float]) -> Estimate | None:
+    def fitted(x: Floats, offset: Floats | None, start: list[float]) -> Maximum | None:
         likelihood = Likelihood(ModelRows(tallied_block(tally, x, offset), link), float(tally.trials.sum()))
         fit = solve(maximise(likelihood, np.array(start), 1e-12))
-        return _with_interval(float(fit.beta[-1]), fit.cov_unscaled[-1, -1], level) if fit.converged else None
+        return fit if fit.converged else None
 
     with_event, without = eta[tally.events > 0], eta[tally.others > 0]
     overlap = with_event[0] < without[-1] and without[0] < with_event[-1]
-    slope = last_coefficient(np.array([ones, eta]), None, [0.0, 1.0]) if overlap else None
-    return slope, last_coefficient(ones[None], eta, [0.0])
+    line = fitted(np.array([ones, eta]), None, [0.0, 1.0]) if overlap else None
+    return line, fitted(ones[None], eta, [0.0])
 
 
 def _class_report(right: float, wrongly_in: float, wrongly_out: float) -> ClassReport:
