@@ -42,9 +42,9 @@ def _hosmer_lemeshow(examined: Examined, scores: Tally) -> Verdict:
     group, events = scores.groups(10), design.link.probability(scores.values) * scores.trials
     observed, expected, size = (np.bincount(group, counts) for counts in (scores.events, events, scores.trials))
     # With a group for each prediction this is Pearson's test, which loses a degree of freedom for each coefficient.
-    df = len(size) - (design.size if len(size) == len(scores.values) else 2)
+    df = len(size) - (design.rank if len(size) == len(scores.values) else 2)
     if df < 1:
-        return unchecked(Message("check.few_predictions", groups=len(size), parameters=design.size))
+        return unchecked(Message("check.few_predictions", groups=len(size), parameters=design.rank))
     if reason := enough_events(fit):
         return unchecked(reason)
     squares = (observed - expected) ** 2 / (expected * (1 - expected / size))

@@ -44,7 +44,7 @@ def departures(design: Design, beta: Floats, inflation: float) -> list[Departure
     sums, (score, information) = design.blocks.sum(
         _sums, design.link, beta, knots, design.totals.rarer >= _ENOUGH_FOR_STEPS
     )
-    cov_unscaled, found = np.linalg.pinv(information, hermitian=True), []
+    cov_unscaled, found = np.linalg.pinv(information, hermitian=True).astype(float), []
     for name, added in sums.items():
         statistic, df = score_test(added, score, cov_unscaled)
         if df:
@@ -54,7 +54,7 @@ def departures(design: Design, beta: Floats, inflation: float) -> list[Departure
 
 
 def score_test(added: AddedSums, score: Floats, cov_unscaled: Floats) -> tuple[float, int]:
-    """The χ² for adding some columns to a model with this score and inverse information, and how many of them are new."""
+    """The χ² and df for adding some columns to a model with this score and inverse information."""
     scale, explained = np.sqrt(np.maximum(np.diag(added.own), 1e-300)), added.shared @ cov_unscaled
     # Neyman's form, which also holds where the coefficients are not the maximum-likelihood ones.
     efficient = (added.score - explained @ score) / scale

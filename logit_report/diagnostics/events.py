@@ -15,7 +15,7 @@ _EVENTS_PER_PARAMETER = 10
 
 def _check(examined: Examined) -> Verdict:
     fit = examined.fit
-    rarer, parameters = fit.design.totals.rarer, sum(map(len, fit.design_info.terms.values()))
+    rarer, parameters = fit.design.totals.rarer, fit.design.rank - 1
     # Rounded down, so that 9.96 does not fail as "10.0".
     ratio = math.floor(10 * rarer / parameters) / 10
     evidence = Message("check.events", count=rarer, parameters=parameters, ratio=ratio)

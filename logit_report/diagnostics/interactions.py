@@ -44,7 +44,7 @@ def missing_interaction(fit: Fit, predictors: Sequence[Predictor]) -> Interactio
     if not pairs:
         return None
     sums, score, information = fit.design.blocks.sum(_sums, fit.design.link, fit.params, pairs)
-    cov_unscaled, inflation = np.linalg.pinv(information, hermitian=True), design_effect(fit)
+    cov_unscaled, inflation = np.linalg.pinv(information, hermitian=True).astype(float), design_effect(fit)
     tests = {pair: score_test(added, score, cov_unscaled) for pair, added in sums.items()}
     # Where p rounds to zero, the larger statistic decides.
     ranked = [(chi_square_p(it / inflation, df), df - it, pair) for pair, (it, df) in tests.items() if df]

@@ -76,7 +76,7 @@ def _farrington_p(design: Design, best: Maximum) -> float | None:
     """Whether members of a group are more alike than chance allows (Farrington 1996, JRSS B 58:349).
 
     U is Pearson's statistic without the terms that single individuals give, which spoil it in small groups. Fitting
-    lowers its mean by Σ leverage·(1 − 1/n). It is skewed, so it is referred to the χ² with the same first three moments.
+    lowers its mean by Σ leverage·(1 − 1/n). It is skewed, so it is referred to a χ² with the same three moments.
     """
     pairs = design.blocks.sum(_pairs, design.link, best.beta)
     mean = -float((best.cov_unscaled * pairs.information).sum())

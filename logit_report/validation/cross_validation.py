@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.errors import OptionError
+from ..core.errors import FitError, OptionError
 from ..core.parts import Floats, Parts
 from ..core.tally import Grid, Span
 from ..design.links import Link
@@ -68,7 +68,7 @@ def validate(plan: Plan, fit: Fit, scores: Scores) -> Validation:
             fit, fit.sample, predictions, folds, how, Refitting(apparent.auc.value, _directions(fit))
         )
         notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
-        if fit.solution.separation and fit.estimator.maximises_likelihood:
+        if design.separated:
             notes.append(Message("note.separated_in_folds"))
     if _dependent_units(fit):
         notes.append(Message("note.dependent"))
@@ -107,7 +107,7 @@ def _on_test_rows(plan: Plan, fit: Fit, beta: Floats, notes: list[Message]) -> P
     if plan.test is None:
         return None
     rows = plan.account.rows_test
-    predictions = Predictions(plan.test.parts.map(DesignBlock.of, fit.design_info), fit.design.link, beta)
+    predictions = Predictions(fit.design.blocks_of(plan.test), fit.design.link, beta)
     test = _performance(fit, plan.test, predictions, _scored(fit, predictions, score_grid(fit.design, beta, rows)))
     if test is None:
         raise OptionError("fit.test_one_outcome", rows=rows)
@@ -197,9 +197,10 @@ def _fit_folds(fit: BinomialFit, how: FoldPlan) -> tuple[Predictions, int]:
         mean_weight = design.totals.weighted_trials / design.totals.trials
         rescue = _RESCUE_PENALTY * mean_weight * np.append(0.01, np.ones(design.size - 1))
         penalised = [replace(likelihoods[fold], ridge=ridges[fold] + rescue, firth=False) for fold in failed]
-        betas[failed] = [
-            it.beta for it in Ridge().refit(design, penalised, [0 * best.beta] * len(failed), design.tolerance)
-        ]
+        rescued = Ridge().refit(design, penalised, [0 * best.beta] * len(failed), design.tolerance)
+        if not all(it.converged for it in rescued):
+            raise FitError("note.fold_not_converged")
+        betas[failed] = [it.beta for it in rescued]
     return Predictions(blocks, design.link, betas), len(failed)
 
 

@@ -51,8 +51,8 @@ def _common_results(
 ) -> Results:
     options, design = fit.spec.options, fit.design
     progress("validating")
-    assert isinstance(fit, BinomialFit)
-    scores = apparent_scores(design, fit.params, options.threshold)
+    assert fit.prediction_params is not None
+    scores = apparent_scores(design, fit.prediction_params, options.threshold)
     validation = validate(plan, fit, scores)
     totals, versions = design.totals, _versions()
     others = totals.weighted_trials - totals.weighted_events
@@ -78,7 +78,7 @@ def _common_results(
         checks=tuple(checks),
         influential=tuple(influential),
         validation=validation,
-        ascent=fit.solution.ascent,
+        ascent=fit.solution.ascent if isinstance(fit, BinomialFit) else None,
         findings=by_gravity([*plan.findings, *alias_findings(fit.design_info), *fit.findings, *findings]),
         choices=(*plan.choices, *fit.choices),
     )

@@ -1,6 +1,8 @@
 """The checks are quiet about a correct model, and name what is planted. benchmarks/warnings_rate.py measures both."""
 
+import re
 import runpy
+from dataclasses import fields
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,7 +11,12 @@ import pytest
 from scipy.special import expit
 
 import logit_report as lr
-from tests.support import ROOT
+from logit_report.diagnostics.checks import run_checks
+from logit_report.diagnostics.influence import influential_rows
+from logit_report.i18n.messages import catalogue
+from logit_report.inference.predictors import describe
+from logit_report.models.fit import Fit
+from tests.support import CLEAN, EXAMPLES, ROOT, titanic
 
 simulation = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "warnings_rate.py")))
 
@@ -101,3 +108,42 @@ def test_doses_that_rise_by_multiples_are_sent_to_a_log_scale():
     logged = lr.analyze(groups, formula="~ log(dose)", missing="dose=0", folds=0)
     assert logged.results.dose.logarithmic
     assert not columns_of(logged, "nonlinearity")
+
+
+def test_a_failed_fit_names_the_interaction_that_mends_it():
+    failed = check(titanic(), "calibration")
+    assert failed.verdict == "failed"
+    assert "“sex” × “pclass”" in failed.caveat.text()
+    mended = lr.analyze(EXAMPLES / "titanic.csv", formula=failed.advice.values["option"][-1], folds=0)
+    assert set(mended.coefficients.term) == {*titanic().coefficients.term, "sex:pclass"}
+    assert check(mended, "calibration").verdict == "passed"
+
+
+def test_only_advice_names_an_option_or_a_place():
+    advice = {key for key in catalogue("en") if key.startswith("check_advice.")}
+    told = {key: text for key, text in catalogue("en").items() if key.startswith("check.")}
+    assert any("--" in catalogue("en")[key] for key in advice)
+    assert not [key for key, text in told.items() if re.search(r"--|\{place|\{option|\brows?\b| columns?\b", text)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_small_p_beside_passed_is_explained(seed):
+    x = np.linspace(-2, 2, 40)
+    frame = pd.DataFrame({"x": x, "n": 8, "y": np.random.default_rng(seed).binomial(8, expit(x + 0.2 * x * x))})
+    for it in lr.analyze(frame, outcome="y", trials="n", folds=0).results.checks:
+        if it.verdict == "passed" and re.search(r"p [<=] 0\.0[0-4]", text := it.evidence.text()):
+            assert re.search("fails only|follows Pearson|too little to matter", text)
+
+
+def test_two_predictions_for_many_groups_are_not_a_parameter_for_every_group():
+    frame = pd.DataFrame({"arm": [0, 1] * 40, "n": 3, "y": np.random.default_rng(0).binomial(3, [0.3, 0.6] * 40)})
+    evidence = check(lr.analyze(frame, outcome="y", trials="n", folds=0), "calibration").evidence
+    assert evidence.text() == "The predictions fall into only 2 sets, too few to test a model with 2 parameters."
+
+
+def test_another_kind_of_fit_gets_the_checks_that_hold_and_a_reason_for_the_rest():
+    binomial = lr.plan(CLEAN, outcome="died", ci="wald").fit()._fit
+    other = Fit(**{it.name: getattr(binomial, it.name) for it in fields(Fit)})
+    checks, _ = run_checks(other, describe(binomial), influential_rows(other, None), None)
+    assert [it.name for it in checks if it.verdict != "unchecked"] == ["events", "collinearity"]
+    assert all("ordinary binomial" in it.evidence.text() for it in checks if it.name in ("linearity", "influence"))

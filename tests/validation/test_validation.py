@@ -1,5 +1,7 @@
 """Performance measures against scikit-learn, and validation that learns nothing from the rows that it holds out."""
 
+import runpy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 import logit_report as lr
 from logit_report.validation import cross_validation
+from tests.support import ROOT
 
 COLUMNS = ["x", "z"]
 
@@ -134,3 +137,66 @@ def test_a_few_clusters_with_different_rates_do_not_hide_a_real_predictor():
     found = lr.analyze(pd.DataFrame({"y": y, "arm": arm, "site": site}), cluster="site", folds=4).results.validation
     assert found.cross_validated.auc.value == pytest.approx(metrics.roc_auc_score(y, arm), abs=0.06)
     assert not found.predicts_nothing
+
+
+def in_clusters(count):
+    random, site = np.random.default_rng(5), np.repeat(np.arange(count), 12)
+    frame = pd.DataFrame({"x": random.normal(size=count)[site], "z": random.normal(size=len(site)), "site": site})
+    return frame.assign(y=random.binomial(1, expit(frame.x + frame.z + random.normal(size=count)[site])))
+
+
+@pytest.mark.parametrize("test_size", [None, 0.5])
+def test_under_clusters_the_intervals_are_the_jackknifes_and_the_sandwichs(test_size):
+    frame = in_clusters(100)
+    analysis = lr.analyze(frame, formula="y ~ x + z", cluster="site", folds=0, test_size=test_size)
+    found, beta = analysis.results.validation, analysis.coefficients.estimate.to_numpy()
+    if test_size:
+        held = lr.plan(frame, formula="y ~ x + z", cluster="site", test_size=test_size)._plan.test.in_memory()
+        frame = frame[frame.z.isin(held.values["z"])]
+    shown, eta = found.test or found.apparent, beta[0] + frame[COLUMNS] @ beta[1:]
+    without = [metrics.roc_auc_score(frame.y[frame.site != it], eta[frame.site != it]) for it in set(frame.site)]
+    assert shown.auc.se == pytest.approx(np.std(without) * np.sqrt(len(without) - 1), rel=0.02)
+    line = sm.GLM(frame.y, sm.add_constant(eta), sm.families.Binomial())
+    clustered = line.fit(cov_type="cluster", cov_kwds={"groups": frame.site})
+    assert shown.calibration_slope.se == pytest.approx(clustered.bse.iloc[1], rel=0.002)
+    assert found.dependent
+
+
+@pytest.mark.parametrize("design", ["noise: 150 rows, 8 predictors", "noise: 50 clusters of 20"])
+def test_the_validated_interval_is_as_wide_as_the_error(design):
+    simulation = runpy.run_path(str(ROOT / "benchmarks" / "null_designs.py"))
+    held, width = simulation["auc_coverage"](*simulation["PREDICTION"][design], 20)
+    assert held >= 0.9
+    assert 0.85 < width < 1.35
+
+
+def test_firths_probabilities_average_to_the_observed_rate_in_the_folds_too():
+    frame = sample(200).assign(y=np.arange(200) % 20 == 0)
+    found = lr.analyze(frame, outcome="y", method="firth").results.validation
+    assert found.apparent.calibration_intercept.value == pytest.approx(0, abs=1e-6)
+    # With Firth's own intercept it is near −0.15.
+    assert found.cross_validated.calibration_intercept.value == pytest.approx(0, abs=0.05)
+
+
+def _weights(observations, scale):
+    return scale * (0.3 + 1.7 * observations.values["x"])
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_sampling_weights_weigh_the_folds_and_add_nobody(held_out, scale):
+    frame = sample(decimals=4)
+    planned = lr.plan(frame, outcome="y", folds=3)
+    plan, plain = planned._plan, planned.fit()._fit
+    fit = plain.like(sample=plain.sample.reweight(_weights, scale))
+    found = cross_validation.validate(plan, fit, cross_validation.apparent_scores(fit.design, fit.params, 0.5))
+    weight, errors = 0.3 + 1.7 * frame.x, []
+    for held in (it > 0 for it in held_out):
+        model = learner()[-1].fit(frame[COLUMNS][~held], frame.y[~held], weight[~held])
+        errors.append(weight[held] @ (model.predict_proba(frame[COLUMNS][held])[:, 1] - frame.y[held]) ** 2)
+    assert found.cross_validated.brier == pytest.approx(sum(errors) / weight.sum() / found.repeats, rel=1e-5)
+    assert found.cross_validated.individuals == pytest.approx(300)
+    p = learner()[-1].fit(frame[COLUMNS], frame.y, weight).predict_proba(frame[COLUMNS])[:, 1]
+    wins = (np.sign(p[:, None] - p) + 1) / 2
+    events, others = ((weight * side).to_numpy() for side in (frame.y, 1 - frame.y))
+    without = [(events * kept) @ wins @ (others * kept) / (events @ kept) / (others @ kept) for kept in 1 - np.eye(300)]
+    assert found.apparent.auc.se == pytest.approx(np.std(without) * np.sqrt(299), rel=0.01)
