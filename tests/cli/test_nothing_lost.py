@@ -175,7 +175,10 @@ def test_markdown_and_latex_share_a_folder_and_keep_each_others_figures(namesake
     run("a/data.csv -o paper.tex -o paper.xlsx")
     run("b/data.csv -o paper.tex")
     assert names(".", "paper*") == ["paper.md", "paper.tex", "paper.xlsx", "paper_files"]
-    assert len(names("paper_files", "*.pdf")) == len(names("paper_files", "*.png")) == len(shown("paper.md"))
+    assert names("paper_files", "*.png") == [picture.name for picture in shown("paper.md")]
+    assert names("paper_files", "*.pdf") == re.findall(
+        r"figure-\d+\.pdf", Path("paper.tex").read_text(encoding="utf-8")
+    )
 
 
 def test_a_folder_of_figures_replaces_only_those_of_the_same_input(namesakes, capsys):

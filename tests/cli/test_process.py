@@ -79,11 +79,11 @@ def test_a_stop_leaves_no_rows_in_the_scratch_folder_of_dask(name, send):
     scratch = Path("scratch").absolute()
     scratch.mkdir()
     process = paused(
-        "logit_report.distributed.parts.ClusterParts.keep",
+        "logit_report.workflows.pipeline.fit_step",
         *("beetles.csv", "--scheduler", "local"),
         TMPDIR=str(scratch),
     )
-    assert list(scratch.rglob("worker-*"))
+    assert list(scratch.rglob("worker-*/logit_report-*"))
     # A terminal, or a scheduler of jobs, signals the whole group, and so the workers too.
     getattr(os, send)(process.pid, number := getattr(signal, name))
     assert (process.communicate()[0], process.returncode) == (b"", 128 + number)
