@@ -25,14 +25,15 @@ class Appearance:
     percent_rows: dict[int, set[int]] = field(default_factory=dict)  # by column
 
 
-def read_appearance(file: InputFile, sheet: str) -> Appearance:
+def read_appearance(file: InputFile, sheet: str) -> Appearance | None:
+    """None where the formats cannot be followed, though the values could be read."""
     if file.start(2) != b"PK":
         return _of_xls(file, sheet)
     try:
         with file.open() as stream, zipfile.ZipFile(stream) as archive:
             return _of_xlsx(archive, sheet)
-    except (LookupError, ElementTree.ParseError) as error:
-        raise file.damaged() from error
+    except (LookupError, ElementTree.ParseError):
+        return None
 
 
 def column_index(letters: bytes) -> int:
@@ -45,7 +46,7 @@ def _is_percent(number_format: str) -> bool:
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format)
 
 
-def _of_xls(file: InputFile, name: str) -> Appearance:
+def _of_xls(file: InputFile, name: str) -> Appearance | None:
     import xlrd
 
     try:
@@ -58,8 +59,8 @@ def _of_xls(file: InputFile, name: str) -> Appearance:
             logfile=io.StringIO(),
         )
         sheet = book.sheet_by_name(name)
-    except Exception as error:  # xlrd has no one error for a file that it cannot follow
-        raise file.damaged() from error
+    except Exception:  # xlrd has no one error for a file that it cannot follow
+        return None
     formats = {key for key, it in book.format_map.items() if _is_percent(it.format_str or "")}
     styles = {index for index, style in enumerate(book.xf_list) if style.format_key in formats}
     found = Appearance(

@@ -55,6 +55,8 @@ def spss_weight(file: InputFile, numeric: Sequence[str]) -> str | None:
             label_bytes = struct.unpack(f"{order}i", stream.read(4))[0] if has_label else 0
             stream.seek(-(-label_bytes // 4) * 4 + 8 * abs(missing_codes), 1)
             counted += width == 0
+    if counted > len(numeric):
+        raise file.damaged()
     return numeric[counted - 1] if width == 0 else None
 
 

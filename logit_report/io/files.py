@@ -42,9 +42,8 @@ _UNREAD = (".ods", ".xlsb", ".numbers", ".zip", ".rds", ".rda", ".rdata", ".jmp"
 _TABLE_LOGS = {
     "_delta_log": "Delta Lake",
     ".hoodie": "Apache Hudi",
-    "metadata/*.metadata.json": "Apache Iceberg",
-    "snapshot/snapshot-*": "Apache Paimon",
-    "ducklake-*.parquet": "DuckLake",
+    "metadata/[v0-9]*.metadata.json": "Apache Iceberg",
+    "snapshot/LATEST": "Apache Paimon",
 }
 _ABOUT_THE_DATA = re.compile(r"(?i)(read_?me|licen[cs]e|manifest)\b")
 _LITTER = re.compile(r"(?i)\._.*|~\$.*|\.DS_Store|Thumbs\.db|desktop\.ini|.*\.sas7bcat")
@@ -173,6 +172,9 @@ def _is_hidden(file: Path, named: Path) -> bool:
 
 def _refuse_logged_tables(files: list[Path]) -> None:
     """The log can stand in any folder above a Parquet file, as when one partition alone is named."""
+    for file in files:
+        if re.fullmatch(r"ducklake-[0-9a-f-]{36}.*\.parquet", file.name):
+            raise DataError("read.logged_table", path=file.absolute().parent.name, format="DuckLake")
     folders = {file.parent for file in files if named_format(file) == "Parquet"}
     for folder in sorted({above for it in folders for above in (it.resolve(), *it.resolve().parents)}):
         for pattern, name in _TABLE_LOGS.items():

@@ -50,6 +50,8 @@ def open_labelled(file: InputFile, options: Options) -> Source:
     names, unnamed = column_names(list(frame.columns))
     if not names:
         raise DataError("read.empty")
+    if not all(isinstance(name, str) for name in about.column_names):
+        raise file.damaged()
     value_labels = {name: labels for name in frame if (labels := _value_labels(about, name))}
     columns, used = {}, {}
     for name, cells in frame.items():

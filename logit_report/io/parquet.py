@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -19,6 +20,7 @@ from .sheet import Sheet, Source, column_names, numbered, working_bytes
 from .typed import declared_orders, plain_table
 
 _PIECE_ROWS = 250_000
+_DAY_MILLISECONDS = 86_400_000
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
@@ -42,10 +44,13 @@ def open_parquet(file: InputFile) -> Source:
         if declared and metadata.num_rows:
             sample = next(parquet.iter_batches(1024, columns=declared)).to_pandas(ignore_metadata=True)
             orders = declared_orders(sample, [name.strip() for name in sample.columns])
+        intervals = [name.strip() for name in _intervals(parquet)]
     sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
     pieces = [_RowGroups(file, names, groups, row) for groups, row in _batches(sizes)]
     durations = [name for name, kind in zip(names, schema.types, strict=True) if pa.types.is_duration(kind)]
-    return Source(names, pieces, has_lines=False, unnamed=unnamed, orders=orders, choices=duration_choices(durations))
+    return Source(
+        names, pieces, has_lines=False, unnamed=unnamed, orders=orders, choices=duration_choices(durations + intervals)
+    )
 
 
 def parquet_bytes(file: InputFile) -> int:
@@ -54,6 +59,18 @@ def parquet_bytes(file: InputFile) -> int:
         metadata = parquet.metadata
     stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
     return working_bytes(stored, metadata.num_rows * metadata.num_columns)
+
+
+def _intervals(parquet: pyarrow.parquet.ParquetFile) -> list[str]:
+    """The columns in which DuckDB and others store durations. Arrow passes them on as bytes."""
+    return [it.name for it in parquet.schema if it.converted_type == "INTERVAL" and it.path == it.name]
+
+
+def _as_durations(column: pa.ChunkedArray) -> pa.Array:
+    """Each cell holds months, days and milliseconds. A month is 30 days, as it is in SQL's own arithmetic."""
+    parts = np.frombuffer(b"".join(column.fill_null(bytes(12)).to_pylist()), "<u4").reshape(-1, 3)
+    milliseconds = parts.astype(np.int64) @ [30 * _DAY_MILLISECONDS, _DAY_MILLISECONDS, 1]
+    return pa.array(milliseconds, pa.duration("ms"), mask=column.is_null().to_numpy())
 
 
 def _batches(sizes: list[int]) -> Iterator[tuple[list[int], int]]:
@@ -78,8 +95,13 @@ class _RowGroups:
 
     def __call__(self) -> Sheet:
         with _opened(self.file, self._repeating_texts()) as parquet:
-            table = parquet.read_row_groups(self.groups, use_threads=False)
+            # Arrow cannot always join the row groups of a nested column as it reads them.
+            nested = any(pa.types.is_nested(kind) for kind in parquet.schema_arrow.types)
+            runs = [[group] for group in self.groups] if nested and self.groups else [self.groups]
+            table = pa.concat_tables(parquet.read_row_groups(run, use_threads=False) for run in runs)
             table.validate(full=True)
+            for name in _intervals(parquet):
+                table = table.set_column(table.column_names.index(name), name, _as_durations(table[name]))
         limits.check_memory(working_bytes(sum(map(self._text_bytes, table.columns)), 0))
         plain = plain_table(table, self.names)
         typed = {

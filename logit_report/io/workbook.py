@@ -86,16 +86,19 @@ def open_workbook(file: InputFile, options: Options) -> Source:
     )
 
 
-def _hidden(appearance: Appearance, lines: Integers, places: dict[str, int], path: str) -> Iterator[Choice]:
+def _hidden(appearance: Appearance | None, lines: Integers, places: dict[str, int], path: str) -> Iterator[Choice]:
+    if appearance is None:
+        yield choice("unknown_appearance", "", path=path)
+        return
     if count := len(appearance.hidden_rows.intersection((lines - 1).tolist())):
         yield choice("hidden_rows", "--where", count=count, path=path)
     if columns := [name for name, at in places.items() if at in appearance.hidden_columns]:
         yield choice("hidden_columns", "--exclude", columns=columns, path=path)
 
 
-def _is_percentage(rows: list[list[Any]], lines: Integers, column: int, appearance: Appearance) -> bool:
+def _is_percentage(rows: list[list[Any]], lines: Integers, column: int, appearance: Appearance | None) -> bool:
     """Whether most of a column's numbers are shown as percentages."""
-    if not (shown := appearance.percent_rows.get(column)):
+    if not appearance or not (shown := appearance.percent_rows.get(column)):
         return False
     numbers = {row for row in (lines - 1).tolist() if type(rows[row][column]) in (float, int)}
     return 2 * len(numbers & shown) > len(numbers)

@@ -5,6 +5,7 @@ import io
 import sys
 from datetime import date, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,15 @@ def test_a_table_that_keeps_superseded_rows_is_refused(tmp_path, log, name, name
     assert_twin(fit(part))
 
 
+def test_such_a_table_is_not_known_by_everyday_names(tmp_path):
+    (tmp_path / "snapshot").mkdir()
+    CLEAN.to_parquet(tmp_path / "snapshot" / "snapshot-2024.parquet")
+    assert_twin(fit(tmp_path))
+    CLEAN.to_parquet(tmp_path / "ducklake-01970a4b-1c2d-7e3f-8a4b-5c6d7e8f9a0b.parquet")
+    with pytest.raises(lr.DataError, match="DuckLake"):
+        fit(tmp_path)
+
+
 @pytest.mark.parametrize(("content", "words"), [("", "empty"), (joined(HEADER, *LINES, "1,2", *LINES), "line 82")])
 def test_a_refusal_names_its_file(saved, tmp_path, content, words):
     saved(TEXT, "a.csv")
@@ -105,6 +115,13 @@ def test_delta_encoded_parquet(tmp_path, encoding):
     encodings = {"sex": encoding, "age": "DELTA_BINARY_PACKED"}
     pq.write_table(pa.table(CLEAN), path := tmp_path / "a.parquet", use_dictionary=False, column_encoding=encodings)
     assert_twin(fit(path))
+
+
+def test_parquet_intervals_are_durations():
+    # From DuckDB: from (values (interval 36 hours), (null), (interval '1 month 2 days')) t(stay)
+    path = Path(__file__).with_name("intervals.parquet")
+    assert cells(path) == {"stay": [1.5, None, 32]}
+    assert "in days" in said(path)
 
 
 NESTED = {

@@ -1,6 +1,7 @@
 """What a workbook shows beyond its values."""
 
 from datetime import time, timedelta
+from zipfile import ZipFile
 
 import pytest
 import xlwt
@@ -62,3 +63,11 @@ def test_the_old_format_shows_the_same(tmp_path):
     book.save(path := tmp_path / "a.xls")
     assert opened(path).percentages == {"share"}
     assert "1 row that is hidden" in said(path)
+
+
+def test_formats_that_cannot_be_followed_do_not_cost_the_values(tmp_path):
+    with ZipFile(workbook(tmp_path / "a.xlsx", ROWS)) as whole, ZipFile(path := tmp_path / "b.xlsx", "w") as changed:
+        for name in whole.namelist():
+            changed.writestr(name, whole.read(name) + b"<stray" * (name == "xl/styles.xml"))
+    assert "could not be read" in said(path)
+    assert_twin(fit(path))
