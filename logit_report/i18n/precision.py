@@ -92,7 +92,5 @@ COEFFICIENT = Style(
 POINTS = Style(lambda values: max(1, _spread_decimals(values, 2)), 2, _each(_never_zero))
 # A share from 0 to 1, shown as a percentage.
 PERCENT = Style(lambda _: 1, 1, _each(numbers.percent), is_percent=True)
-# The same beside a count, where whole percentages do unless one of them is under 10.
-WHOLE_PERCENT = Style(lambda values: int(0 < values[0] < 0.095), 1, _each(numbers.percent), is_percent=True)
 # From 0 to 1, such as an AUC.
 SCORE = Style(lambda _: 3, 3, _each(lambda value, _: numbers.score(value)))

@@ -58,12 +58,12 @@ def limits(found: Estimate, style: Style) -> Entry:
 
 
 def count_of(part: float, total: float, *, show_total: bool = True) -> Entry:
-    """Such as "12/40 (30%)", or "12 (30%)"."""
+    """Such as "12/40 (30.0%)", or "12 (30.0%)"."""
     if not total:
         return None
     counts = numbers.count(part) + f"/{numbers.count(total)}" * show_total
     values: dict[Quantity, float] = {"count": part, "total": total, "share": part / total}
-    return Draft(values, precision.WHOLE_PERCENT, (part / total,), lambda _, texts: f"{counts} ({texts[0]})")
+    return Draft(values, precision.PERCENT, (part / total,), lambda _, texts: f"{counts} ({texts[0]})")
 
 
 def fraction(part: float, total: float) -> Cell:

@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 import logit_report as lr
 from logit_report.report.writers import html
 from tests.report.documents import build
+from tests.report.showcase import showcase
 from tests.support import EXAMPLES, awkward, titanic
 
 PHONE, DESKTOP = 390, 1280
@@ -104,7 +105,7 @@ def test_nothing_scrolls_sideways_and_no_chart_label_is_clipped_or_overlapped(sh
     page = show(report(analysis(), lang))
     unfold(page)
     assert page.locator("svg.chart text").count() > 50
-    for width in (DESKTOP, 768, PHONE):
+    for width in (DESKTOP, 768, PHONE, 320):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(MISPLACED_LABELS) == []
@@ -191,3 +192,51 @@ def test_the_calculator_agrees_with_predict(show, options):
         expected = row[["probability", "probability_low", "probability_high"]].to_numpy(float, na_value=np.nan)
         assert answer == pytest.approx(list(expected), abs=1e-9, rel=0, nan_ok=True)
         assert bool(note) == (isinstance(row["note"], str) and row["note"] != "")
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_the_calculator_reads_a_number_as_predict_does_or_says_that_it_cannot(show, tmp_path, decimal):
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame({"dose": random.uniform(0.0517, 19.43, 300).round(2)})
+    frame["y"] = (random.logistic(size=300) + frame.dose / 5 > 2).astype(int)
+    frame.to_csv(tmp_path / "doses.csv", sep=";", decimal=decimal, index=False)
+    analysis = lr.analyze(tmp_path / "doses.csv", outcome="y", formula="y ~ dose", missing=["99"], folds=0)
+    page = show(report(analysis))
+    assert page.inner_text("output strong").endswith("%")
+    read = ["1,5", "1.5", "１．５", " 12 ", "−2", "+3", ".5", "5.", "1e1", "0,125", "1.2340", "１，５"]
+    refused = ["１。５", "1/2", "1,234", "1,2,3", "10²", "0x10", "Infinity", "abc", "", "99", "99.0"]
+    (read if decimal == "." else refused).append("1.234")
+    for text in (*read, *refused):
+        (probability, *_), note = calculate(page, analysis, {"dose": text})
+        if text in read:
+            assert probability == pytest.approx(analysis.predict(pd.DataFrame({"dose": [text]})).probability[0]), text
+        else:
+            assert np.isnan(probability) and "dose" in note, text
+    for end in page.inner_text(".calculator small").removeprefix("Data: ").split(" to "):
+        assert calculate(page, analysis, {"dose": end})[1] == ""
+
+
+def test_a_table_is_copied_whole_and_plain_from_a_dark_phone(show):
+    page = show(html.render(showcase()), 320, color_scheme="dark", permissions=["clipboard-read", "clipboard-write"])
+    page.click(".table .copy")
+    text, rich = page.evaluate("""async () => {
+      const [item] = await navigator.clipboard.read();
+      return Promise.all(["text/plain", "text/html"].map(async (type) => (await item.getType(type)).text()));
+    }""")
+    assert text.splitlines()[:5] == [
+        "Table 1. Subgroups",
+        "\tEvents/N (%)\t\t\t",
+        "Subgroup\tTreated\tControl\tOR (95% CI)\tInteraction p",
+        "Sex\t\t\t\t0.061",
+        "\u2003Women\t12/140 (8.6%)\t30/150 (20.0%)\t0.38 (0.18 to 0.76)\t",
+    ]
+    assert 'colspan="2"' in rich
+    assert "log scale" not in rich
+
+
+def test_every_kind_of_chart_fits_at_any_width(show):
+    page = show(html.render(showcase()))
+    for width in (DESKTOP, 768, 320):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(MISPLACED_LABELS) == []

@@ -202,8 +202,8 @@ def test_a_case_control_report_gives_no_absolute_probability(lang):
     assert pieces.figure_names(document) == ["forest", "coefficients", "performance", "roc"]
     text = "\n".join([words(results, lang), *summary(results, lang)])
     # 59 of the 189 are cases, and so are 30 of the 74 smokers, who are 51% of the cases and 34% of the controls.
-    assert not re.search(r"59/189|30/74|[(（](31|41)%[)）]|predicted probability|予測確率は|log\(p", text)
-    assert re.search(r"30 \(51%\) .* 44 \(34%\)", text)
+    assert not re.search(r"59/189|30/74|[(（](31|31.2|40.5)%[)）]|predicted probability|予測確率は|log\(p", text)
+    assert re.search(r"30 \(50.8%\) .* 44 \(33.8%\)", text)
 
 
 def test_rare_events_and_many_levels():

@@ -6,12 +6,13 @@ The figure is made without pyplot, and sets the look of each artist itself, so `
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
@@ -28,15 +29,11 @@ _GUTTER = 12
 _LITERAL = {"parse_math": False, "usetex": False}
 
 
-class _Fonts(FontProperties):
-    """Our Latin font, then our Japanese one for what it lacks, with neither added to matplotlib's list of fonts.
-
-    matplotlib looks up each family on a copy of the properties, and takes the copy's file if it names one.
-    """
-
-    def get_file(self) -> str:
-        is_japanese = self.get_family()[0] == fonts.JAPANESE_FAMILY
-        return str(fonts.japanese_file() if is_japanese else fonts.latin_file(self.get_weight() == "bold"))
+@cache
+def _japanese_family() -> str:
+    """Only a font that matplotlib has in its list can fill in for another. It is added when a label first needs it."""
+    fontManager.addfont(fonts.japanese_file())
+    return fonts.JAPANESE_FAMILY
 
 
 def figure(charts: Sequence[Chart], height: float = np.inf) -> list[Figure]:
@@ -72,8 +69,12 @@ class _Painter:
     def __init__(self, drawn: Figure, to_figure: Transform, points: float) -> None:
         self._figure, self._to_figure, self._points = drawn, to_figure, points
         self._pixels = to_figure + drawn.transFigure
+        self._families = ["DejaVu Sans"]
 
     def paint(self, canvas: Canvas) -> None:
+        texts = "".join(shape.text for shape in canvas.all_shapes() if isinstance(shape, Label))
+        if any(fonts.file_for(character) == fonts.japanese_file() for character in set(texts)):
+            self._families.append(_japanese_family())
         for frame in canvas.frames:
             self._frame(frame, canvas.width)
         for order, shape in enumerate(canvas.shapes):
@@ -129,8 +130,9 @@ class _Painter:
             axes.yaxis.set_label_coords(1, 3, self._pixels)
 
     def _font(self, colour: str, bold: bool = False) -> dict[str, Any]:
-        families = ["DejaVu Sans", fonts.JAPANESE_FAMILY]
-        font = _Fonts(families, "normal", "normal", "bold" if bold else "normal", "normal", TEXT * self._points)
+        font = FontProperties(
+            self._families, "normal", "normal", "bold" if bold else "normal", "normal", TEXT * self._points
+        )
         spacing = LINE_HEIGHT / TEXT
 
         return {"fontproperties": font, "color": COLOURS[colour], "linespacing": spacing, **_LITERAL}

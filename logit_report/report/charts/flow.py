@@ -23,7 +23,7 @@ def draw(flow: Flow, width: float) -> Canvas:
         y = _box(canvas, [stage.text], 1, 1 + stage_width, y, centred=True)
         start = y
         if stage.excluded:
-            y = _box(canvas, stage.excluded, side, min(width - 1, side + 380), y + 12, centred=False)
+            y = _box(canvas, stage.excluded, side, min(width - 1, side + 300), y + 12, centred=False)
             middle = (start + 12 + y) / 2
             canvas.add(Stroke([[(spine, middle), (side - 6, middle)]], "muted"))
             canvas.add(Fill([(side, middle), (side - 7, middle - 4), (side - 7, middle + 4)], "muted"))

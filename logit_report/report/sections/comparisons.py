@@ -192,7 +192,7 @@ def _counts(results: Results, say: Translator, rate: Rate) -> Entry:
     cases, controls = rate.events, rate.trials - rate.events
     shares = cases / results.data.events, controls / (results.data.trials - results.data.events)
     first, second = (
-        f"{numbers.count(n)} ({numbers.percent(share)})" for n, share in zip((cases, controls), shares, strict=True)
+        f"{numbers.count(n)} ({numbers.percent(share, 1)})" for n, share in zip((cases, controls), shares, strict=True)
     )
     values: dict[Quantity, float] = {
         "count": cases,
