@@ -85,6 +85,8 @@ def test_users_text_is_never_a_formula_or_a_link_in_excel():
 def test_latex_compiles_and_keeps_text_as_text(tmp_path, compiler, document, expected):
     if not (shutil.which(compiler) and shutil.which("pdftotext")):
         pytest.skip(f"{compiler} or pdftotext is not installed")
+    if compiler == "lualatex" and subprocess.run(["kpsewhich", "luatexja.sty"], capture_output=True).returncode:
+        pytest.skip("LuaTeX-ja is not installed")
     folder = tmp_path / "my 5% #1_files"
     text, files = latex.render(document(), folder.name)
     folder.mkdir()

@@ -256,11 +256,6 @@ def test_a_median_dose_names_the_values_it_holds_at():
     assert next(line for line in summary(results, "en") if "ED50" in line).endswith("held at heat = 15.")
 
 
-def test_the_first_screen_says_when_the_auc_interval_is_too_narrow():
-    assert "treats individuals as independent" in " ".join(summary(analysis("cluster").results, "en"))
-    assert "independent" not in " ".join(summary(analysis("plain").results, "en"))
-
-
 def test_a_panel_carries_the_warning_about_its_variable():
     random = np.random.default_rng(4)
     x, z = random.normal(size=(2, 600))

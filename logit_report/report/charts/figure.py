@@ -130,9 +130,9 @@ class _Painter:
             axes.yaxis.set_label_coords(1, 3, self._pixels)
 
     def _font(self, colour: str, bold: bool = False) -> dict[str, Any]:
-        font = FontProperties(
-            self._families, "normal", "normal", "bold" if bold else "normal", "normal", TEXT * self._points
-        )
+        plain: dict[str, Any] = dict.fromkeys(("style", "variant", "stretch"), "normal")
+        weight, size = "bold" if bold else "normal", TEXT * self._points
+        font = FontProperties(family=self._families, weight=weight, size=size, **plain)
         spacing = LINE_HEIGHT / TEXT
 
         return {"fontproperties": font, "color": COLOURS[colour], "linespacing": spacing, **_LITERAL}

@@ -94,6 +94,8 @@ def validation(results: Results, say: Translator) -> Iterator[str]:
         key = "methods.repeated" if results.validation.repeats > 1 else "methods.cross_validated"
         yield say(key, folds=results.validation.folds, repeats=results.validation.repeats)
         yield say(f"methods.folds_{results.validation.whole or 'stratified'}")
+    if results.validation.validated and (method := results.validation.validated.auc_method):
+        yield say.tell(method)
     if not results.validation.validated:
         yield say("methods.unvalidated")
     if results.binned:

@@ -139,19 +139,17 @@ def strongest(results: Results, say: Translator) -> list[str]:
     return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
 
 
-def discrimination(validation: Validation, say: Translator, caveat: str = "") -> str:
+def discrimination(validation: Validation, say: Translator) -> str:
     lead = validation.validated or validation.apparent
     value, limits = say.parts(lead.auc, each(numbers.score))
     auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
     kind = "test" if validation.test else "cross_validated" if validation.cross_validated else "apparent"
     verdict = say("lead.predicts_nothing") if validation.predicts_nothing else ""
-    return say.join([say(f"lead.auc_{kind}", auc=auc), caveat if limits else "", verdict])
+    return say.join([say(f"lead.auc_{kind}", auc=auc), verdict])
 
 
 def prediction(results: Results, say: Translator) -> str:
-    """The AUC where it stands apart from the notes of its section."""
-    validation = results.validation
-    return discrimination(validation, say, say("lead.auc_dependent") * validation.dependent) if validation else ""
+    return discrimination(results.validation, say) if results.validation else ""
 
 
 def choices(results: Results, say: Translator) -> str:
