@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ from .typed import plain_table
 _Labels = dict[float | str, str]
 # Each of its bytes is a character, so text read in it can be turned back into the file's own bytes.
 _ANY_BYTES = "ISO-8859-1"
+# pyreadstat has releases in which threads that read streams at once get each other's bytes.
+_READING = threading.Lock()
 
 
 class _Format(NamedTuple):
@@ -146,7 +149,7 @@ def _read(file: InputFile, encoding: str | None) -> tuple[pd.DataFrame, Any]:
     settings = {"encoding": encoding} if encoding else {}
 
     def read(**more: bool) -> tuple[pd.DataFrame, Any]:
-        with file.open() as stream:
+        with _READING, file.open() as stream:
             return _FORMATS[file.format].read(stream, disable_datetime_conversion=True, **settings, **more)
 
     try:

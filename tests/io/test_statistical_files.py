@@ -138,3 +138,9 @@ def test_an_encoding_goes_by_any_of_its_names(tmp_path):
         assert list(cells(path, encoding=name)) == list(CLEAN)
     with pytest.raises(lr.OptionError, match="no encoding “klingon”"):
         opened(path, encoding="klingon")
+
+
+def test_files_that_threads_read_keep_their_own_rows(tmp_path):
+    for number in range(20):
+        pyreadstat.write_sav(pd.DataFrame({"x": [float(number)] * 2000}), tmp_path / f"{number:02}.sav")
+    assert cells(tmp_path)["x"] == np.repeat(range(20), 2000).tolist()
