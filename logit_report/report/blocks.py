@@ -61,6 +61,7 @@ class Panel:
     title: str
     text: str
     chart: Chart | None
+    name: str = ""  # by which a row of a table links to it
 
 
 @dataclass(frozen=True)

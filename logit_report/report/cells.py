@@ -109,7 +109,9 @@ def tabulate(
     written = [(column, _written(say, own)) for column, own in zip(columns, entries, strict=True)]
     kept = [(replace(columns[0], is_text=True), written[0][1])]
     kept += [(column, own) for column, own in written[1:] if any(cell.text for cell in own)]
-    rows = (Row(tuple(own[at] for _, own in kept), line.role, line.stressed) for at, line in enumerate(lines))
+    rows = (
+        Row(tuple(own[at] for _, own in kept), line.role, line.stressed, line.panel) for at, line in enumerate(lines)
+    )
     note = say.join(notes)
     return Table(name, caption, tuple(column for column, _ in kept), tuple(rows), (note,) if note else ())
 

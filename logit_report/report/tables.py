@@ -72,6 +72,7 @@ class Row(Generic[C]):
     cells: tuple[C, ...]
     role: RowRole = "plain"
     stressed: bool = False
+    panel: str = ""  # the name of one that says more, to which a web page links the row
 
 
 @dataclass(frozen=True)

@@ -50,5 +50,5 @@ def with_symbols(source: str) -> str:
 def escaped(text: str) -> str:
     source = visible(text).translate(str.maketrans(_SPECIAL | _IN_PROSE))
     # Two hyphens would become a dash, and a long name or digest needs places to break.
-    source = re.sub(r"(?<=-)(?=-)", "{}", source)
+    source = re.sub(r"(?<=-)(?=-)", r"\\kern0pt{}", source)
     return with_symbols(re.sub(r"\\_|[0-9a-f]{16}", r"\g<0>\\allowbreak{}", source))

@@ -110,3 +110,11 @@ def test_a_table_as_a_data_frame_holds_unrounded_numbers_under_the_same_names_in
 def test_an_empty_section_is_still_a_section():
     layout = replace(LAYOUT, sections=(SectionSpec("bare", lambda trial, say: Section("Bare", ())),), appendix=())
     assert names(assembly.build(Trial(), layout, Presentation())) == ["bare"]
+
+
+def test_no_warning_is_lost_with_the_section_of_checks():
+    results = replace(titanic().results, findings=titanic().results.findings[:1] * 5)
+    for sections, first_screen in (((), 3), (("ratios",), 5)):
+        document = build(results, sections=sections)
+        assert sum(getattr(block, "role", "") == "warning" for block in document.opening) == first_screen
+        assert sum(getattr(block, "role", "") == "warning" for block in document.blocks()) == 5

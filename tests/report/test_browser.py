@@ -240,3 +240,11 @@ def test_every_kind_of_chart_fits_at_any_width(show):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(MISPLACED_LABELS) == []
+
+
+def test_a_row_and_the_index_lead_to_the_predictor(show):
+    page = show(report(awkward()))
+    for link in (page.locator(".plotted th a", has_text="50% & up"), page.locator(".index a", has_text="年齢")):
+        name = link.inner_text().removesuffix(", per 1")
+        link.click()
+        assert page.inner_text(":target h3") == name

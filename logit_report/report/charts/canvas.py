@@ -159,7 +159,7 @@ class Canvas(Layer):
         """Every category, wrapped. Of numbers, every one or every second or third, so that none touch."""
         axis = frame.x
         if axis.is_categorical:
-            room = (frame.right - frame.left) / len(axis.ticks) - 4
+            room = (frame.right - frame.left) / len(axis.ticks)
             return {value: wrap(text, room) for value, text in axis.ticks}
         origin = next((index for index, (value, _) in enumerate(axis.ticks) if value == axis.origin), 0)
         for stride in range(1, len(axis.ticks) + 1):
@@ -187,12 +187,17 @@ def widest(lines: Sequence[str], bold: bool = False) -> float:
     return max((measure(line, bold) for line in lines), default=0)
 
 
+def words(text: str) -> list[str]:
+    """What a line should not break within: a word, a Japanese character, or such as "(95% CI)"."""
+    return re.findall(r"[(（]\d[^()（）]{0,12}[)）]|[!-~]+|.", text)
+
+
 def wrap(text: str, width: float, bold: bool = False, most: int = 9) -> list[str]:
     """Breaks at spaces, or anywhere in Japanese and in an overlong word. Very long texts lose their middle."""
     if measure(text, bold) <= width:
         return [text] if text else []
     lines = [""]
-    for word in re.findall(r"[!-~]+|.", text):
+    for word in words(text):
         for part in [word] if measure(word, bold) <= width else word:
             if part != " " and lines[-1] and measure(lines[-1] + part, bold) > width:
                 lines.append("")

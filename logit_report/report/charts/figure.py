@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
@@ -32,7 +32,11 @@ _LITERAL = {"parse_math": False, "usetex": False}
 @cache
 def _japanese_family() -> str:
     """Only a font that matplotlib has in its list can fill in for another. It is added when a label first needs it."""
-    fontManager.addfont(fonts.japanese_file())
+    # It has one weight, which is listed as bold too, or matplotlib would log a warning for each bold label.
+    for weight in (400, 700):
+        fontManager.ttflist.append(
+            FontEntry(fname=str(fonts.japanese_file()), name=fonts.JAPANESE_FAMILY, weight=weight, size="scalable")
+        )
     return fonts.JAPANESE_FAMILY
 
 

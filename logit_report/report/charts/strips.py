@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..axes import Mark
 from ..plots import Strip, StripPlot
-from .canvas import LINE_HEIGHT, Canvas, Dots, Fill, Frame, Stroke, box, widest, wrap
+from .canvas import LINE_HEIGHT, Canvas, Dots, Fill, Frame, Stroke, box, widest, words, wrap
 
 _INDENT = 12
 _GAP = 12
@@ -56,10 +56,11 @@ def draw(plot: StripPlot, width: float, height: float = math.inf) -> list[Canvas
 
 def _arranged(plot: StripPlot, width: float) -> tuple[_Geometry, list[_Row]]:
     """From the left: labels, the columns before the plot, the plot, and the columns after it."""
-    widths = [
-        max(_NARROWEST_COLUMN, widest([strip.texts[at] for strip in plot.strips if strip.texts])) + _GAP
-        for at in range(len(plot.columns))
-    ]
+    widths = []
+    for at, column in enumerate(plot.columns):
+        heading = min(widest(words(column.heading)), 2 * _NARROWEST_COLUMN)
+        texts = [strip.texts[at] for strip in plot.strips if strip.texts]
+        widths.append(max(_NARROWEST_COLUMN, heading, widest(texts)) + _GAP)
     room = max(width - sum(widths), 4 * _NARROWEST_COLUMN) * _LABEL_SHARE
     padding = 2 if plot.columns else 4
     rows = []

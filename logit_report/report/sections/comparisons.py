@@ -32,26 +32,28 @@ class _Line(NamedTuple):
     crude: Entry = None
     adjusted: Entry = None
     p: Entry = None
+    panel: str = ""
 
 
 def section(results: Results, say: Translator) -> Section:
     scale = Scale.of(results.fit.link, say)
     lines: list[_Line] = []
     folds: list[Block] = []
+    measure = _measure(results, say)
     for predictor in results.predictors:
-        own = _lines(results, say, predictor)
+        name, own = predictor.variable.name, _lines(results, say, predictor)
         if len(predictor.variable.levels) > MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
             title = say("table.folded_title", name=predictor.variable.label)
-            folds.append(
-                Disclosure(title, (_table(results, say, f"comparisons_{predictor.variable.name}", title, own),))
-            )
+            full = _table(results, say, f"comparisons_{name}", title, own)
+            full = with_forest(say, full, f"forest_{name}", "adjusted", measure, is_ratio=scale.is_ratio)
+            folds.append(Disclosure(title, (full,)))
             own = [own[0], _Line(say("table.folded"), "member"), *_interactions(results, say, predictor)]
-        lines += own
+        lines += [own[0]._replace(panel=name), *own[1:]]
     name, caption = "odds_ratios", say("table.odds")
     if not scale.is_ratio:
         name, caption = "differences", say("table.link", link=scale.link)
     table = _table(results, say, name, caption, lines, _notes(results, say, lines))
-    table = with_forest(say, table, "forest", "adjusted", _measure(results, say), is_ratio=scale.is_ratio)
+    table = with_forest(say, table, "forest", "adjusted", measure, is_ratio=scale.is_ratio)
     return Section(scale.title, (table, *folds))
 
 
@@ -85,7 +87,8 @@ def _table(
     )
     crude = _has_crude(results)
     rows = (
-        Row((one.label, one.observed, one.crude if crude else None, one.adjusted, one.p), one.role) for one in lines
+        Row((one.label, one.observed, one.crude if crude else None, one.adjusted, one.p), one.role, panel=one.panel)
+        for one in lines
     )
     return tabulate(say, name, caption, columns, rows, notes)
 

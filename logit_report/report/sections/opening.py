@@ -23,11 +23,12 @@ def sample_blocks(results: Results, say: Translator) -> Iterator[Block]:
 
 
 def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
-    """The gravest few. The section of checks holds the rest."""
-    for finding in results.findings[:SHOWN]:
+    """The gravest few, if there is a section of checks to hold the rest."""
+    checks = say.places.section("checks") if len(results.findings) > SHOWN else ""
+    for finding in results.findings[: SHOWN if checks else None]:
         yield Paragraph(say.tell(finding.message), "warning", say("lead.warning"))
-    if len(results.findings) > SHOWN:
-        yield Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN), "note")
+    if checks:
+        yield Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN, section=checks), "note")
     if results.data.case_control:
         yield rate_caveat(results, say)
 

@@ -54,7 +54,7 @@ def _panel(results: Results, say: Translator, predictor: Predictor, chart: Chart
     text = say.join(
         [sentences.headline(results, say, predictor), sentences.probabilities(results, say, predictor), *caveats]
     )
-    return Panel(say.label(predictor.variable.name), text, chart)
+    return Panel(say.label(predictor.variable.name), text, chart, predictor.variable.name)
 
 
 def _chart(results: Results, say: Translator, predictor: Predictor) -> Chart | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from jinja2 import Template
 from markupsafe import Markup, escape
 
-from ..blocks import Document
+from ..blocks import Document, Panel
 from ..charts import drawing, export, fonts
 from ..plots import Chart
 from ..translator import Translator
@@ -34,6 +34,7 @@ def render(document: Document) -> str:
         scripts = {name: asset(folder, name) for name in ("page.js", "calculator.js")}
         page = (_template(folder) if folder else _our_template()).render(
             document=document,
+            panels={block.name: block for block in document.blocks() if isinstance(block, Panel) and block.name},
             say=Translator(document.lang),
             style=Markup(_FONT_SLOT + "\n" + asset(folder, "report.css")),
             scripts={name: Markup(script) for name, script in scripts.items()},

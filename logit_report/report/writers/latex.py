@@ -127,7 +127,7 @@ def _table(table: Table) -> str:
             r"\endfirsthead",
             *headings,
             r"\endhead",
-            r"\bottomrule",
+            r"\bottomrule\addlinespace",
             *(whole_width(escaped(note)) for note in table.notes),
             r"\endlastfoot",
             *rows,
