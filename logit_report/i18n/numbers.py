@@ -112,7 +112,7 @@ def ratio(value: float, extra: int = 0) -> str:
 
 
 def ratios(*values: float) -> list[str]:
-    """An odds ratio and its limits, with digits added until no limit rounds to 1 or to the other limit."""
+    """For a message: a ratio and its limits, with digits added until no limit rounds to 1 or to the other limit."""
     limits = values[1:] or values
     for extra in range(7):
         shown = [ratio(limit, extra) for limit in limits]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..design.terms import Variable
-from ..i18n import numbers
+from ..i18n import numbers, precision
 from ..results.dose import DoseCurve, DoseResponse
 from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
@@ -88,7 +88,7 @@ def _change(say: Translator, section: str, value: float) -> str:
     if ratio >= _TOLD_AS_TIMES:
         return say(
             f"{section}.times",
-            ratio=numbers.ratio(ratio) if say.decimals is None else numbers.fixed(ratio, say.decimals),
+            ratio=precision.RATIO.alone(ratio, asked=say.decimals)[0],
         )
     return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=_percent(ratio))
 

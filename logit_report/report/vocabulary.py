@@ -6,7 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from ..i18n import numbers, precision
+from ..i18n import precision
 from ..i18n.messages import Message
 from ..i18n.strings import fold, visible
 from ..results.results import Results
@@ -90,6 +90,4 @@ class Scale:
 
     def format(self, *values: float) -> list[str]:
         """An estimate and its limits, for a sentence."""
-        if self.decimals is not None:
-            return self.style.alone(*map(self.shown, values), asked=self.decimals)
-        return numbers.ratios(*map(exp, values)) if self.is_ratio else numbers.together(*values)
+        return self.style.alone(*map(self.shown, values), asked=self.decimals)
