@@ -131,7 +131,11 @@ def _is_dependent(fit: Fit) -> bool:
 
 def _dependent_units(fit: Fit) -> FoldUnit | None:
     """What holds individuals that are not independent of one another."""
-    return "clusters" if fit.spec.cluster else "groups" if isinstance(fit.inference.covariance, QuasiBinomial) else None
+    if fit.spec.cluster:
+        return "clusters"
+    scattered = isinstance(fit, BinomialFit) and fit.groups is not None and fit.groups.excessive
+    allowed_for = fit.vcov is not None and not fit.inference.covariance.is_model_based
+    return "groups" if isinstance(fit.inference.covariance, QuasiBinomial) or (scattered and allowed_for) else None
 
 
 def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:

@@ -200,3 +200,9 @@ def test_sampling_weights_weigh_the_folds_and_add_nobody(held_out, scale):
     events, others = ((weight * side).to_numpy() for side in (frame.y, 1 - frame.y))
     without = [(events * kept) @ wins @ (others * kept) / (events @ kept) / (others @ kept) for kept in 1 - np.eye(300)]
     assert found.apparent.auc.se == pytest.approx(np.std(without) * np.sqrt(299), rel=0.01)
+
+
+def test_overdispersed_groups_stay_whole_under_robust_errors_too():
+    frame = pd.DataFrame({"x": np.arange(40.0), "n": 30, "y": np.random.default_rng(0).integers(1, 30, 40)})
+    found = lr.analyze(frame, formula="y ~ x", trials="n", robust=True).results.validation
+    assert (found.whole, found.dependent) == ("groups", True)
