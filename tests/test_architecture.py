@@ -30,7 +30,7 @@ STAGES = {
 }
 OWNERS = {
     "statsmodels": "models",
-    "matplotlib": "report",
+    "matplotlib": "report api",
     "jinja2": "report",
     "docx": "report",
     "xlsxwriter": "report",
@@ -53,7 +53,9 @@ def test_imports_run_one_way(path):
     own = path.parts[0].removesuffix(".py")
     allowed = SHARED[: SHARED.index(own)] if own in SHARED else SHARED + STAGES[own]
     for name in imports(path):
-        assert name[1] in (own, *allowed) if name[0] == "logit_report" else OWNERS.get(name[0], own) == own, name
+        assert name[1] in (own, *allowed) if name[0] == "logit_report" else own in OWNERS.get(name[0], own).split(), (
+            name
+        )
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -15,6 +15,7 @@ from .tables import Record, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from ..results.results import Results
     from ..workflows.pipeline import Run
@@ -49,6 +50,32 @@ class Analysis(Model):
     def choices(self) -> list[Record]:
         """What was decided for the user. Each has a `message`, and the `option` that changes it."""
         return [Record(row) for row in json.choice_rows(self.results.choices, self._lang)]
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the report's tables."""
+        from ..report import pieces
+
+        return pieces.table_names(self._run.report.document)
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        from ..report import pieces
+
+        return pieces.figure_names(self._run.report.document)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the report's tables, as unrounded numbers."""
+        from ..report import pieces
+
+        return pieces.table(self._run.report.document, name)
+
+    def figure(self, name: str) -> Figure:
+        """One of the report's figures, drawn anew as a matplotlib Figure."""
+        from ..report import pieces
+
+        return pieces.figure(self._run.report.document, name)
 
     def to_dict(self) -> dict[str, Any]:
         """What the JSON holds."""

@@ -37,7 +37,7 @@ class Results:
     dose: DoseResponse | None
     checks: tuple[Check, ...]
     influential: tuple[InfluentialRow, ...]
-    validation: Validation
+    validation: Validation | None  # None for a model that gives no probabilities
     ascent: AscentTrace | None
     findings: tuple[Finding, ...] = field(default=())  # the gravest first
     choices: tuple[Choice, ...] = field(default=())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..design.links import LINKS, Link
 from ..design.terms import Term, Variable, variables_of
@@ -27,6 +27,15 @@ class AnalysisSpec:
     cluster: str | None = None
     dose: str | None = None
     exposure: str | None = None
+    nested: tuple[tuple[Term, ...], ...] = ()  # the terms of each model to show side by side; the last is `terms`
+    subgroups: tuple[str, ...] = ()
+    pairwise: tuple[str, ...] = ()
+    markers: tuple[str, ...] = ()  # amounts whose cut-off is wanted
+    auxiliary: tuple[str, ...] = ()  # that serve only to impute others
+    companions: Mapping[str, Variable] = field(default_factory=dict)  # in the sample, and in no term
+    matched: str | None = None  # its sets are the sample's strata
+    survey_weights: str | None = None
+    strata: str | None = None
     case_control: bool = False  # the rows were chosen by their outcome
 
     @property
@@ -38,13 +47,14 @@ class AnalysisSpec:
         return (self.offset and self.offset.typical) or 0.0
 
     def with_terms(self, terms: Iterable[Term]) -> AnalysisSpec:
-        """Another model of some of the same variables, coded alike."""
+        """Another model of the sample's variables, coded alike."""
         terms = tuple(terms)
-        used = variables_of(terms)
+        used, known = variables_of(terms), {**self.variables, **self.companions}
         return replace(
             self,
             terms=terms,
-            variables={name: it for name, it in self.variables.items() if name in used},
+            variables={name: it for name, it in known.items() if name in used},
+            companions={name: it for name, it in known.items() if name not in used},
             learned_fills={name: how for name, how in self.learned_fills.items() if name in used},
             dose=self.dose if self.dose in used else None,
         )

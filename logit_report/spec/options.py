@@ -17,6 +17,7 @@ from .option_kinds import (
     ByColumn,
     Declaration,
     Flag,
+    Groups,
     Kind,
     Number,
     NumberWithDefault,
@@ -59,6 +60,16 @@ class Options:
     predictors: Texts = _option("Predictors", "list", "COL", "the columns to use (default: all usable)")
     exclude: Texts = _option("Predictors", "list", "COL", "columns to ignore")
     formula: Text = _option("Predictors", "text", "TEXT", 'such as "y ~ a * b + log(x) + C(k) + spline(z, 4)"')
+    exposure: Text = _option("One exposure", "text", "COL", "the column that the report is about")
+    adjust: Groups = _option(
+        "One exposure", "groups", "TERM", "add these to the model before; repeatable", needs="exposure"
+    )
+    subgroups: Texts = _option(
+        "One exposure", "list", "COL", "also within each level of these", needs="exposure prediction"
+    )
+    randomised: Flag = _option("One exposure", "flag", "", "the exposure was assigned at random", needs="exposure")
+    add: Groups = _option("Comparisons", "groups", "TERM", "a larger model with these too; repeatable")
+    pairwise: Texts = _option("Comparisons", "list", "COL", "compare every pair of its levels")
     where: Text = _option("Prepare", "text", "CONDITION", "keep the rows where, say, \"age >= 18 and sex == 'F'\"")
     recode: ByColumn = _option("Prepare", "recodings", "COL:OLD=NEW", "rename or merge values: sex:0=male asa:3,4=3+")
     cut: ByColumn = _option("Prepare", "series", "COL=POINTS", "make ordered groups: bmi=18.5,25,30 ldl=quartiles")
@@ -73,11 +84,20 @@ class Options:
     label: ByColumn = _option("Coding", "settings", "COL=TEXT", "the column's name in the report")
     missing: ByColumn = _option("Missing values", "settings", "MARK", "further missing marks: 999, or age=999")
     impute: ByColumn = _option(
-        "Missing values", "settings", "COL=HOW", "fill by median, mean, mode, indicator, a value or a new level"
+        "Missing values", "settings", "COL=HOW", "multiple; or by median, mean, mode, indicator, a value or a new level"
+    )
+    imputations: Whole = _option(
+        "Missing values", "whole", "M", "for --impute multiple (default: 20 or more)", needs="impute"
+    )
+    auxiliary: Texts = _option(
+        "Missing values", "list", "COL", "more columns for --impute multiple to use", needs="impute"
     )
     weights: Text = _option("Design", "text", "COL", "how many times each row occurred")
     offset: Text = _option("Design", "text", "COL", "a column added to the log odds as it is")
     cluster: Text = _option("Design", "text", "COL", "rows that share this value are not independent")
+    matched: Text = _option("Design", "text", "COL", "the matched set of each row")
+    survey_weights: Text = _option("Design", "text", "COL", "sampling weights; --cluster is then the sampling unit")
+    strata: Text = _option("Design", "text", "COL", "the strata of a survey", needs="survey_weights")
     case_control: Flag = _option("Design", "flag", "", "people were chosen by outcome, so no probability is given")
     prevalence: Number = _option("Design", "number", "0.02", "the outcome's share of a case-control population")
     robust: Flag = _option("Design", "flag", "", "sandwich (HC0) standard errors")
@@ -88,7 +108,13 @@ class Options:
     link: OneOf = _choice("Method", "logit probit cloglog", "default: logit", "logit")
     ci: Text = _choice("Inference", "profile wald", "default: profile, where the method has it")
     level: NumberWithDefault = _option("Inference", "number", "0.95", "the confidence level", 0.95)
-    dose: Text = _option("Inference", "text", "COL", "draw its dose curve, with ED10, ED50 and ED90")
+    dose: Text = _option("Bioassay", "text", "COL", "draw its dose curve, with effective doses")
+    ed: Texts = _option("Bioassay", "list", "PERCENT", "the effective doses to give (default: 10 50 90)")
+    control_mortality: Text = _choice("Bioassay", "estimate abbott none", "at dose 0 (default: estimate)")
+    prediction: Flag = _option("Prediction", "flag", "", "report on the model as a means of prediction")
+    bootstrap: Whole = _option("Prediction", "whole", "N", "how many resamples (default: 200)", needs="prediction")
+    shrink: Flag = _option("Prediction", "flag", "", "shrink the slopes by the bootstrap's", needs="prediction")
+    cutoff: Texts = _option("Prediction", "list", "COL", "find this marker's best cut-off, in its own units")
     folds: Whole = _option("Validation", "whole", "10", "cross-validation folds (0: none)")
     test_size: Number = _option("Validation", "number", "0.3", "hold out this share of rows for testing")
     seed: WholeWithDefault = _option("Validation", "whole", "N", "for folds and splits (default: 1)", 1)
@@ -139,7 +165,16 @@ class Options:
 
 
 DECLARED: dict[str, Declaration] = {option.name: option.metadata["declared"] for option in fields(Options)}
-_EXCLUSIVE = (("trials", "failures"), ("trials", "event"), ("failures", "event"), ("formula", "predictors"))
+_EXCLUSIVE = (
+    ("trials", "failures"),
+    ("trials", "event"),
+    ("failures", "event"),
+    ("formula", "predictors"),
+    ("exposure", "add"),
+    ("exposure", "prediction"),
+    ("matched", "survey_weights"),
+    ("weights", "survey_weights"),
+)
 PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "lang")
 
 

@@ -23,6 +23,7 @@ from ..results.results import Results
 from ..results.saved_model import SavedModel
 from ..sample.plan import Plan
 from ..validation.cross_validation import apparent_scores, validate
+from ..validation.metrics import Scores
 from ..version import __version__
 from .fit_summary import summarise
 from .registry import COMMON_ANALYSES
@@ -51,24 +52,23 @@ def _common_results(
 ) -> Results:
     options, design = fit.spec.options, fit.design
     progress("validating")
-    assert fit.prediction_params is not None
-    scores = apparent_scores(design, fit.prediction_params, options.threshold)
-    validation = validate(plan, fit, scores)
-    totals, versions = design.totals, _versions()
-    others = totals.weighted_trials - totals.weighted_events
-    r2_tjur = scores.predicted_for_events / totals.weighted_events - scores.predicted_for_others / others
+    scores, validation, versions = None, None, _versions()
+    if fit.prediction_params is not None:
+        scores = apparent_scores(design, fit.prediction_params, options.threshold)
+        validation = validate(plan, fit, scores)
 
     progress("checking")
-    influential = influential_rows(fit, scores.tally)
-    checks, findings = run_checks(fit, described, influential, scores.tally)
+    tally = scores and scores.tally
+    influential = influential_rows(fit, tally)
+    checks, findings = run_checks(fit, described, influential, tally)
     return Results(
         options=options,
         command=command,
         versions=versions,
         distributed=not design.blocks.local,
-        binned=scores.tally.binned,
+        binned=any(it.binned for it in ([tally] if tally else fit.sample.tallies.values())),
         data=plan.account,
-        fit=summarise(fit, described.terms, r2_tjur, versions),
+        fit=summarise(fit, described.terms, scores and _tjur(scores), versions),
         model=saved_model(fit),
         probability_note=probability_note(fit),
         coefficients=described.coefficients,
@@ -82,6 +82,12 @@ def _common_results(
         findings=by_gravity([*plan.findings, *alias_findings(fit.design_info), *fit.findings, *findings]),
         choices=(*plan.choices, *fit.choices),
     )
+
+
+def _tjur(scores: Scores) -> float:
+    """The mean prediction for those with the event, less that for the others."""
+    events, others = float(scores.tally.events.sum()), float(scores.tally.others.sum())
+    return scores.predicted_for_events / events - scores.predicted_for_others / others
 
 
 def _dose_response(fit: Fit) -> DoseResponse | None:

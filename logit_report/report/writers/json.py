@@ -49,7 +49,8 @@ def as_dict(results: Results, lang: str) -> JsonRow:
             for it in results.predictors
             for point in it.adjusted
         ],
-        "performance": {
+        "performance": validation
+        and {
             "apparent": _performance(validation.apparent),
             "cross_validated": _performance(validation.cross_validated),
             "test": _performance(validation.test),
