@@ -66,5 +66,5 @@ def check_legible(encodings: Sequence[str], column: str, levels: Sequence[str]) 
         )
         for name in encodings
     ]
-    question = Message("read.which_encoding", column=column, readings=readings)
+    question = Message("read.which_encoding", column=column, guess=readings[0], rivals=readings[1:])
     raise QuestionError(question, [{"encoding": [name]} for name in encodings])
