@@ -88,6 +88,7 @@ BINARY = {"outcome": "y", "predictors": ["x", "visits", "arm"]}
         ("parquet", {"outcome": "s", "trials": "n", "formula": "~ x * arm + spline(visits, 3)"}),
         ("parquet", BINARY | {"impute": {"x": "median"}, "test_size": 0.25, "folds": 4, "weights": "n"}),
         ("csv", BINARY | {"cluster": "site", "link": "probit"}),
+        ("parquet", {"outcome": "y", "formula": "~ x + arm", "cluster": "visits"}),
     ],
 )
 def test_files_on_a_cluster_equal_one_frame_in_memory(client, tmp_path, suffix, options):
