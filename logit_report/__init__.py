@@ -20,17 +20,19 @@ __all__ = [
     "QuestionError",
     "__version__",
     "analyze",
+    "from_statsmodels",
     "load",
     "plan",
 ]
 
 if TYPE_CHECKING:
     from .api.analysis import Analysis
+    from .api.foreign import from_statsmodels
     from .api.model import Model, load
     from .api.steps import Fit, Plan, analyze, plan
 else:
     # The numerical libraries take a second to import, which `--help` must not wait for.
-    _HOMES = {"Analysis": "analysis", "Model": "model", "load": "model"}
+    _HOMES = {"Analysis": "analysis", "Model": "model", "load": "model", "from_statsmodels": "foreign"}
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

@@ -31,7 +31,7 @@ def analyze(data: Any, options: Options) -> Analysis:
     The options are those of the command line, as keywords: `outcome="low"`, `predictors=["age", "smoke"]`,
     `reference={"race": 1}`. Whatever is not given is decided from the data, and listed in `choices`.
     """
-    return _finished(pipeline.run(data, options), _files_of(data))
+    return finished(pipeline.run(data, options), _files_of(data))
 
 
 @with_keywords_of(Options)
@@ -105,13 +105,13 @@ class Fit:
     def report(self) -> Analysis:
         source = self._source
         report = pipeline.report_step(source._plan, self._fit, source._command)
-        return _finished(pipeline.Run(source._plan, self._fit, report), source._inputs)
+        return finished(pipeline.Run(source._plan, self._fit, report), source._inputs)
 
     def __repr__(self) -> str:
         return repr(self.params)
 
 
-def _finished(run: pipeline.Run, inputs: list[Path]) -> Analysis:
+def finished(run: pipeline.Run, inputs: list[Path]) -> Analysis:
     analysis = Analysis(run, inputs)
     options = run.plan.spec.options
     if options.output or options.figures:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,17 +13,16 @@ from ..models.fit import Fit, exponentiated, scaled
 from ..results.fit import Coefficient, Estimate
 from .adjusted import Adjusted
 from .contrasts import unit_of
-from .crude import Crude
 
 _LARGEST_EXPONENT = 700
 
 
 def tabulate(
-    fit: Fit, estimates: Sequence[Estimate], crude: Iterable[Crude], adjusted: dict[str, Adjusted]
+    fit: Fit, estimates: Sequence[Estimate], alone: Mapping[DesignColumn, Estimate], adjusted: dict[str, Adjusted]
 ) -> list[Coefficient]:
     """`estimates` are in the data's own units."""
     design, design_info, coefficients = fit.design, fit.design_info, []
-    alone, effects = _crude_estimates(crude), _marginal_effects(design_info, adjusted)
+    effects = _marginal_effects(design_info, adjusted)
     ml = fit.solution.ml if isinstance(fit, BinomialFit) else None
     beside = replace(fit, params=ml.beta, vcov=ml.cov_unscaled) if ml else None
     at_means = fit.contrast(np.eye(1, design.size)[0])
@@ -46,15 +45,6 @@ def tabulate(
             )
         )
     return coefficients
-
-
-def _crude_estimates(crude: Iterable[Crude]) -> dict[DesignColumn, float]:
-    return {
-        model.fit.design_info.columns[index]: float(value / model.fit.design_info.scales[index])
-        for model in crude
-        for index, value in zip(model.columns, model.fit.params, strict=True)
-        if index
-    }
 
 
 def _marginal_effects(design_info: DesignInfo, adjusted: dict[str, Adjusted]) -> dict[int, Estimate]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.parts import Floats
-from ..design.terms import variables_of
+from ..design.terms import DesignColumn, variables_of
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import solve, together
@@ -40,7 +40,7 @@ def describe(fit: Fit) -> Described:
     alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in names}
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
     planned = {name: it for name, (it, _) in plans.items()}
-    estimates, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
+    estimates, unadjusted, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
     adjusted, spreads = adjust(fit, comparisons), _spreads(design)
@@ -67,13 +67,13 @@ def describe(fit: Fit) -> Described:
                 settings_cut=plans[name][1],
             )
         )
-    return Described(tuple(tabulate(fit, estimates, crude.values(), adjusted)), tuple(tests), tuple(predictors))
+    return Described(tuple(tabulate(fit, estimates, unadjusted, adjusted)), tuple(tests), tuple(predictors))
 
 
 def _estimate(
     fit: Fit, crude: dict[str, Crude], plans: dict[str, list[Planned]], hypotheses: list[Hypothesis]
-) -> tuple[list[Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
-    """The coefficients, the term tests, and each comparison both adjusted and crude, all in the same passes."""
+) -> tuple[list[Estimate], dict[DesignColumn, Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
+    """The coefficients and each comparison, both adjusted and crude, and the term tests, all in the same passes."""
     # A coefficient is known by its position, and a comparison by its variable and itself.
     contrasts: dict[Hashable, Floats] = dict(enumerate(fit.design_info.to_own_units()))
     for name, planned in plans.items():
@@ -90,11 +90,19 @@ def _estimate(
         return replace(comparison, adjusted=adjusted.get((name, comparison)), crude=unadjusted.get((name, comparison)))
 
     comparisons = {name: tuple(completed(name, it.comparison) for it in planned) for name, planned in plans.items()}
-    return [adjusted[index] for index in range(fit.design.size)], tests, comparisons
+    alone = {key: it for key, it in unadjusted.items() if it and isinstance(key, DesignColumn)}
+    return [adjusted[index] for index in range(fit.design.size)], alone, tests, comparisons
 
 
 def _crude_contrasts(model: Crude, name: str, planned: list[Planned]) -> dict[Hashable, Floats]:
-    return {
+    """Those of the model's own coefficients, by their column, and those of the comparisons."""
+    info, positions = model.fit.design_info, np.eye(len(model.columns))
+    coefficients: dict[Hashable, Floats] = {
+        info.columns[index]: position / info.scales[index]
+        for index, position in zip(model.columns, positions, strict=True)
+        if index
+    }
+    return coefficients | {
         (name, it.comparison): it.contrast[model.columns]
         for it in replanned(model.fit.design_info, name, planned)
         if it.contrast is not None and not it.comparison.given

@@ -28,7 +28,7 @@ NO_VARIANCE = 1e-9
 # An estimate gets no interval when over this share of its model-based variance is of a kind that cannot be measured.
 _MOST_UNMEASURED = 0.1
 
-Software = Literal["statsmodels", "kernel"]
+Software = Literal["statsmodels", "kernel", "users_own"]
 
 
 class Variance(NamedTuple):

@@ -61,7 +61,7 @@ class Coefficient:
     unit: float  # the step of the design column that `odds_ratio` is per
     odds_ratio: Estimate | None  # with its limits, per `unit`
     standardised: Estimate
-    crude: float | None
+    crude: Estimate | None
     ame: Estimate | None
     ml: Estimate | None  # beside weighted least squares: the maximum-likelihood estimate and SE
 
