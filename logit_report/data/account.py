@@ -4,102 +4,98 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from ..design.terms import Variable
 from ..i18n.messages import Message
 from ..i18n.numbers import amount
-from ..io.sheet import Source
+from ..io.sheet import Sheet
 from ..results.account import ColumnDisposition, DataSummary, Exclusion, Fill
-from ..results.findings import Finding, choice
-from ..sample.observations import Totals
-from . import vocabulary as known
-from .naming import Names
+from ..results.findings import Choice, Finding, choice
 from .notes import cleaning_notes
 from .roles import Roles
-from .selection import Losses
-from .table import CleanTable
+from .rows import Rows
+from .rules import Given
+from .table import read_numbers
 from .variables import LEARNED
 
-_NOTABLE_LOSS = 0.05
+# A column of counts: its name, missing marks and decimal mark.
+_Counts = tuple[str, list[str], str]
 
 
-def account(
-    table: CleanTable,
-    source: Source,
-    names: Names,
-    roles: Roles,
-    variables: Mapping[str, Variable],
-    outcome_label: str,
-    losses: Losses,
-    totals: Totals,
-    rows_test: int,
-    gaps: Mapping[str, int],
-) -> DataSummary:
-    """The summary. The findings and choices that it gives rise to are added to `roles`."""
-    outcome, name = roles.outcome, roles.outcome.column.name
-    others = () if outcome.grouped else tuple(level for level in outcome.column.levels if level != outcome.event)
-    missing = dict(sorted(losses.by_column.items(), key=lambda item: (-item[1], item[0])))
-    roles.findings.extend(_loss(table.rows, losses, missing, counted=outcome.grouped or bool(roles.weights)))
-    if roles.left_out:
-        reasons = [Message("data.because", column=column, reason=why) for column, why in roles.left_out.items()]
-        roles.choices.append(choice("left_out", "--predictors", columns=list(roles.left_out), reasons=reasons))
-    filled = [column for column in names.impute if gaps[column]]
-    fills = [_fill(variables[column], names.impute[column].lower(), gaps[column]) for column in filled]
+def account(given: Given, roles: Roles, rows: Rows, variables: Mapping[str, Variable], label: str) -> DataSummary:
+    table, names, source, outcome = given.table, given.names, given.source, roles.outcome
+    fills = [_fill(variables[it], names.impute[it].lower(), rows.gaps[it]) for it in names.impute if rows.gaps[it]]
     imputed = [Message(f"note.filled_{it.how}", column=it.column, count=it.count, value=it.value) for it in fills]
-    exclusions = [
-        Exclusion("incomplete", Message("excluded.incomplete"), losses.incomplete, round(losses.individuals)),
-        Exclusion("empty", Message("excluded.empty"), losses.empty, 0),
-        Exclusion("test", Message("excluded.test"), rows_test, round(losses.kept - totals.trials)),
-    ]
-    if filled:
-        roles.findings.append(Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled)))
     parts = _parts(roles, variables)
-    unused = {column: Message("role.excluded") for column in names.exclude} | roles.left_out
+    unused = {**dict.fromkeys(names.exclude, Message("role.excluded")), **roles.left_out}
     dispositions = [
         ColumnDisposition(column, parts.get(column) or unused.get(column, Message("role.not_asked")), summary.missing)
         for column, summary in table.columns.items()
     ]
-    words = outcome.columns if outcome.grouped else outcome.column.levels
+    rows_test = rows.test.sum(len) if rows.test else 0
     return DataSummary(
         files=tuple(source.files),
         digest=source.digest,
-        outcome=name,
-        outcome_label=outcome_label,
-        event=name if outcome.event is None else outcome.event,
-        other_levels=others,
-        case_control=all(word in known.CASE_CONTROL for word in words)
-        or (name in known.CASE_CONTROL and not outcome.grouped),
+        outcome=outcome.column.name,
+        outcome_label=label,
+        event=outcome.event or outcome.column.name,
+        event_levels=outcome.events,
+        other_levels=() if outcome.grouped else tuple(it for it in outcome.column.levels if it not in outcome.events),
+        case_control=roles.case_control,
         grouped=outcome.grouped,
         weights=roles.weights,
         offset=roles.offset,
         cluster=roles.cluster,
-        rows_read=table.rows,
-        rows_incomplete=losses.incomplete,
-        rows_empty=losses.empty,
+        rows_read=table.rows + sum(drop.rows for drop in given.subset.drops),
+        rows_incomplete=rows.losses.incomplete,
+        rows_empty=rows.losses.empty,
         rows_test=rows_test,
-        rows_used=totals.rows,
-        events=round(totals.events),
-        trials=round(totals.trials),
-        missing=missing,
+        rows_used=rows.totals.rows,
+        events=round(rows.totals.events),
+        trials=round(rows.totals.trials),
+        missing=rows.losses.gaps,
         imputed=tuple(imputed),
         dispositions=tuple(dispositions),
-        cleaning=(*source.notes, *cleaning_notes(table, list(parts))),
-        event_levels=() if outcome.event is None else (outcome.event,),
-        exclusions=tuple(it for it in exclusions if it.rows),
+        cleaning=(*source.notes, *cleaning_notes(table, [name for name in parts if name not in roles.withheld])),
+        exclusions=tuple(it for it in _exclusions(given, roles, rows, rows_test) if it.rows),
         fills=tuple(fills),
+        preparation=tuple(drop.method for drop in given.subset.drops),
     )
 
 
-def _loss(rows: int, losses: Losses, missing: dict[str, int], counted: bool) -> Iterator[Finding]:
-    """One row of a table of counts can hold most of the sample."""
-    everyone = losses.individuals + losses.kept
-    share, of_everyone = losses.incomplete / rows, losses.individuals / everyone if counted else 0
-    if max(share, of_everyone) > _NOTABLE_LOSS:
-        gaps = [Message("data.gaps", column=column, count=count) for column, count in missing.items()]
-        held = {"lost": losses.individuals, "everyone": everyone, "part": of_everyone}
-        key = "finding.missing_counts" if of_everyone > share else "finding.missing"
-        yield Finding(
-            "missing", tuple(missing), Message(key, count=losses.incomplete, rows=rows, share=share, gaps=gaps, **held)
-        )
+def left_out(roles: Roles) -> Iterator[Choice]:
+    if roles.left_out:
+        reasons = [Message("data.because", column=column, reason=why) for column, why in roles.left_out.items()]
+        yield choice("left_out", "--predictors", columns=list(roles.left_out), reasons=reasons)
+
+
+def single_imputation(summary: DataSummary) -> Iterator[Finding]:
+    if filled := [fill.column for fill in summary.fills]:
+        yield Finding("imputed", tuple(filled), Message("finding.imputed", columns=filled), Message("remedy.imputed"))
+
+
+def _exclusions(given: Given, roles: Roles, rows: Rows, rows_test: int) -> Iterator[Exclusion]:
+    def counts(*columns: str | None) -> list[_Counts]:
+        return [(it, given.names.marks[it], given.table.columns[it].rule.decimal) for it in columns if it]
+
+    outcome, losses = roles.outcome, rows.losses
+    sizes = counts(*outcome.columns) if outcome.failures else counts(outcome.trials)
+    for drop, sheets in given.subset.dropped() if roles.counted else ():
+        held = sheets.sum(_individuals, sizes, counts(roles.weights))
+        # A row of sums holds nobody of its own.
+        known = drop.kind != "sums" and np.isfinite(held)
+        yield Exclusion(drop.kind, drop.reason, drop.rows, round(held) if known else None)
+    for drop in () if roles.counted else given.subset.drops:
+        yield Exclusion(drop.kind, drop.reason, drop.rows, drop.rows)
+    yield Exclusion("incomplete", Message("excluded.incomplete"), losses.incomplete, round(losses.lost.individuals))
+    yield Exclusion("empty", Message("excluded.empty"), losses.empty, 0)
+    yield Exclusion("test", Message("excluded.test"), rows_test, round(losses.kept.individuals - rows.totals.trials))
+
+
+def _individuals(sheet: Sheet, sizes: list[_Counts], weights: list[_Counts]) -> float:
+    trials = sum(read_numbers(sheet, *it) for it in sizes) if sizes else np.ones(len(sheet))
+    return float(np.sum(trials * read_numbers(sheet, *weights[0]) if weights else trials))
 
 
 def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message]:
@@ -109,10 +105,8 @@ def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message
         outcome.column.name: Message("role.outcome"),
         outcome.trials: Message("role.trials"),
         outcome.failures: Message("role.failures"),
-        roles.weights: Message("role.weights"),
-        roles.offset: Message("role.offset"),
-        roles.cluster: Message("role.cluster"),
     }
+    parts |= {column: role.label for role, column in roles.design.items()}
     for name, variable in variables.items():
         parts[name] = (
             Message("role.category", count=len(variable.levels)) if variable.levels else Message("role.amount")

@@ -1,14 +1,19 @@
-"""Identifiers: counting their distinct values, and numbering the clusters that they define."""
+"""Identifiers: how they repeat, what is constant within them, and the clusters that they define."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core import limits
 from ..core.parts import Floats
+from ..core.tally import Keyed
 from .table import CleanTable, ColumnSummary, Frame, Words
+
+_FIRST_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -53,3 +58,63 @@ def distinct_hashes(table: CleanTable, name: str) -> Hashes:
 def _hashes(frame: Frame, summary: ColumnSummary, most: int | None) -> Hashes:
     hashes = row_hashes(frame, summary)
     return Hashes(np.unique(hashes[~np.isnan(hashes)])[:most], most)
+
+
+class Repetition(NamedTuple):
+    share: float  # of the rows with a value, those whose value another row has too
+    average: float  # rows to a value
+
+
+def repetition(table: CleanTable, summary: ColumnSummary) -> Repetition:
+    if summary.counts_rows:
+        return Repetition(0, 1)
+    if summary.levels:
+        counts = np.array([summary.count(level) for level in summary.levels], float)
+    else:
+        counts = table.frames.sum(_rows_by_value, summary, _hash_limit(table)).sums[0]
+    return Repetition(float(counts[counts > 1].sum() / counts.sum()), float(counts.mean()))
+
+
+def _hash_limit(table: CleanTable) -> float:
+    """Workers send only the values that hash below this, which are a fair sample of the values."""
+    return 1 if table.frames.local else limits.CLUSTER_DISTINCT_VALUES / table.rows
+
+
+def _rows_by_value(frame: Frame, summary: ColumnSummary, below: float) -> Keyed:
+    hashes = row_hashes(frame, summary)
+    hashes = hashes[hashes <= below]
+    return Keyed.of(hashes, (np.ones(len(hashes)),))
+
+
+def constant_within(table: CleanTable, group: ColumnSummary, columns: Sequence[ColumnSummary]) -> list[str]:
+    """The columns that never vary among the rows that share a value of `group`."""
+    below = 1 if group.levels else _hash_limit(table)
+    found = table.frames.collect(_value_by_group, group, columns, below) if columns else []
+    constant = []
+    for name in (it.name for it in columns if all(it.name in part for part in found)):
+        keys, values = (np.concatenate(pieces) for pieces in zip(*(part[name] for part in found), strict=True))
+        if _one_value_each(keys, values):
+            constant.append(name)
+    return constant
+
+
+def _value_by_group(
+    frame: Frame, group: ColumnSummary, columns: Sequence[ColumnSummary], below: float
+) -> dict[str, tuple[Floats, Floats]]:
+    """For each column that is constant within this part's groups: the groups' hashes, and its value in each."""
+    hashes, found = row_hashes(frame, group), {}
+    for it in columns:
+        values = frame.numbers(it.name) if it.numeric else row_hashes(frame, it)
+        used = (hashes <= below) & ~np.isnan(values)
+        # Most columns show in their first rows that they vary, which spares sorting the rest.
+        head = used[:_FIRST_ROWS]
+        if _one_value_each(hashes[:_FIRST_ROWS][head], values[:_FIRST_ROWS][head]) and (
+            pairs := _one_value_each(hashes[used], values[used])
+        ):
+            found[it.name] = pairs
+    return found
+
+
+def _one_value_each(keys: Floats, values: Floats) -> tuple[Floats, Floats] | None:
+    distinct, first, positions = np.unique(keys, return_index=True, return_inverse=True)
+    return (distinct, values[first]) if (values[first][positions] == values).all() else None

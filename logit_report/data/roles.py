@@ -1,174 +1,204 @@
-"""The role of each column besides the outcome: weights, cluster, predictor, or left out and why."""
+"""The role of each column, and the decisions that change it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import TypeAlias
 
-import numpy as np
-
-from ..core.errors import OptionError, QuestionError
-from ..core.flags import with_flag
-from ..core.parts import Floats
+from ..core.errors import OptionError
 from ..design.terms import Term, variables_of
 from ..i18n.messages import Message
-from ..results.findings import Choice, Finding, choice
-from . import vocabulary as known
-from .identifiers import distinct_hashes
+from ..results.findings import Choice, Finding
 from .naming import Names
-from .outcome import Outcome, require_numbers
-from .table import CleanTable, ColumnSummary, Frame
+from .outcome import Outcome
+from .table import CleanTable
 
-_IDENTIFIER_VALUES = 20
-_FREQUENCY_TABLE_ROWS = 100_000
+
+class DesignRole(Enum):
+    """What a column can say of how the rows were gathered."""
+
+    WEIGHTS = "weights"
+    OFFSET = "offset"
+    CLUSTER = "cluster"
+
+    @property
+    def label(self) -> Message:
+        return Message(f"role.{self.value}")
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """The columns that the options speak of, by what no rule may do to them. A new option is entered in `of`."""
+
+    design: Mapping[DesignRole, str]
+    predictors: tuple[str, ...]  # in the model, whatever the rules say
+    aside: tuple[str, ...]  # in no other role
+    kept: frozenset[str]  # as they stand: in the model if the predictors are not named, and in no design role
+
+    @classmethod
+    def of(cls, names: Names) -> Wishes:
+        design = {DesignRole.WEIGHTS: names.weights, DesignRole.OFFSET: names.offset, DesignRole.CLUSTER: names.cluster}
+        return cls(
+            design={role: column for role, column in design.items() if column},
+            predictors=(*names.named, *filter(None, [names.dose])),
+            aside=tuple(names.exclude),
+            # Asking for a column's coding is asking for the column.
+            kept=frozenset(
+                [*names.categorical, *names.numeric, *names.reference, *names.unit, *names.impute, *names.as_is]
+            ),
+        )
+
+    @property
+    def taken(self) -> set[str]:
+        """The columns that cannot be the outcome."""
+        return {*self.design.values(), *self.predictors, *self.aside}
+
+
+@dataclass(frozen=True)
+class LeaveOut:
+    column: str
+    reason: Message
+
+
+@dataclass(frozen=True)
+class Assign:
+    column: str
+    role: DesignRole
+
+
+@dataclass(frozen=True)
+class TakeAsCategory:
+    column: str
+
+
+@dataclass(frozen=True)
+class Withhold:
+    """None of the column's values may be printed."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class TakeAsEvent:
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SampledByOutcome:
+    """A case-control study."""
+
+
+@dataclass(frozen=True)
+class DropRows:
+    """The rules then start again, on the rows that are left."""
+
+    lines: tuple[int, ...]
+    choice: Choice
+
+
+Decision: TypeAlias = (
+    LeaveOut | Assign | TakeAsCategory | Withhold | TakeAsEvent | SampledByOutcome | DropRows | Choice | Finding
+)
 
 
 @dataclass
 class Roles:
-    """The decisions so far. Each step of the data stage adds to them."""
+    """What has been decided so far. `after` gives the next state."""
 
     outcome: Outcome
-    choices: list[Choice]
-    findings: list[Finding] = field(default_factory=list)
-    weights: str | None = None
-    offset: str | None = None
-    cluster: str | None = None
-    predictors: list[str] = field(default_factory=list)
-    formula_terms: list[Term] | None = None
-    named: frozenset[str] = frozenset()
-    left_out: dict[str, Message] = field(default_factory=dict)
+    design: Mapping[DesignRole, str]
+    predictors: tuple[str, ...]
+    free: tuple[str, ...]  # the columns that a rule may still give a role, or leave out
+    named: frozenset[str]  # those that the user asked for
+    terms: tuple[Term, ...] | None  # a formula's, with its dot standing for every column that could be chosen
+    left_out: Mapping[str, Message] = field(default_factory=dict)
+    categories: frozenset[str] = frozenset()  # numbers that are labels
+    withheld: frozenset[str] = frozenset()
+    case_control: bool = False
+    dropping: DropRows | None = None
+    choices: tuple[Choice, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
-    def leave_out(self, name: str, reason: Message) -> None:
-        self.predictors.remove(name)
-        self.left_out[name] = reason
+    @property
+    def weights(self) -> str | None:
+        return self.design.get(DesignRole.WEIGHTS)
+
+    @property
+    def offset(self) -> str | None:
+        return self.design.get(DesignRole.OFFSET)
+
+    @property
+    def cluster(self) -> str | None:
+        return self.design.get(DesignRole.CLUSTER)
+
+    @property
+    def counted(self) -> bool:
+        """Whether a row can hold several individuals."""
+        return self.outcome.grouped or self.weights is not None
+
+    @property
+    def optional(self) -> list[str]:
+        """The predictors that nobody asked for."""
+        free = set(self.free)
+        return [name for name in self.predictors if name in free]
+
+    @property
+    def formula_terms(self) -> list[Term] | None:
+        if self.terms is None:
+            return None
+        kept = set(self.predictors)
+        return [term for term in self.terms if all(it.variable in kept for it in term)]
+
+    def after(self, *decisions: Decision) -> Roles:
+        roles = self
+        for decision in decisions:
+            roles = roles._after(decision)
+        return roles
+
+    def _after(self, decision: Decision) -> Roles:
+        match decision:
+            case LeaveOut(column, reason):
+                told = {column: reason} if column in self.predictors else {}
+                return replace(self._without(column), left_out={**self.left_out, **told})
+            case Assign(column, role):
+                return replace(self._without(column), design={**self.design, role: column})
+            case TakeAsCategory(column):
+                return replace(self, categories=self.categories | {column})
+            case Withhold(column):
+                return replace(self, withheld=self.withheld | {column})
+            case TakeAsEvent(levels):
+                return replace(self, outcome=replace(self.outcome, events=levels))
+            case SampledByOutcome():
+                return replace(self, case_control=True)
+            case DropRows():
+                return replace(self, dropping=decision)
+            case Choice():
+                return replace(self, choices=(*self.choices, decision))
+            case Finding():
+                return replace(self, findings=(*self.findings, decision))
+
+    def _without(self, column: str) -> Roles:
+        free = tuple(name for name in self.free if name != column)
+        roles = replace(self, free=free, predictors=tuple(name for name in self.predictors if name != column))
+        terms = roles.formula_terms
+        return roles if terms is None else replace(roles, predictors=tuple(variables_of(terms)))
 
 
-def assign_roles(table: CleanTable, names: Names, outcome: Outcome, choices: list[Choice]) -> Roles:
-    named = frozenset([*names.named, *filter(None, [names.dose])])
-    roles = Roles(outcome, choices, weights=names.weights, offset=names.offset, cluster=names.cluster, named=named)
-    taken = {*outcome.columns, *names.exclude, names.weights, names.offset, names.cluster}
-    free = [summary for name, summary in table.columns.items() if name not in taken and name not in named]
-    if roles.weights is None and not outcome.grouped and (weights := _frequencies(table, free, names.exclude)):
-        roles.weights = weights.name
-        free.remove(weights)
-        choices.append(choice("weights", "--weights, --exclude", column=weights.name))
-    for name in filter(None, (roles.weights, roles.offset)):
-        require_numbers(table.columns[name])
-
-    # Asking for a column's coding is asking for the column.
-    coded = {*names.categorical, *names.numeric, *names.reference, *names.unit, *names.impute}
-    identifiers = [
-        it
-        for it in free
-        if known.names_identifier(it.name) and it.distinct >= _IDENTIFIER_VALUES and it.name not in coded
-    ]
-    if roles.cluster is None:
-        _cluster_on_repeats(table, identifiers, roles)
-    rarer = _rarer_count(table, outcome, roles.weights)
-    reasons = {
-        it.name: Message("role.identifier")
-        if it in identifiers
-        else _unusable(it, table, rarer, len(free) + len(named) > 1)
-        for it in free
-        if it.name not in coded and it.name != roles.cluster
-    }
-    usable = [it.name for it in free if it.name != roles.cluster and not reasons.get(it.name)]
-    # A formula's dot stands for the columns that would be chosen, and for those that it names elsewhere.
+def as_wished(table: CleanTable, names: Names, outcome: Outcome) -> Roles:
+    """The roles before any rule. Unless the predictors are named, every column without another role is one."""
+    wishes = Wishes.of(names)
+    taken = {*outcome.columns, *wishes.design.values(), *wishes.aside}
+    available = [name for name in table.columns if name not in taken]
+    terms = None
     if names.formula:
-        everything = [name for name in table.columns if name in usable or (name in named and name not in taken)]
-        roles.formula_terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: everything)
-        roles.predictors = variables_of(roles.formula_terms)
+        terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: available)
+        predictors = variables_of(terms)
     else:
-        roles.predictors = list(names.predictors) or [name for name in table.columns if name in usable or name in named]
-    if not roles.named.issuperset(roles.predictors) or not named or not (names.formula or names.predictors):
-        roles.left_out = {name: reason for name, reason in reasons.items() if reason}
-    roles.named |= coded
-    if names.dose and names.dose not in roles.predictors:
+        predictors = names.predictors or [it for it in table.columns if it not in taken or it in wishes.predictors]
+    if names.dose and names.dose not in predictors:
         raise OptionError("option.not_a_predictor", option="--dose", column=names.dose)
-    return roles
-
-
-def _frequencies(table: CleanTable, free: list[ColumnSummary], excluded: list[str]) -> ColumnSummary | None:
-    """A column named like a count, beside categories whose combinations are unique."""
-    counts = [it for it in free if it.name in known.FREQUENCY and it.whole and it.span.low >= 0 and it.span.high > 1]
-    if len(counts) != 1 or table.rows > _FREQUENCY_TABLE_ROWS:
-        return None
-    others = [it for name, it in table.columns.items() if it is not counts[0] and not _is_row_label(it, table)]
-    # Categories repeat: a column of measurements would make any rows unique.
-    measured = [it for it in others if it.distinct > min(200, max(2, table.rows / 2))]
-    others = [it for it in others if it not in measured]
-    if not others or any(it.name not in excluded for it in measured):
-        return None
-    combinations = np.hstack(table.frames.collect(_codes, others))
-    return counts[0] if np.unique(combinations, axis=1).shape[1] == table.rows else None
-
-
-def _codes(frame: Frame, summaries: list[ColumnSummary]) -> Floats:
-    return np.array([summary.codes(frame) for summary in summaries])
-
-
-def _is_row_label(summary: ColumnSummary, table: CleanTable) -> bool:
-    unnamed = summary.name in table.unnamed or summary.name.lower() in ("rownames", "row.names", "...1")
-    numbered = summary.counts_rows and (table.rows >= 30 or summary.name in known.ROW_NUMBER)
-    return unnamed or summary.name.startswith("Unnamed: ") or numbered
-
-
-def _cluster_on_repeats(table: CleanTable, identifiers: list[ColumnSummary], roles: Roles) -> None:
-    repeats = {}
-    for summary in identifiers:
-        if not summary.counts_rows:
-            values = summary.distinct if summary.levels else distinct_hashes(table, summary.name).count
-            if (average := (table.rows - summary.missing) / values) >= 2:
-                repeats[summary.name] = average
-    if len(repeats) > 1:
-        answers = [*({"cluster": [name]} for name in repeats), {"exclude": list(repeats)}]
-        raise QuestionError(Message("ask.cluster", columns=list(repeats)), answers)
-    for name, average in repeats.items():
-        roles.cluster = name
-        roles.choices.append(choice("cluster", "--cluster, --exclude", column=name))
-        roles.findings.append(Finding("clustered", (name,), Message("finding.clustered", column=name, average=average)))
-
-
-def _rarer_count(table: CleanTable, outcome: Outcome, weights: str | None) -> float:
-    if outcome.event is not None and weights is None:
-        events = outcome.column.count(outcome.event)
-        return min(events, table.rows - outcome.column.missing - events)
-    return min(table.frames.sum(_outcome_counts, outcome, weights))
-
-
-def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[float, float]:
-    events, trials = outcome.counts(frame)
-    freq_weights = frame.numbers(weights) if weights else 1
-    return float(np.nansum(events * freq_weights)), float(np.nansum((trials - events) * freq_weights))
-
-
-def _is_numbered_date(summary: ColumnSummary) -> bool:
-    """Under a name that says date: 20240131, 202401, or 45322 as a spreadsheet counts its days."""
-    low, high = summary.span.low, summary.span.high
-    in_range = 19000101 <= low <= high <= 21001231 or 190001 <= low <= high <= 210012 or 3000 <= low <= high <= 73050
-    return summary.numeric and in_range and (known.DATE.within(summary.name) or summary.name.endswith("日"))
-
-
-def _unusable(summary: ColumnSummary, table: CleanTable, rarer: float, has_company: bool) -> Message | None:
-    """Why a column is no predictor, if it is not."""
-    known_rows = table.rows - summary.missing
-    if _is_row_label(summary, table):
-        return Message("role.unnamed" if summary.name in table.unnamed and not summary.whole else "role.row_number")
-    if summary.distinct == 1 and summary.missing:
-        return Message("role.ticked", level=summary.levels[0], option=with_flag("impute", f"{summary.name}=0"))
-    if summary.missing > table.rows / 2:
-        return Message("role.mostly_missing", share=summary.missing / table.rows)
-    if summary.distinct < 2:
-        return Message("role.constant")
-    if summary.rule.kind == "date" or _is_numbered_date(summary):
-        return Message("role.date")
-    # With a level for each row, an identifier would fit any outcome.
-    if known.names_identifier(summary.name) and summary.distinct == known_rows > 3 and has_company:
-        return Message("role.identifier")
-    # A spoilt column of numbers stays in, so that the user hears of it.
-    if (summary.numeric and not (summary.whole and known.names_code(summary.name))) or summary.rule.problem:
-        return None
-    if summary.distinct >= 0.9 * known_rows and (known_rows >= _IDENTIFIER_VALUES or (has_company and known_rows > 3)):
-        return Message("role.identifier")
-    if summary.distinct > max(20, rarer / 10):
-        return Message("role.many_levels", count=summary.distinct) if summary.levels else Message("role.free_text")
-    return None
+    named = wishes.kept.union(wishes.predictors)
+    free = tuple(name for name in available if name not in named)
+    return Roles(outcome, wishes.design, tuple(predictors), free, named, None if terms is None else tuple(terms))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..core import limits
 from ..core.errors import OptionError
-from ..core.parts import Floats, Parts
+from ..core.parts import Floats, Mask, Parts
 from ..design.terms import is_missing
 from ..sample.observations import Observations, Totals, clusters_in
 from .identifiers import distinct_hashes, row_hashes
@@ -21,17 +21,35 @@ from .outcome import Outcome, whole_counts
 from .roles import Roles
 from .table import CleanTable, ColumnSummary, Frame
 
+# Weighted rows are split as scikit-learn would split their copies up to the first; numpy can draw up to the second.
+_SHUFFLED, _DRAWN = 20_000_000, 1_000_000_000
+
+
+class Individuals(NamedTuple):
+    """As far as they are known: where the outcome is missing, they are neither events nor others."""
+
+    individuals: float
+    events: float
+    others: float
+
 
 class Losses(NamedTuple):
     incomplete: int
     empty: int
     by_column: Counter[str]
-    individuals: float  # in the incomplete rows, as far as is known
-    kept: float
+    lost: Individuals  # in the incomplete rows
+    kept: Individuals
+
+    @property
+    def gaps(self) -> dict[str, int]:
+        """The gaps that cost rows, from the column with most."""
+        return dict(sorted(self.by_column.items(), key=lambda item: (-item[1], item[0])))
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Needs:
+    """The columns in which a row must have a value, unless they are imputed."""
+
     outcome: Outcome
     predictors: list[ColumnSummary]
     categories: Collection[str]
@@ -42,14 +60,11 @@ class _Plan:
     cluster_hashes: Floats | None
 
 
-def complete_cases(
-    table: CleanTable, roles: Roles, categories: Collection[str], imputed: Collection[str]
-) -> tuple[Parts[Observations], Losses]:
-    """The usable rows. A category's values are positions among all its column's levels, for now."""
+def needs_of(table: CleanTable, roles: Roles, categories: Collection[str], imputed: Collection[str]) -> Needs:
     hashes = distinct_hashes(table, roles.cluster) if roles.cluster else None
     if hashes and not hashes.complete:
         raise OptionError("limit.clusters", column=roles.cluster, limit=limits.CLUSTER_DISTINCT_VALUES)
-    plan = _Plan(
+    return Needs(
         roles.outcome,
         [table.columns[name] for name in roles.predictors],
         categories,
@@ -59,7 +74,11 @@ def complete_cases(
         table.columns[roles.cluster] if roles.cluster else None,
         hashes.values if hashes else None,
     )
-    selected = table.frames.map(_select, plan)
+
+
+def complete_cases(table: CleanTable, needs: Needs) -> tuple[Parts[Observations], Losses]:
+    """The usable rows. A category's values are positions among all its column's levels, for now."""
+    selected = table.frames.map(_select, needs)
     return selected.map(_first), selected.sum(_second)
 
 
@@ -71,34 +90,46 @@ def _second(pair: tuple[Observations, Losses]) -> Losses:
     return pair[1]
 
 
-def _select(frame: Frame, plan: _Plan) -> tuple[Observations, Losses]:
-    outcome = plan.outcome
+class Screened(NamedTuple):
+    """All of one part's rows, and where they have gaps."""
+
+    rows: Observations
+    gaps: dict[str, Mask]  # in each column that is needed
+    individuals: Floats
+    incomplete: Mask
+
+
+def screened(frame: Frame, needs: Needs) -> Screened:
+    outcome = needs.outcome
     events, trials = outcome.counts(frame)
     values: dict[str, NDArray[Any]] = {
-        it.name: it.codes(frame) if it.name in plan.categories else frame.numbers(it.name) for it in plan.predictors
+        it.name: it.codes(frame) if it.name in needs.categories else frame.numbers(it.name) for it in needs.predictors
     }
-    gaps = {it.name: is_missing(values[it.name]) for it in plan.predictors if it.missing or it.name in plan.imputed}
-    filled = {name: gaps.pop(name) for name in plan.imputed}
+    gaps = {it.name: is_missing(values[it.name]) for it in needs.predictors if it.missing or it.name in needs.imputed}
+    filled = {name: gaps.pop(name) for name in needs.imputed}
     gaps |= {name: np.isnan(frame.numbers(name) if outcome.grouped else events) for name in outcome.columns}
-    gaps |= {name: np.isnan(frame.numbers(name)) for name in (plan.weights, plan.offset) if name}
+    gaps |= {name: np.isnan(frame.numbers(name)) for name in (needs.weights, needs.offset) if name}
     freq_weights = cluster = None
-    if plan.weights:
-        freq_weights = whole_counts(frame, plan.weights, outcome.places, "data.fractional_weights")
-    if plan.cluster and plan.cluster_hashes is not None:
-        hashes = row_hashes(frame, plan.cluster)
-        gaps[plan.cluster.name], cluster = np.isnan(hashes), np.searchsorted(plan.cluster_hashes, hashes)
-    individuals = trials if freq_weights is None else trials * freq_weights
-    empty = individuals == 0
-    incomplete = np.logical_or.reduce(list(gaps.values())) & ~empty
+    if needs.weights:
+        freq_weights = whole_counts(frame, needs.weights, outcome.places, "data.fractional_weights")
+    if needs.cluster and needs.cluster_hashes is not None:
+        hashes = row_hashes(frame, needs.cluster)
+        gaps[needs.cluster.name], cluster = np.isnan(hashes), np.searchsorted(needs.cluster_hashes, hashes)
+    offset = frame.numbers(needs.offset) if needs.offset else None
+    rows = Observations(values, events, trials, frame.lines, freq_weights, offset=offset, cluster=cluster, gaps=filled)
+    individuals = rows.repeated(trials)
+    return Screened(rows, gaps, individuals, np.logical_or.reduce(list(gaps.values())) & (individuals != 0))
+
+
+def _select(frame: Frame, needs: Needs) -> tuple[Observations, Losses]:
+    rows, gaps, individuals, incomplete = screened(frame, needs)
+    empty, events = individuals == 0, rows.repeated(rows.row_events)
     by_column = +Counter({name: int((gap & incomplete).sum()) for name, gap in gaps.items()})
-    offset = frame.numbers(plan.offset) if plan.offset else None
-    observations = Observations(
-        values, events, trials, frame.lines, freq_weights, offset=offset, cluster=cluster, gaps=filled
+    lost, kept = (
+        Individuals(*(float(np.nansum(counts[side])) for counts in (individuals, events, individuals - events)))
+        for side in (incomplete, ~incomplete)
     )
-    lost, kept = (float(np.nansum(individuals[rows])) for rows in (incomplete, ~incomplete))
-    return observations.select(~(incomplete | empty)), Losses(
-        int(incomplete.sum()), int(empty.sum()), by_column, lost, kept
-    )
+    return rows.select(~(incomplete | empty)), Losses(int(incomplete.sum()), int(empty.sum()), by_column, lost, kept)
 
 
 def split(
@@ -108,10 +139,23 @@ def split(
     clusters = clusters_in(observations)
     sizes = [int(totals.expanded_rows) for totals in observations.collect(Totals.of)]
     count = len(clusters) or sum(sizes)
+    weights = observations.collect(_freq_weights) if not len(clusters) and _SHUFFLED < count < _DRAWN else []
+    if weights and weights[0] is not None:
+        # Too many copies to shuffle, so each row's count of test copies is drawn, from the same distribution.
+        drawn = np.random.default_rng(seed).multivariate_hypergeometric(
+            np.concatenate(weights), math.ceil(share * count)
+        )
+        held_out = np.split(drawn, np.cumsum([len(part) for part in weights])[:-1])
+        return observations.map(_copies, False, each=held_out), observations.map(_copies, True, each=held_out)
     if count > limits.SPLIT_INDIVIDUALS:
         raise OptionError("limit.split", limit=limits.SPLIT_INDIVIDUALS)
-    tested = np.zeros(count, bool)
-    tested[np.random.RandomState(seed).permutation(count)[: math.ceil(share * count)]] = True
+    # Shuffled in place, 32-bit positions fall as `permutation`'s 64-bit ones do. With a flag, that is 5 bytes each.
+    limits.check_memory(5 * count)
+    order, tested = np.arange(count, dtype=np.uint32), np.zeros(count, bool)
+    np.random.RandomState(seed).shuffle(order)
+    for positions in np.array_split(order[: math.ceil(share * count)], 100):  # indexing widens them to 64 bits
+        tested[positions] = True
+    del order, positions
     each: list[Any]
     if len(clusters):
         each = [clusters[tested]] * len(sizes)
@@ -126,7 +170,18 @@ def _side(observations: Observations, test: bool, chosen: NDArray[Any]) -> Obser
         return observations.select(np.isin(observations.cluster, chosen) == test)
     if observations.freq_weights is None:
         return observations.select(np.unpackbits(chosen, count=len(observations)) == test)
-    ends = observations.freq_weights.cumsum().astype(np.int64)
-    running = np.append(0, (np.unpackbits(chosen, count=int(observations.freq_weights.sum())) == test).cumsum())
-    freq_weights = np.diff(running[np.append(0, ends)]).astype(float)
+    # The bits set before each row's end: those of the whole bytes, and the leading ones of the next.
+    whole, leading = np.divmod(np.append(0, observations.freq_weights.cumsum()).astype(np.int64), 8)
+    in_bytes = np.append(0, np.bitwise_count(chosen).cumsum())[whole]
+    held_out = np.diff(in_bytes + np.bitwise_count(np.append(chosen, 0)[whole] >> (8 - leading))).astype(float)
+    return _copies(observations, test, held_out)
+
+
+def _freq_weights(observations: Observations) -> Any:
+    return None if observations.freq_weights is None else observations.freq_weights.astype(np.int64)
+
+
+def _copies(observations: Observations, test: bool, held_out: NDArray[Any]) -> Observations:
+    assert observations.freq_weights is not None
+    freq_weights = held_out.astype(float) if test else observations.freq_weights - held_out
     return replace(observations, freq_weights=freq_weights).select(freq_weights > 0)

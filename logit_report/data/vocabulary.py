@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from ..i18n.strings import fold, words
 
@@ -76,7 +77,11 @@ ABSENCE = Vocabulary(
     "vehicle sham wt wildtype nonsmoker non-smoker healthy observation nein non",
     "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙",
 )
-CASE_CONTROL = Vocabulary("case cases ncases control controls ncontrols", "症例 対照 ケース コントロール")
+_CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース")
+_CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール")
+CASE_STATUS = Vocabulary("case casecontrol case-control case/control casestatus iscase", "症例対照 症例/対照")
+_DEAD = Vocabulary("dead died death deceased expired", "死亡 死")
+_ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 生 打ち切り")
 # Numbers under such a name are labels.
 CODES = Vocabulary("site centre center hospital clinic prefecture region", "施設 病院 都道府県 地域")
 # Spellings of one word, and the grades of a scale from the least.
@@ -92,17 +97,46 @@ _CONTACTS = Vocabulary("mrn ssn phone telephone tel fax phonenumber", "電話")
 _MEASURES = Vocabulary(
     "killed dead died deaths mortality responders affected infected germinated survivors", "死亡 死虫 発芽 生存"
 )
-_FOLLOW_UP = Vocabulary("futime survtime followup survivaltime", "生存期間 観察期間 追跡期間 生存日数 観察日数")
+# Whole numbers under such a name are measured, and count no individuals.
+MEASURE = Vocabulary(
+    "age dose score year years month months day days time duration height length bmi pressure temperature temp income "
+    "price cost salary amount level rating distance speed conc concentration pack",
+    "年齢 用量 スコア 点数 身長 体重 血圧 金額 価格 濃度 温度",
+)
+# Numbers under such a name are steps in an order.
+STEP = Vocabulary("t period wave visit round quarter trial session grade stage rank step lag season cycle episode")
+SETS = Vocabulary("pair pairs set stratum match matched", "ペア 組")
+# Rows from one of these are alike, whether it is numbered or named.
+_INSTITUTIONS = Vocabulary(
+    "school classroom hospital clinic centre center site practice facility herd flock litter farm village cluster "
+    "cage tank pen nest brood dam sire",
+    "学校 学級 病院 施設 医療機関 診療所 農場 牛群 ケージ",
+)
+# Words under these are ordinary categories, but numbers are labels.
+_PLACES = Vocabulary(
+    "district region county state province prefecture country city town community neighbourhood neighborhood "
+    "ward department dept branch store shop firm company team teacher doctor physician surgeon therapist "
+    "nurse provider rater interviewer observer operator lab laboratory batch block plot plate colony family "
+    "household study institution inst",
+    "地区 地域 都道府県 市町村 病棟 店舗 支店 部署 クラス 医師 世帯 ブロック",
+)
+# Years of school, or the size of a litter.
+GROUP_OR_AMOUNT = Vocabulary("school litter brood family household", "世帯")
+_LABEL = Vocabulary("id no nr num number code name", "番号 コード 名")
+_TOTAL = Vocabulary(
+    "total totals subtotal sum all overall both combined pooled gesamt summe", "合計 総計 小計 総数 全体 全施設 全例"
+)
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
 _UNITS = Vocabulary(
     "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
-    "postcode fips",
+    "postcode fips customer student usubjid subjid ptid seqn",
     "患者 被験者 個体 世帯",
 )
 _NUMBERED = Vocabulary(
     "subject subj patient participant person respondent animal customer case record serial account sample user member "
-    "student school class teacher town county store firm household hh family fam employee emp cust pat pt order row"
+    "student school class teacher town county store firm household hh family fam employee emp cust pat pt order row "
+    "child mother person client"
 )
 
 
@@ -122,12 +156,32 @@ def counts_outcome(name: str, outcome: str) -> bool:
     )
 
 
-def names_follow_up(name: str) -> bool:
-    """`futime`, `follow-up (days)` and `OS months` do; `follow-up visits` does not."""
-    parts = words(name)
-    stem = "".join(word for word in parts if word not in ("time", "days", "weeks", "months", "years"))
-    timed = stem != "".join(parts) and stem in ("survival", "surv", "os", "pfs", "dfs", "fu")
-    return timed or stem in _FOLLOW_UP or any(entry in name for entry in _FOLLOW_UP.japanese.split())
+def names_group(name: str, numbered: bool) -> bool:
+    """`school`, `Herd no.` and `study site` do; `school years`, `litter size` and `tumour site` do not."""
+    parts = [word for word in words(name) if word not in _LABEL]
+    parts = parts[1:] if len(parts) == 2 and parts[0] in ("study", "trial") else parts
+    if len(parts) != 1:
+        return False
+    word = re.sub(r"(?<=..)(id|番号|コード|名)$", "", parts[0])
+    return word in _INSTITUTIONS or (numbered and word in _PLACES)
+
+
+def names_total(level: str) -> bool:
+    return _TOTAL.within(level) or fold(level).endswith("計")
+
+
+def are_case_and_control(levels: Sequence[str]) -> bool:
+    meanings = [meaning(level) for level in levels]
+    return any(it in _CASE for it in meanings) and any(it in _CONTROL for it in meanings)
+
+
+def death_among(levels: Sequence[str]) -> str | None:
+    """Of two levels that say alive and dead, in words or as A and D, the one for death."""
+    for first, second in permutations(levels, 2) if len(levels) == 2 else ():
+        dead, alive = meaning(first), meaning(second)
+        if (dead in _DEAD and alive in _ALIVE) or (dead == "d" and alive in ("a", "l")):
+            return first
+    return None
 
 
 def names_code(name: str) -> bool:
@@ -158,7 +212,10 @@ def denies(level: str, levels: Sequence[str]) -> bool:
     if word == "n":
         return set(others) <= {"y", "yes", "p", "u", "unknown"}
     negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
-    return word in ABSENCE or word.endswith(("なし", "無し", "(-)")) or bool(negated and negated[1] in others)
+    # A verb in the negative: "did not buy", "hasn't", しなかった, 受けていない.
+    verb = re.match(r"(?:\w+ )?(?:not|never) \w|\w+n['’]t\b|(?:no|without) \w", level.casefold().replace("_", " "))
+    ending = re.search(r"(?:なし|無し|\(-\)|(?<!少)ない|なかった|ません(?:でした)?|[せらわ]ず)$", word)
+    return word in ABSENCE or bool(ending or (verb and len(levels) == 2) or (negated and negated[1] in others))
 
 
 def names_identifier(name: str) -> bool:

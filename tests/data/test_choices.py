@@ -24,7 +24,7 @@ def codes(analysis):
 def test_the_outcome_is_found_by_name_or_as_the_only_candidate():
     assert data(CLEAN.assign(flag=FLAG))["outcome"] == "died"
     assert data(UNNAMED)["outcome"] == "low"
-    assert data(CLEAN.assign(died=2 - CLEAN.died, total=CLEAN.age + 100))["trials"] == 80
+    assert data(CLEAN.assign(died=2 - CLEAN.died, total=CLEAN.age + 100), event=1)["trials"] == 80
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,12 @@ def test_an_unrelated_total_is_no_group_size():
 @pytest.mark.parametrize(
     ("other", "event"),
     [
-        (1, 2),
+        (0, 1),
+        ("しなかった", "した"),
+        ("受けていない", "受けた"),
+        ("did not buy", "bought"),
+        ("A", "D"),
+        ("living", "expired"),
         ("no", "yes"),
         ("control", "case"),
         ("なし", "あり"),
@@ -231,8 +236,10 @@ def test_an_identifier_with_few_values_is_a_category():
     assert levels.tolist() == ["25", "37", "48"]
 
 
-def test_an_outcome_of_one_and_two_says_which_was_taken():
-    assert "if 1 means yes, use --event 1" in repr(fit(CLEAN.assign(died=CLEAN.died + 1)))
+def test_an_outcome_of_one_and_two_is_asked_about():
+    with pytest.raises(lr.OptionError, match="--event 1"):
+        fit(CLEAN.assign(died=CLEAN.died + 1))
+    assert data(CLEAN.assign(died=CLEAN.died + 1), as_is="died")["event"] == "2"
 
 
 def test_a_value_or_a_name_may_hold_an_equals_sign():

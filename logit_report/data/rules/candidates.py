@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..core.errors import OptionError, QuestionError
-from ..i18n.messages import Message
-from ..i18n.strings import words
-from . import vocabulary as known
-from .table import CleanTable, ColumnSummary, Frame
+from ...core.errors import OptionError, QuestionError
+from ...i18n.messages import Message
+from ...i18n.strings import words
+from .. import vocabulary as known
+from ..table import CleanTable, ColumnSummary, Frame
 
 MOST_ANSWERS = 20
 
@@ -67,10 +67,13 @@ def binary_column(free: list[ColumnSummary], event: str | None) -> str:
     candidates = [it for it in free if it.distinct == 2]
     if event is not None:
         candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
-    named = [it for it in candidates if known.OUTCOME.within(it.name)]
+    sampled = [it for it in candidates if known.are_case_and_control(it.levels)]
+    if len(sampled) == 1:
+        return sampled[0].name
+    named = [it for it in candidates if _names_outcome(it)]
     # A slip or a blank in the true outcome must not hand its place to another column.
     flawed = [it for it in free if it not in candidates and _is_nearly_binary(it)]
-    named_flawed = [it for it in flawed if known.OUTCOME.within(it.name)]
+    named_flawed = [it for it in flawed if _names_outcome(it)]
     if len(named) == 1 and not named_flawed:
         return named[0].name
     graded = [it for it in free if it.name in known.OUTCOME and 2 < it.distinct <= 6 and it not in candidates]
@@ -85,6 +88,11 @@ def binary_column(free: list[ColumnSummary], event: str | None) -> str:
     raise QuestionError(Message("ask.outcome"), [{"outcome": [name]} for name in ordered[:MOST_ANSWERS]])
 
 
+def _names_outcome(summary: ColumnSummary) -> bool:
+    by_levels = known.are_case_and_control(summary.levels) or known.death_among(summary.levels) is not None
+    return known.OUTCOME.within(summary.name) or summary.name in known.CASE_STATUS or by_levels
+
+
 def _is_nearly_binary(summary: ColumnSummary) -> bool:
     """Two values and a few strays; or one value, with blanks for the other."""
     if summary.distinct == 1:
@@ -96,4 +104,6 @@ def _is_nearly_binary(summary: ColumnSummary) -> bool:
 
 
 def _is_covariate(summary: ColumnSummary) -> bool:
+    if _names_outcome(summary):
+        return False
     return known.COVARIATE.within(summary.name) or any(level in known.COVARIATE_LEVELS for level in summary.levels)

@@ -1,0 +1,149 @@
+"""Identifiers and numbered groups. Their values are labels: a category, the clusters, or of no use; never amounts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from ...core.errors import QuestionError
+from ...i18n.messages import Message
+from ...results.findings import Finding, choice
+from .. import vocabulary as known
+from ..identifiers import constant_within, repetition
+from ..roles import Assign, Decision, DesignRole, LeaveOut, Roles, TakeAsCategory
+from ..table import ColumnSummary, Frame
+from .given import Given
+from .unusable import names_compared_groups
+
+_REPEATING_SHARE = 0.1
+# Groups are few up to the first of these; and up to the second, if each brings ten of the rarer outcome.
+_FEW, _AT_MOST = 10, 20
+
+
+def groups(given: Given, roles: Roles) -> Iterator[Decision]:
+    free = given.summaries(roles.free)
+    identifiers = [it.name for it in free if it.name in roles.withheld or _is_identifier(it)]
+    labels = [it for it in free if it.name in identifiers or _is_group(given, roles, it)]
+    others = [it for it in given.summaries(roles.predictors) if it not in labels and (it.numeric or it.levels)]
+    clusters, categories = list[ColumnSummary](), list[ColumnSummary]()
+    for summary in labels:
+        name, person = summary.name, summary.name in roles.withheld
+        reason = Message("role.people") if person else Message("role.identifier")
+        if not person and names_compared_groups(roles, summary):
+            yield from _as_category(roles, summary)
+        elif repetition(given.table, summary).share < _REPEATING_SHARE:
+            yield LeaveOut(name, reason)
+        elif alike := next((it for it in (*categories, *clusters) if _group_alike(given, it, summary)), None):
+            yield LeaveOut(name, Message("role.same_groups", other=alike.name))
+        elif not person and _can_be_category(given, roles, summary, others):
+            categories.append(summary)
+            yield from _as_category(roles, summary)
+        elif summary.distinct > 2:
+            clusters.append(summary)
+        else:
+            yield LeaveOut(name, reason)
+    yield from _clustered(given, roles, clusters)
+    # A group that the user names as a predictor is a category, however many they are.
+    if not given.names.formula:
+        for summary in given.summaries(name for name in given.names.predictors if name not in given.names.amounts):
+            meant = summary.name in (*given.names.as_is, *given.names.categorical)
+            if not meant and summary.levels and _is_named_group(summary) and not _could_be_amount(summary):
+                yield from _as_category(roles, summary)
+
+
+def _is_identifier(summary: ColumnSummary) -> bool:
+    counts_members = summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST
+    return known.names_identifier(summary.name) and not counts_members and summary.distinct > 2
+
+
+def _is_named_group(summary: ColumnSummary) -> bool:
+    if summary.distinct <= 2 or summary.rule.problem:
+        return False
+    if summary.numeric:
+        return summary.whole and summary.span.low >= 0 and known.names_group(summary.name, numbered=True)
+    return known.names_group(summary.name, numbered=False)
+
+
+def _could_be_amount(summary: ColumnSummary) -> bool:
+    """Years of school, or the size of a litter: small numbers, of which some are far commoner than the rest."""
+    if not summary.numeric or summary.name not in known.GROUP_OR_AMOUNT or summary.span.high > 25:
+        return False
+    counts = [summary.count(level) for level in summary.levels]
+    return max(counts) > 2.5 * median(counts) or (summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST)
+
+
+def _is_group(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
+    name = summary.name
+    if not _is_named_group(summary):
+        return _is_laid_out_as_groups(given, roles, summary)
+    if not _could_be_amount(summary) or _counts_up(given, summary) or _has_own_predictor(given, roles, summary):
+        return True
+    if name in roles.predictors and name not in known.HOUSEHOLD:
+        question = Message("ask.group_or_amount", column=name, low=summary.span.low, high=summary.span.high)
+        raise QuestionError(question, [{"numeric": [name]}, {"categorical": [name]}, {"cluster": [name]}])
+    return False
+
+
+def _is_laid_out_as_groups(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
+    """Under any name: many blocks of rows numbered in turn from 1, or fewer with a predictor assigned to each."""
+    if not summary.whole or summary.distinct < 8 or summary.span.low not in (1, 101, 1001):
+        return False
+    values = summary.span.high - summary.span.low + 1
+    if (summary.levels and summary.distinct < 0.9 * values) or values > summary.rows / 1.5:
+        return False
+    if known.AMOUNT.within(summary.name) or known.MEASURE.within(summary.name) or known.STEP.within(summary.name):
+        return False
+    return _counts_up(given, summary) and (values > _AT_MOST or _has_own_predictor(given, roles, summary))
+
+
+def _counts_up(given: Given, summary: ColumnSummary) -> bool:
+    return not given.table.frames.sum(_steps_back, summary.name)
+
+
+def _steps_back(frame: Frame, name: str) -> int:
+    return int(np.count_nonzero(np.diff(frame.numbers(name)) < 0))
+
+
+def _has_own_predictor(given: Given, roles: Roles, group: ColumnSummary) -> bool:
+    others = [it for it in given.summaries(roles.predictors) if it is not group and it.distinct < group.distinct]
+    return bool(constant_within(given.table, group, others))
+
+
+def _group_alike(given: Given, first: ColumnSummary, second: ColumnSummary) -> bool:
+    return bool(constant_within(given.table, first, [second]) and constant_within(given.table, second, [first]))
+
+
+def _can_be_category(given: Given, roles: Roles, group: ColumnSummary, predictors: list[ColumnSummary]) -> bool:
+    """A coefficient for each group would absorb any predictor that is the same throughout a group."""
+    if group.distinct > _AT_MOST or group.distinct > max(_FEW, given.rarer_count(roles) / 10):
+        return False
+    return not constant_within(given.table, group, predictors)
+
+
+def _as_category(roles: Roles, summary: ColumnSummary) -> Iterator[Decision]:
+    if summary.numeric and summary.name in roles.predictors:
+        yield TakeAsCategory(summary.name)
+        yield choice("groups", "--numeric, --cluster", column=summary.name, count=summary.distinct)
+
+
+def _clustered(given: Given, roles: Roles, candidates: list[ColumnSummary]) -> Iterator[Decision]:
+    """Clusters that hold all the other groups whole allow for those too."""
+    cluster = roles.cluster
+    if candidates and cluster is None:
+        table = given.table
+        outermost = [
+            it for it in candidates if all(other is it or constant_within(table, other, [it]) for other in candidates)
+        ]
+        if not outermost:
+            names = [it.name for it in candidates]
+            answers = [*({"cluster": [name]} for name in names), {"exclude": names}]
+            raise QuestionError(Message("ask.cluster", columns=names), answers)
+        cluster, average = outermost[0].name, repetition(table, outermost[0]).average
+        yield Assign(cluster, DesignRole.CLUSTER)
+        yield choice("cluster", "--cluster, --exclude", column=cluster)
+        message = Message("finding.clustered", column=cluster, average=average)
+        yield Finding("clustered", (cluster,), message, Message("remedy.clustered", column=cluster))
+    for name in (it.name for it in candidates if it.name != cluster):
+        yield LeaveOut(name, Message("role.people") if name in roles.withheld else Message("role.identifier"))
