@@ -20,6 +20,7 @@ class Finding:
     columns: tuple[str, ...]
     message: Message
     advice: Message | None = None
+    brief: Message | None = None  # the message without its statistics, for a first screen
 
     @property
     def in_full(self) -> Message:
