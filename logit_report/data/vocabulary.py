@@ -157,13 +157,16 @@ def counts_outcome(name: str, outcome: str) -> bool:
 
 
 def names_group(name: str, numbered: bool) -> bool:
-    """`school`, `Herd no.` and `study site` do; `school years`, `litter size` and `tumour site` do not."""
+    """`school`, `Herd no.`, `villnum` and `study site` do; `school years`, `litter size` and `tumour site` do not."""
     parts = [word for word in words(name) if word not in _LABEL]
     parts = parts[1:] if len(parts) == 2 and parts[0] in ("study", "trial") else parts
     if len(parts) != 1:
         return False
     word = re.sub(r"(?<=..)(id|番号|コード|名)$", "", parts[0])
-    return word in _INSTITUTIONS or (numbered and word in _PLACES)
+    short = re.fullmatch(r"([a-z]{4,})(?:num|no|id|code?)", parts[0])
+    groups = f"{_INSTITUTIONS.english} {_PLACES.english}".split()
+    abbreviated = bool(short and any(group.startswith(short[1]) for group in groups))
+    return word in _INSTITUTIONS or (numbered and (word in _PLACES or abbreviated))
 
 
 def names_total(level: str) -> bool:

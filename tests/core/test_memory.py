@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import train_test_split
 
+import logit_report as lr
 from logit_report.core import limits
 from tests.support import CLEAN, fit
 
@@ -38,6 +39,18 @@ def test_a_wide_table(measured):
     frame = pd.DataFrame(random.integers(4000, size=(8100, 60)) / 8).add_prefix("x").assign(y=[0, 1] * 4050)
     _, asked, used = measured(frame)
     assert asked / 3 < used < asked
+
+
+def test_a_split_of_heavy_weights(measured):
+    frame = weighted(50_000)
+    _, asked, used = measured(frame, weights="w", test_size=0.3)
+    assert asked / 2 < used < 1.1 * asked < 7 * frame.w.sum()
+
+
+def test_a_split_that_will_not_fit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "_free_memory", lambda: 80_000_000)
+    with pytest.raises(lr.DataError, match=r"needs about 0\.1 GB"):
+        fit(weighted(180_000), outcome="y", weights="w", test_size=0.3)
 
 
 def test_weights_are_split_as_scikit_learn_splits_the_individuals():

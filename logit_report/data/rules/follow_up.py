@@ -49,13 +49,13 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
 def _is_follow_up(given: Given, outcome: ColumnSummary, time: ColumnSummary, tally: Tally) -> bool:
     if _says_follow_up(time.name, outcome.name) or _ends_together(tally):
         return True
-    # Visits are planned, and so fall on a few values that many rows share.
-    if time.distinct <= min(12, time.rows / 10):
+    # Visits are planned, and so fall on a few values that many rows share. A time of day is no length of time.
+    if time.distinct <= min(12, time.rows / 10) or words(time.name)[:2] in (["day", "of"], ["time", "of"]):
         return False
     endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
     events_come_early = tally.auc() < (0.4 if endpoint else 0.25)
     if re.fullmatch(r"[a-z]{0,3}times?\d?|t\d?", "".join(words(time.name))):
-        return endpoint or events_come_early
+        return endpoint or (events_come_early and not _has_time_word(outcome.name))
     columns = list(given.table.columns)
     side_by_side = abs(columns.index(time.name) - columns.index(outcome.name)) == 1
     if all(word in _TIME or word in _FILLERS for word in words(time.name)):

@@ -44,7 +44,9 @@ def frequency_table(given: Given, roles: Roles) -> Iterator[Decision]:
         if any(it is not count and it.name not in given.names.exclude for it in measured):
             continue
         categories = [it for it in columns if it is not count and it not in measured and it not in shares]
-        is_table = count.name in known.FREQUENCY or _are_crossed(categories, count, table.rows)
+        # Several scores, each with many values, tell any rows apart.
+        scored = sum(it.numeric and it.distinct > 10 for it in categories) > 2
+        is_table = (count.name in known.FREQUENCY and not scored) or _are_crossed(categories, count, table.rows)
         if categories and is_table and _occur_once(given, categories):
             found.append(count.name)
     found = [name for name in found if name in known.FREQUENCY] or found

@@ -80,7 +80,9 @@ def _is_group(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
         return _is_laid_out_as_groups(given, roles, summary)
     if not _could_be_amount(summary) or _counts_up(given, summary) or _has_own_predictor(given, roles, summary):
         return True
-    if name in roles.predictors and name not in known.HOUSEHOLD:
+    # Groups are numbered from 1, and their sizes have no reason to peak at a usual length of schooling.
+    schooling = summary.span.low != 1 and 8 <= float(max(summary.levels, key=summary.count)) <= 16
+    if name in roles.predictors and name not in known.HOUSEHOLD and not schooling:
         question = Message("ask.group_or_amount", column=name, low=summary.span.low, high=summary.span.high)
         raise QuestionError(question, [{"numeric": [name]}, {"categorical": [name]}, {"cluster": [name]}])
     return False
