@@ -22,7 +22,7 @@ from .hypotheses import Hypothesis, type_two
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 # How many Hessian entries Firth's refits may hold at once.
-_HESSIAN_CELLS = 10_000_000
+_HESSIAN_CELLS = 2_000_000
 # A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
 _TEST_SLACK = 30
 

@@ -95,15 +95,8 @@ def _sums(block: DesignBlock, link: Link, beta: Floats, plan: _Plan) -> tuple[Fl
     observations, extended = block.observations, block.x
     if plan.partners:
         extended = np.vstack([extended, matrix(plan.partners, observations.values, len(observations))])
-    if (tiling := block.tiling) and not plan.partners:
-        models, probabilities, gradients = tiling.inward(plan.models), np.zeros(len(plan.models)), 0 * plan.models
-        for tile in tiling.tiles:
-            part, gradient = _predictions(block.within(tile), link, models[:, tile.columns])
-            probabilities += part
-            gradients[:, tile.columns] += gradient
-        gradients = tiling.outward(gradients)
-    else:
-        probabilities, gradients = _predictions(DesignBlock(observations, extended), link, plan.models)
+    widened = DesignBlock(observations, extended) if plan.partners else block
+    probabilities, gradients = _predictions(widened, link, plan.models)
     eta = block.eta(beta, block.x)
     density = observations.trials * link.curve(eta)[1]
     bent = density * link.curvature_ratio(eta)
@@ -121,6 +114,12 @@ def _sums(block: DesignBlock, link: Link, beta: Floats, plan: _Plan) -> tuple[Fl
 
 def _predictions(block: DesignBlock, link: Link, models: Floats) -> tuple[Floats, Floats]:
     probabilities, gradients = np.zeros(len(models)), np.zeros(models.shape)
+    if sparse := block.sparse:
+        for some in block.model_chunks(len(models)):
+            p, slope = link.curve(block.with_offset(sparse.times(models[some])))
+            probabilities[some] = p @ block.observations.trials
+            gradients[some] = sparse.totals(slope * block.observations.trials)
+        return probabilities, gradients
     for rows in block.chunks(len(models)):
         x, trials = block.x[:, rows], block.observations.trials[rows]
         p, slope = link.curve(block.eta(models, x, rows))

@@ -71,6 +71,7 @@ class Firth(BinomialEstimator):
     name = "firth"
     supports = frozenset(Feature) - SANDWICHES - OTHER_LINKS
     is_penalised = True
+    separation_caveat = Message("check.separation_firth")
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         likelihood, start = replace(likelihood_of(design), firth=True), null_start(design, design.size)

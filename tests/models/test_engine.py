@@ -11,7 +11,7 @@ from scipy.stats import chi2
 import logit_report as lr
 from logit_report.core.parts import LocalParts
 from logit_report.core.tally import EXACT_ROWS, Span
-from logit_report.models.engine import tiles
+from logit_report.models.engine import sparse
 from logit_report.sample.observations import Observations
 from logit_report.sample.statistics import StatisticRequest, exact_statistics
 from logit_report.validation.folds import shuffled
@@ -39,17 +39,29 @@ def test_a_category_with_many_levels_agrees_with_statsmodels():
     assert rows.ame[40] == pytest.approx(np.mean(stock.predict(level) - stock.predict(reference)))
 
 
-@pytest.mark.parametrize("options", [{"method": "firth"}, {"formula": "y ~ x * shop"}])
-def test_tiles_change_no_number(monkeypatch, options):
-    frame = shops(900, 7)
-    dense = lr.analyze(frame, **options)
-    monkeypatch.setattr(tiles, "_MANY_LEVELS", 2)
-    monkeypatch.setattr(tiles, "_LEVELS_IN_TILE", 2)
-    tiled = lr.analyze(frame, **options)
-    pd.testing.assert_frame_equal(tiled.coefficients, dense.coefficients, rtol=1e-7)
-    assert tiled.results.validation.cross_validated.brier == pytest.approx(
+@pytest.mark.parametrize("options", [{"method": "firth"}, {"formula": "y ~ x * shop + flag"}])
+def test_the_sparse_form_changes_no_number(monkeypatch, options):
+    frame = shops(900, 7).assign(flag=np.arange(900) % 9 == 0)
+    dense = lr.analyze(frame, outcome="y", **options)
+    monkeypatch.setattr(sparse, "_FEWEST_COLUMNS", 2)
+    analysis = lr.analyze(frame, outcome="y", **options)
+    pd.testing.assert_frame_equal(analysis.coefficients, dense.coefficients, rtol=1e-7)
+    assert analysis.results.validation.cross_validated.brier == pytest.approx(
         dense.results.validation.cross_validated.brier
     )
+
+
+def test_sparse_products_are_those_of_the_whole_matrix():
+    random = np.random.default_rng(0)
+    x = (random.random((60, 300)) < 0.05) * random.normal(size=(60, 300)) + random.normal(size=(60, 1))
+    x[0], x[[7, 30]] = 1, random.normal(size=(2, 300))
+    design, betas, weights = sparse.SparseDesign.of(x), random.normal(size=(3, 60)), random.random((3, 300))
+    assert list(design.dense_columns) == [0, 7, 30]
+    np.testing.assert_allclose(design.times(betas), betas @ x)
+    np.testing.assert_allclose(design.totals(weights), weights @ x.T)
+    design.information(weights[0], information := np.empty((60, 60)))
+    np.testing.assert_allclose(information, x * weights[0] @ x.T)
+    np.testing.assert_allclose(design.variances(information), np.diag(x.T @ information @ x))
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

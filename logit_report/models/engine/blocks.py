@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ...core.parts import Floats, LocalParts, Parts
 from ...core.tally import Tally
 from ...design.terms import DesignInfo
 from ...sample.observations import Observations
-from .tiles import Tile, Tiling
+from .sparse import SparseDesign
 
 # Arrays of about this many numbers stay in the processor's cache, and threads seldom wait between calls on them.
 _CHUNK_CELLS = 130_000
@@ -25,15 +25,12 @@ class DesignBlock:
     x: Floats
     design_info: DesignInfo | None = None
     fold_fills: list[dict[str, float]] = field(default_factory=list)
-    tiling: Tiling | None = None
+    sparse: SparseDesign | None = None  # `x` again, where that form is the quicker
 
     @classmethod
     def of(cls, observations: Observations, design_info: DesignInfo, out: Floats | None = None) -> DesignBlock:
         x = design_info.standardised(observations.values, len(observations), out)
-        return cls(observations, x, design_info, tiling=Tiling.of(design_info, observations.values, x))
-
-    def within(self, tile: Tile) -> DesignBlock:
-        return DesignBlock(replace(self.observations, values={}, gaps={}).take(tile.rows), tile.x)
+        return cls(observations, x, design_info, sparse=SparseDesign.of(x))
 
     def x_in(self, fold: int | None) -> Floats:
         """The design with its gaps filled as this fold's training rows would fill them."""
@@ -45,7 +42,10 @@ class DesignBlock:
 
     def eta(self, beta: Floats, x: Floats, rows: slice = slice(None)) -> Floats:
         """The linear predictor of one model or of several, given `x` for these rows."""
-        eta = beta @ x
+        return self.with_offset(beta @ x, rows)
+
+    def with_offset(self, eta: Floats, rows: slice = slice(None)) -> Floats:
+        """Adds any offset to `eta`, in place."""
         if self.observations.offset is not None:
             eta += self.observations.offset[rows]
         return eta
@@ -54,6 +54,11 @@ class DesignBlock:
         """Runs of rows for which `width` numbers a row fit in the cache."""
         step = max(256, _CHUNK_CELLS // width // 16 * 16)
         return (slice(start, start + step) for start in range(0, len(self.observations), step))
+
+    def model_chunks(self, models: int) -> Iterator[slice]:
+        """Runs of models for which a number for each row fits in the cache."""
+        step = max(1, _CHUNK_CELLS // max(1, len(self.observations)))
+        return (slice(start, start + step) for start in range(0, models, step))
 
 
 def observations_of(block: DesignBlock) -> Observations:

@@ -2,6 +2,11 @@
 
 A refit is written as if it ran alone: a generator, or `Task`, that yields the points at which it needs the
 likelihood and is sent the sums there. `together` joins tasks, and `solve` answers all their probes in one pass.
+
+Shapes are for M models of k columns on n rows. The design `x` is stored as (k, n), so the linear predictors are
+η = βx, (M, n). With r = ∂ℓ/∂η and w the information of each row, the score is Xᵀr and the information XᵀWX.
+Firth's penalty, ½·log det XᵀWX, adds ½·w·(xᵀVx)·p″/p′ to r, where V is the inverse information (Kosmidis and Firth
+2009, Biometrika 96:793). So his score takes two passes: one for V, and one that uses it.
 """
 
 from __future__ import annotations
@@ -15,7 +20,7 @@ import numpy as np
 from ...core.parts import Floats, Parts
 from ...design.links import Link
 from .blocks import DesignBlock
-from .tiles import Tiling
+from .sparse import SparseDesign
 
 T = TypeVar("T")
 
@@ -32,13 +37,17 @@ class ModelRows:
 
 
 class Probe(NamedTuple):
+    """A request for the sums at one point."""
+
     rows: ModelRows
     beta: Floats
-    curvature: bool = False
+    curvature: bool = False  # whether the information is wanted
     cov_unscaled: Floats | None = None  # the inverse information at beta: the gradient then includes Firth's term
 
 
 class Sums(NamedTuple):
+    """Of one model: a number, (k,) and (k, k). Of a batch, each has a first axis of models."""
+
     loglik: Any
     gradient: Floats
     information: Floats | None
@@ -66,6 +75,7 @@ def together(tasks: Iterable[Task[T]]) -> Task[list[T]]:
 
 
 def solve(task: Task[T]) -> T:
+    """Runs a task to its end, with one pass over the rows for each round of its probes."""
     try:
         probes = next(task)
         while True:
@@ -83,10 +93,19 @@ class _Batch(NamedTuple):
     folds: list[int] | None
     betas: Floats
     curvature: bool
-    covs_unscaled: Floats | None
+    covs_unscaled: list[Floats] | None
+
+    def counts(self, block: DesignBlock, models: slice, rows: slice) -> tuple[Floats, Floats]:
+        """The events and trials: (n,) if the models share them, and otherwise (M, n)."""
+        observations = block.observations
+        if not self.folds:
+            return observations.events[rows], observations.trials[rows]
+        at = self.folds[models], rows
+        return observations.resampled_events[at].astype(float), observations.resampled_trials[at].astype(float)
 
 
 def _answer(probes: list[Probe]) -> list[Sums]:
+    """Probes of the same rows share a pass, and those that also ask the same of the same columns share a batch."""
     groups: dict[Parts[DesignBlock], dict[Any, list[int]]] = {}
     for index, (rows, _, curvature, cov_unscaled) in enumerate(probes):
         kind = (rows.columns, rows.fold is None, rows.fold if rows.refilled else None, curvature, cov_unscaled is None)
@@ -103,68 +122,65 @@ def _answer(probes: list[Probe]) -> list[Sums]:
 
 
 def _batch(probes: list[Probe]) -> _Batch:
-    rows, _, curvature, cov_unscaled = probes[0]
+    rows, _, curvature, _ = probes[0]
     return _Batch(
         rows.link,
         rows.columns,
         [probe.rows.fold for probe in probes if probe.rows.fold is not None] or None,
         np.array([probe.beta for probe in probes]),
         curvature,
-        None if cov_unscaled is None else np.array([probe.cov_unscaled for probe in probes]),
+        [probe.cov_unscaled for probe in probes if probe.cov_unscaled is not None] or None,
     )
 
 
 def _evaluate(block: DesignBlock, batches: list[_Batch]) -> tuple[Sums, ...]:
     return tuple(
-        _by_tile(block, block.tiling, batch)
-        if block.tiling and batch.columns is None and not (batch.folds and block.fold_fills)
-        else _sums(block, batch)
+        _sparse_sums(block, block.sparse, batch)
+        if block.sparse and batch.columns is None and not (batch.folds and block.fold_fills)
+        else _dense_sums(block, batch)
         for batch in batches
     )
 
 
-def _by_tile(block: DesignBlock, tiling: Tiling, batch: _Batch) -> Sums:
-    betas, (models, size) = tiling.inward(batch.betas), batch.betas.shape
-    covs_unscaled = None if batch.covs_unscaled is None else tiling.inward(tiling.inward(batch.covs_unscaled).mT)
-    loglik, gradient = np.zeros(models), np.zeros((models, size))
-    information = np.zeros((models, size, size)) if batch.curvature else None
-    for tile in tiling.tiles:
-        square = (slice(None), tile.columns[:, None], tile.columns)
-        narrow = batch._replace(
-            betas=betas[:, tile.columns], covs_unscaled=None if covs_unscaled is None else covs_unscaled[square]
+def _sparse_sums(block: DesignBlock, design: SparseDesign, batch: _Batch) -> Sums:
+    """A few models at a time, on all the rows."""
+    (count, size), weighted = batch.betas.shape, batch.curvature or batch.covs_unscaled is not None
+    loglik, gradient = np.empty(count), np.empty((count, size))
+    information = np.empty((count, size, size)) if batch.curvature else None
+    for models in block.model_chunks(count):
+        eta = block.with_offset(design.times(batch.betas[models]))
+        loglik[models], residual, weight = batch.link.derivatives(
+            eta, *batch.counts(block, models, slice(None)), weighted
         )
-        part = _sums(block.within(tile), narrow)
-        loglik += part.loglik
-        gradient[:, tile.columns] += part.gradient
-        if information is not None and part.information is not None:
-            information[square] += part.information
-    whole = None if information is None else tiling.outward(tiling.outward(information).mT)
-    return Sums(loglik, tiling.outward(gradient), whole)
-
-
-def _sums(block: DesignBlock, batch: _Batch) -> Sums:
-    observations, (models, size) = block.observations, batch.betas.shape
-    design = block.x_in(batch.folds[0] if batch.folds else None)
-    weighted = batch.curvature or batch.covs_unscaled is not None
-    squares = _Paired(size) if weighted and 4 <= size <= min(64, 3 * models) else _Squares(size)
-    loglik, gradient = np.zeros(models), np.zeros((models, size))
-    information = squares.packed(np.zeros((models, size, size))) if batch.curvature else None
-    covs_unscaled = None if batch.covs_unscaled is None else squares.packed(batch.covs_unscaled)
-    for rows in block.chunks(max(models, 2, squares.width if weighted else 0)):
-        x = design[:, rows] if batch.columns is None else design[batch.columns, rows]
-        events, trials = observations.events[rows], observations.trials[rows]
-        if batch.folds:
-            events = observations.resampled_events[batch.folds, rows].astype(float)
-            trials = observations.resampled_trials[batch.folds, rows].astype(float)
-        eta = block.eta(batch.betas, x, rows)
-        part, residual, weight = batch.link.derivatives(eta, events, trials, weighted)
-        if weight is not None and covs_unscaled is not None:
-            residual += weight * squares.spread(covs_unscaled, x) * batch.link.curvature_ratio(eta) / 2
+        if weight is not None and batch.covs_unscaled is not None:
+            variances = np.array([design.variances(it) for it in batch.covs_unscaled[models]])
+            residual += weight * variances * batch.link.curvature_ratio(eta) / 2
         if weight is not None and information is not None:
-            squares.add(information, weight, x)
+            for own, out in zip(weight, information[models], strict=True):
+                design.information(own, out)
+        gradient[models] = design.totals(residual)
+    return Sums(loglik, gradient, information)
+
+
+def _dense_sums(block: DesignBlock, batch: _Batch) -> Sums:
+    """All the models, on a few rows at a time."""
+    (count, size), weighted = batch.betas.shape, batch.curvature or batch.covs_unscaled is not None
+    design = block.x_in(batch.folds[0] if batch.folds else None)
+    quadratics = _ByPairs(size) if weighted and 4 <= size <= min(64, 3 * count) else _ByModel(size)
+    loglik, gradient = np.zeros(count), np.zeros((count, size))
+    information = quadratics.zeros(count) if batch.curvature else None
+    covs_unscaled = None if batch.covs_unscaled is None else quadratics.packed(batch.covs_unscaled)
+    for rows in block.chunks(max(count, 2, quadratics.width if weighted else 0)):
+        x = design[:, rows] if batch.columns is None else design[batch.columns, rows]
+        eta = block.eta(batch.betas, x, rows)
+        part, residual, weight = batch.link.derivatives(eta, *batch.counts(block, slice(None), rows), weighted)
+        if weight is not None and covs_unscaled is not None:
+            residual += weight * quadratics.variances(covs_unscaled, x) * batch.link.curvature_ratio(eta) / 2
+        if weight is not None and information is not None:
+            quadratics.add_information(information, weight, x)
         loglik += part
         gradient += residual @ x.T
-    return Sums(loglik, gradient, None if information is None else squares.unpacked(information))
+    return Sums(loglik, gradient, None if information is None else quadratics.unpacked(information))
 
 
 def weighted_square(x: Floats, weight: Floats) -> Floats:
@@ -173,49 +189,63 @@ def weighted_square(x: Floats, weight: Floats) -> Floats:
     return scaled @ scaled.T
 
 
-class _Squares:
-    """The two products that are quadratic in a row: XᵀWX, and xᵀVx. Each model's is computed in turn."""
+class _ByModel:
+    """The two products that are quadratic in a row, XᵀWX and xᵀVx, for each model in turn."""
 
     def __init__(self, size: int) -> None:
-        self.size, self.width = size, size // 2
+        self.size, self.width = size, size // 2  # `width` is the room that a row's work takes
 
-    def packed(self, matrices: Floats) -> Floats:
+    def zeros(self, count: int) -> Floats:
+        return np.zeros((count, self.size, self.size))
+
+    def packed(self, matrices: list[Floats]) -> Any:
         return matrices
 
     def unpacked(self, matrices: Floats) -> Floats:
         return matrices
 
-    def add(self, totals: Floats, weights: Floats, x: Floats) -> None:
+    def add_information(self, totals: Floats, weights: Floats, x: Floats) -> None:
         for total, weight in zip(totals, weights, strict=True):
             total += weighted_square(x, weight)
 
-    def spread(self, covs_unscaled: Floats, x: Floats) -> Floats:
+    def variances(self, covs_unscaled: Any, x: Floats) -> Floats:
+        """(M, n)."""
         return np.array([np.einsum("ij,ij->j", cov_unscaled @ x, x) for cov_unscaled in covs_unscaled])
 
 
-class _Paired(_Squares):
-    """For many narrow models: with the products of column pairs, one matrix product serves them all."""
+class _ByPairs(_ByModel):
+    """The same for many narrow models, whose symmetric matrices are packed as upper triangles: (M, P).
+
+    With Q, (P, n), the products of the P = k(k + 1)/2 pairs of columns, all the informations are wQᵀ and all the
+    variances VQ: one matrix product each.
+    """
 
     def __init__(self, size: int) -> None:
         self.size, (self.left, self.right) = size, np.triu_indices(size)
         self.width = len(self.left) // 4
 
-    def packed(self, matrices: Floats) -> Floats:
-        return matrices[:, self.left, self.right] * np.where(self.left == self.right, 1.0, 2.0)
+    def zeros(self, count: int) -> Floats:
+        return np.zeros((count, len(self.left)))
+
+    def packed(self, matrices: list[Floats]) -> Any:
+        """An entry off the diagonal is doubled, since it stands for its mirror image too."""
+        return np.array(matrices)[:, self.left, self.right] * np.where(self.left == self.right, 1.0, 2.0)
 
     def unpacked(self, matrices: Floats) -> Floats:
         square = np.empty((len(matrices), self.size, self.size))
         square[:, self.left, self.right] = square[:, self.right, self.left] = matrices
         return square
 
-    def add(self, totals: Floats, weights: Floats, x: Floats) -> None:
+    def add_information(self, totals: Floats, weights: Floats, x: Floats) -> None:
         totals += weights @ self._pairs(x).T
 
-    def spread(self, covs_unscaled: Floats, x: Floats) -> Floats:
-        return covs_unscaled @ self._pairs(x)
+    def variances(self, covs_unscaled: Any, x: Floats) -> Floats:
+        return np.asarray(covs_unscaled @ self._pairs(x))
 
     def _pairs(self, x: Floats) -> Floats:
-        pairs, at = np.empty((len(self.left), x.shape[1])), 0
+        pairs, start = np.empty((len(self.left), x.shape[1])), 0
         for index, column in enumerate(x):
-            np.multiply(x[index:], column, out=pairs[at : (at := at + self.size - index)])
+            end = start + self.size - index
+            np.multiply(x[index:], column, out=pairs[start:end])
+            start = end
         return pairs

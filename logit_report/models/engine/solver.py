@@ -117,14 +117,31 @@ class _Secant(NamedTuple):
     fall: Floats
 
 
+class _Newton:
+    """Newton's steps for one V, among the moves that leave the held contrasts H alone."""
+
+    def __init__(self, cov_unscaled: Floats, held: Floats | None) -> None:
+        self.cov_unscaled, self.held = cov_unscaled, held
+        self.moves = None if held is None else _unit_moves(cov_unscaled, held)
+
+    def step(self, gradient: Floats) -> Floats:
+        step = self.cov_unscaled @ gradient
+        if self.held is not None and self.moves is not None:
+            # Twice, because the first leaves rounding error in proportion to the gradient along the constraint.
+            for _ in range(2):
+                step = step - self.held @ step @ self.moves
+        return step
+
+    def gain(self, point: Point) -> float:
+        return abs(float(self.step(point.gradient) @ point.gradient)) if math.isfinite(point.value) else math.inf
+
+
 def gain_left(point: Point, cov_unscaled: Floats, held: Floats | None = None) -> float:
     """The score statistic gᵀVg, within any constraints: zero only where the likelihood is level.
 
     It is the check on every maximum. It reads the point alone, and nothing of the path that led there.
     """
-    if not math.isfinite(point.value):
-        return math.inf
-    return abs(float(_newton_step(point.gradient, cov_unscaled, held) @ point.gradient))
+    return _Newton(cov_unscaled, held).gain(point)
 
 
 def maximise(
@@ -140,22 +157,19 @@ def maximise(
     """
     always_refresh, patience = cov_unscaled is None, max(2, len(start) // 4)
     point = yield from likelihood.at(start, always_refresh)
-    cov_unscaled = np.eye(len(start)) if cov_unscaled is None else cov_unscaled
+    nearby = point.cov_unscaled if point.cov_unscaled is not None else cov_unscaled
+    newton = _Newton(np.eye(len(start)) if nearby is None else nearby, held)
     history: list[_Secant] = []
     last_gain, steps_since_hessian, stalls, step = math.inf, 0, 0, np.zeros_like(start)
     for _ in range(_MOST_STEPS):
-        if point.cov_unscaled is not None:
-            cov_unscaled, steps_since_hessian = point.cov_unscaled, 0
-            # Secants add nothing to an exact Hessian, and mislead after a long step or a stall.
-            history = [] if likelihood.is_newton or last_gain > 10 or stalls else history
-        step = _direction(point.gradient, history, cov_unscaled, held)
-        if abs(gain := float(step @ point.gradient)) < tolerance:
-            if gain_left(point, cov_unscaled, held) < _CHECK_SLACK * tolerance:
-                return Maximum(point.beta + step, point.value + gain / 2, cov_unscaled, point, step, converged=True)
+        step = _direction(point.gradient, history, newton)
+        if abs(gain := float(step @ point.gradient)) < tolerance and math.isfinite(point.value):
+            if not history or newton.gain(point) < min(_CHECK_SLACK * tolerance, tolerance + _NEGLIGIBLE_GAIN):
+                return Maximum(point.beta + step, point.value + gain / 2, newton.cov_unscaled, point, step, True)
             gain = 0
         if gain <= 0 and history:
             # Curvature remembered from far away can shrink a step to nothing, well short of the top.
-            history, step = [], _newton_step(point.gradient, cov_unscaled, held)
+            history, step = [], newton.step(point.gradient)
             gain = float(step @ point.gradient)
         if not 0 < gain < math.inf or not math.isfinite(point.value) or stalls == _MOST_STALLS:
             break
@@ -168,11 +182,14 @@ def maximise(
         if secant.step @ secant.fall > 0:
             history = [*history[1 - _MEMORY :], secant]
         stalls = stalls + 1 if trial.value - point.value < point.rounding and gain > last_gain / 2 else 0
+        if trial.cov_unscaled is not None:
+            newton, steps_since_hessian = _Newton(trial.cov_unscaled, held), 0
+            # Secants add nothing to an exact Hessian, and mislead after a long step or a stall.
+            history = [] if likelihood.is_newton or gain > 10 or stalls else history
         point, last_gain = trial, gain
     # Where rounding error hides what little is left to gain, this is as near the top as can be told.
-    cov_unscaled = cov_unscaled if point.cov_unscaled is None else point.cov_unscaled
-    at_top = gain_left(point, cov_unscaled, held) < min(100 * point.rounding, _NEGLIGIBLE_GAIN)
-    return Maximum(point.beta, point.value, cov_unscaled, point, step, converged=at_top)
+    at_top = newton.gain(point) < min(100 * point.rounding, _NEGLIGIBLE_GAIN)
+    return Maximum(point.beta, point.value, newton.cov_unscaled, point, step, converged=at_top)
 
 
 def _line_search(likelihood: Likelihood, point: Point, step: Floats, curvature: bool) -> Task[Point | None]:
@@ -200,30 +217,27 @@ def _variance_growth(before: Point, after: Point) -> float:
     return float((after.cov_unscaled.diagonal() / before.cov_unscaled.diagonal()).max())
 
 
-def _direction(gradient: Floats, history: list[_Secant], cov_unscaled: Floats, held: Floats | None) -> Floats:
+def _direction(gradient: Floats, history: list[_Secant], newton: _Newton) -> Floats:
     """The two loops of L-BFGS, around Newton's step."""
     weights = []
     for moved, fall in reversed(history):
         weights.append(moved @ gradient / (moved @ fall))
         gradient = gradient - weights[-1] * fall
-    step = _newton_step(gradient, cov_unscaled, held)
+    step = newton.step(gradient)
     for (moved, fall), weight in zip(history, reversed(weights), strict=True):
         step = step + (weight - fall @ step / (moved @ fall)) * moved
     return step
 
 
-def _newton_step(gradient: Floats, cov_unscaled: Floats, held: Floats | None) -> Floats:
-    """Vg, less whatever of it would move the held contrasts."""
-    step = cov_unscaled @ gradient
-    if held is not None:
-        # Twice, because the first leaves rounding error in proportion to the gradient along the constraint.
-        for _ in range(2):
-            step = step + shift(cov_unscaled, held, -held @ step)
-    return step
-
-
 def shift(cov_unscaled: Floats, held: Floats, change: Floats) -> Floats:
-    """The move that changes Hβ by `change`, (m,), at the least cost in a quadratic likelihood: VHᵀ(HVHᵀ)⁻¹·change."""
+    """The move that changes Hβ by `change`, (m,), at the least cost in a quadratic likelihood."""
+    return change @ _unit_moves(cov_unscaled, held)
+
+
+def _unit_moves(cov_unscaled: Floats, held: Floats) -> Floats:
+    """(HVHᵀ)⁻¹HV, (m, k): each row is the cheapest move that raises one held contrast by 1 and keeps the others."""
     along = held @ cov_unscaled
     spread = along @ held.T
-    return (change / spread[0] if len(held) == 1 else np.linalg.lstsq(spread, change, rcond=1e-15)[0]) @ along
+    if len(held) == 1 or not np.isfinite(spread).all():
+        return along / spread[:, :1]
+    return np.linalg.pinv(spread, rcond=1e-15, hermitian=True) @ along
