@@ -143,7 +143,8 @@ class Cells:
     kinds: Integers
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray, marks: Sequence[str] = ()) -> Cells:
+    def of(cls, column: pa.ChunkedArray, marks: Sequence[str] = (), labels: bool = False) -> Cells:
+        """Among value `labels`, "NA" is a level like any other."""
         encoded = column.cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
         texts = pc.utf8_trim(pc.utf8_trim_whitespace(encoded.dictionary), "\u200b\ufeff")
         # Programs write ="007" so that a spreadsheet leaves the cell as it is.
@@ -161,7 +162,7 @@ class Cells:
         typed = pa.array([mark.encode(errors="replace").decode() for mark in marks], pa.string())
         given = pc.utf8_lower(_narrow(typed)).to_pylist()
         lower = pc.utf8_lower(narrow)
-        kinds[_one_of(lower, [*_MISSING, *_EXCEL_ERRORS])] = Kind.MISSING
+        kinds[_one_of(lower, [""] if labels else [*_MISSING, *_EXCEL_ERRORS])] = Kind.MISSING
         kinds[_one_of(narrow, _MISSING_AMONG_NUMBERS)] = Kind.MISSING_AMONG_NUMBERS
         kinds[_one_of(lower, given)] = Kind.MISSING
         return cls(encoded.indices.to_numpy(), texts, bare, kinds)
@@ -169,7 +170,7 @@ class Cells:
     @classmethod
     def in_sheet(cls, sheet: Sheet, name: str, marks: Sequence[str]) -> Cells:
         key = (name, *marks)
-        cells: Cells = sheet.sorted_cells.get(key) or cls.of(sheet.table[name], marks)
+        cells: Cells = sheet.sorted_cells.get(key) or cls.of(sheet.table[name], marks, name in sheet.labelled)
         sheet.sorted_cells[key] = cells
         return cells
 
@@ -197,6 +198,7 @@ def _undecorated(texts: pa.Array) -> pa.Array:
         (rf"^([^%]*\d) ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
         (r"^\(([\d.,]+)\)$", r"-\1"),
         (r"^−", "-"),
+        (r"^([\d.,]*\d) ?[-−]$", r"-\1"),
     ):
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     spaced = _matches(texts, r"[-+]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")

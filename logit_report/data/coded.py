@@ -5,26 +5,37 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..core.errors import OptionError
 from ..core.parts import Parts
 from ..core.tally import Grid, Span, Tally
-from ..design.terms import Term, Variable
+from ..design.terms import Term, TermComponent, Variable
+from ..i18n.messages import Message
 from ..io.sheet import Source
+from ..results.findings import Finding
 from ..sample.observations import Observations
 from ..sample.sample import Sample
-from .naming import Names
-from .notes import suspicions
+from .coding import coding_choices
+from .naming import INDICATOR, Names
+from .notes import total_levels, unused_marks
+from .preparation.grouping import group_medians
+from .preparation.remarks import Remarks
+from .preparation.slips import settle_slips
 from .roles import Roles
-from .table import CleanTable
+from .table import CleanTable, ColumnSummary
 from .variables import LEARNED, check_domains, fill_values, ordered_levels, recode, recoding, with_knots
 
 
 @dataclass(frozen=True)
 class Coded:
     terms: tuple[Term, ...]
-    variables: dict[str, Variable]
+    variables: dict[str, Variable]  # the predictors, and then any indicators of their gaps
     offset: Variable | None
     sample: Sample
     test: Sample | None
+    whole: frozenset[str]  # the variables that hold only whole numbers
+    remarks: Remarks  # on the values of every column that is used
 
 
 def code_variables(
@@ -39,13 +50,13 @@ def code_variables(
     spans: Mapping[str, Span],
 ) -> Coded:
     """Levels, ranges, fill values and knots come from the training rows, of which `levels` and `spans` are."""
-    count, variables = training.sum(len), {}
+    remarks, count, variables = _remarks_on_used(table, names, roles), training.sum(len), {}
     for name in roles.predictors:
         variable = described(table, name, names, source)
         if name in levels:
             summary, wanted = table.columns[name], names.reference.get(name)
-            ordered = ordered_levels(summary, levels[name], wanted, blank_level(table, names, name), roles.choices)
-            variables[name] = replace(variable, levels=ordered)
+            ordered = ordered_levels(summary, levels[name], wanted, blank_level(table, names, name))
+            variables[name] = replace(variable, levels=ordered, scores=_scores(table, summary, ordered, training))
         else:
             variables[name] = replace(variable, low=spans[name].low, high=spans[name].high)
     recodings = {name: recoding(table.columns[name], variables[name].levels) for name in levels}
@@ -56,17 +67,82 @@ def code_variables(
     for parts in filter(None, (training, test)):
         check_domains(terms, parts, table.places)
 
+    indicators = _indicators(table, names, variables, training)
+    if indicators:
+        training = training.map(_with_indicators, indicators).keep()
+        test = test.map(_with_indicators, indicators).keep() if test else None
+    for it in indicators:
+        variables[it.name] = it
+        terms = [*terms, (TermComponent(it.name, "level"),)]
+        remarks += Remarks(methods=(Message("prepared.indicator", column=it.indicates, indicator=it.name),))
+
     sample = Sample(training, {name: Grid.over(it.span, count) for name, it in variables.items()}, table.places)
     for name, variable in variables.items():
         typical = None if variable.levels else sample.tallies[name].quantile(0.5)
         variables[name] = replace(variable, typical=typical, fill=fills.get(name))
-        roles.findings.extend(suspicions(variable, sample.tallies[name]))
+        if name in table.columns:
+            choices = tuple(coding_choices(table.columns[name], variable, names, roles))
+            remarks += Remarks(choices, tuple(total_levels(variable, sample.tallies[name])))
     offset = None
     if roles.offset:
         span, typical = table.columns[roles.offset].span, training.sum(_offset_sum) / sample.totals.weighted_trials
         offset = replace(described(table, roles.offset, names, source), low=span.low, high=span.high, typical=typical)
     knotted = tuple(with_knots(terms, training, count, variables))
-    return Coded(knotted, variables, offset, sample, replace(sample, parts=test) if test else None)
+    whole = frozenset(name for name, it in variables.items() if it.indicates or table.columns[name].whole)
+    return Coded(knotted, variables, offset, sample, replace(sample, parts=test) if test else None, whole, remarks)
+
+
+def _remarks_on_used(table: CleanTable, names: Names, roles: Roles) -> Remarks:
+    """Of a column that is not used, nothing is asked; and nothing is said, unless its codes were why it was left out."""
+    used = [it for it in (*roles.outcome.columns, *roles.predictors, roles.weights, roles.offset) if it]
+    summaries = [table.columns[name] for name in dict.fromkeys(used)]
+    unnamed_counts = (roles.weights and not names.weights) or (
+        roles.outcome.grouped and len(names.sizes) <= bool(names.weights)
+    )
+    for summary in summaries:
+        if summary.learned and unnamed_counts:
+            raise OptionError("prepare.name_the_counts", column=summary.name)
+    slips: list[Finding] = settle_slips(it for it in summaries if it.name not in names.as_is)
+    emptied = [it for name in roles.left_out if (it := table.columns[name]).missing > table.rows / 2]
+    remarks = sum((it.remarks for it in summaries), Remarks(findings=(*slips, *unused_marks(table, names))))
+    return sum((Remarks(it.remarks.choices) for it in emptied), remarks)
+
+
+def _scores(
+    table: CleanTable, summary: ColumnSummary, levels: tuple[str, ...], training: Parts[Observations]
+) -> tuple[float, ...]:
+    if not summary.ordered or not set(levels) <= set(summary.levels):
+        return ()
+    if summary.preparation.cut:
+        medians = group_medians(table, summary.name, training)
+        return tuple(medians[level] for level in levels)
+    scale = [level for level in summary.levels if level in levels]
+    return tuple(scale.index(level) + 1.0 for level in levels)
+
+
+def _indicators(
+    table: CleanTable, names: Names, variables: Mapping[str, Variable], training: Parts[Observations]
+) -> list[Variable]:
+    """For --impute with an indicator: one for each such column that has gaps in the training rows."""
+    indicators = []
+    for name, how in names.impute.items():
+        if how.lower() == INDICATOR and training.sum(_gap_count, name):
+            new = f"{name}_missing"
+            while new in table.columns:
+                new += "_"
+            label = Message("prepared.indicator_label", label=variables[name].label).text(names.lang)
+            indicators.append(Variable(new, label, ("0", "1"), indicates=name))
+    return indicators
+
+
+def _gap_count(observations: Observations, name: str) -> int:
+    return int(observations.gaps[name].sum())
+
+
+def _with_indicators(observations: Observations, indicators: list[Variable]) -> Observations:
+    return observations.with_values(
+        {it.name: observations.gaps[it.indicates or ""].astype(np.int16) for it in indicators}
+    )
 
 
 def described(table: CleanTable, name: str, names: Names, source: Source) -> Variable:
@@ -79,14 +155,19 @@ def described(table: CleanTable, name: str, names: Names, source: Source) -> Var
         numbers=summary.numeric,
         decimal=summary.rule.decimal,
         match_case=summary.match_case,
-        missing_marks=tuple(names.marks[name]),
+        missing_marks=summary.marks,
+        percent=summary.rule.percent,
+        value_labels=summary.value_labels,
+        preparation=summary.preparation,
+        unit=names.unit_words.get(name, ""),
     )
 
 
 def blank_level(table: CleanTable, names: Names, name: str) -> str | None:
     """For a column of ticks and blanks, the second level that --impute gives it."""
     summary, fill = table.columns[name], names.impute.get(name)
-    return fill if fill and summary.distinct == 1 and fill.lower() not in LEARNED and not summary.find(fill) else None
+    ticked = fill and summary.distinct == 1 and fill.lower() not in (*LEARNED, INDICATOR) and not summary.find(fill)
+    return fill if ticked else None
 
 
 def _offset_sum(observations: Observations) -> float:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..core.errors import DataError, OptionError
-from ..design.terms import Term, TermComponent, Transform, variables_of
+from ..design.terms import Term, TermComponent, Transform, Variable, variables_of
 from ..i18n.messages import Message
-from ..results.findings import choice
+from ..results.findings import Choice, choice
 from . import vocabulary as known
 from .naming import Names
-from .outcome import require_numbers
+from .preparation.words import names_nominal
 from .roles import Roles
 from .table import CleanTable, ColumnSummary
+
+_MOST_CODES = 30
+# A column of whole numbers with no more values than this could be codes, so the reader is told that it is an amount.
+_FEW_VALUES = 10
 
 
 def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
@@ -20,7 +24,6 @@ def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
     terms: list[Term] = [(TermComponent(name),) for name in roles.predictors]
     if roles.formula_terms is not None:
         terms = [term for term in roles.formula_terms if all(it.variable in roles.predictors for it in term)]
-        roles.predictors = variables_of(terms)
     if not terms:
         reasons = [Message("data.because", column=name, reason=reason) for name, reason in roles.left_out.items()]
         raise DataError("data.no_predictors_left", reasons=reasons) if reasons else DataError("data.no_predictors")
@@ -35,13 +38,15 @@ def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
     ]
     # A column in another role can still be told how to be read.
     others = {*roles.outcome.columns, roles.weights, roles.offset, roles.cluster}
-    asked: dict[str, Iterable[str]] = {
-        "--reference": names.reference,
-        "--unit": names.unit,
-        "--impute": names.impute,
-        "--categorical": [name for name in names.categorical if name not in others],
-        "--numeric": [name for name in names.numeric if name not in others],
+    readings: dict[str, Iterable[str]] = {
+        "--categorical": names.categorical,
+        "--numeric": names.numeric,
+        "--cut": names.cut,
+        "--order": names.order,
+        "--pool": names.pool,
     }
+    asked: dict[str, Iterable[str]] = {"--reference": names.reference, "--unit": names.unit, "--impute": names.impute}
+    asked |= {option: [name for name in columns if name not in others] for option, columns in readings.items()}
     for option, columns in asked.items():
         for name in columns:
             if name not in roles.predictors:
@@ -54,11 +59,11 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
     if summary.missing == summary.rows:
         raise DataError("data.all_missing", column=name)
     amount = bool(uses - {"identity", "level"}) or name in (*names.numeric, *names.unit, names.dose)
-    asked = "level" in uses or name in (*names.categorical, *names.reference)
+    asked = "level" in uses or _is_asked_category(name, names, roles)
     if amount and asked:
         raise OptionError("option.amount_and_category", column=name)
     if amount:
-        require_numbers(summary)
+        summary.check_numbers()
         return False
     if not asked:
         summary.check_usable()
@@ -70,12 +75,38 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
         return True
     if names.formula:
         return summary.levels == ["0", "1"]
-    codes = (
-        3 <= summary.distinct <= 6 and summary.whole and (summary.span.low, summary.span.high) == (1, summary.distinct)
-    )
-    labels = known.names_identifier(name) and 2 < summary.distinct < 20 and name not in known.HOUSEHOLD
-    labels = labels or (known.names_code(name) and summary.whole and len(summary.levels) > 2)
-    if labels or (codes and not known.AMOUNT.within(name)):
-        roles.choices.append(choice("codes", "--numeric", column=name, levels=summary.levels))
+    return summary.distinct == 2 or _holds_codes(summary)
+
+
+def _is_asked_category(name: str, names: Names, roles: Roles) -> bool:
+    return name in (*names.categorical, *names.reference, *names.grouped_by_user, *getattr(roles, "categories", ()))
+
+
+def _holds_codes(summary: ColumnSummary) -> bool:
+    name, count = summary.name, summary.distinct
+    if count < 3 or summary.preparation.days_before:
+        return False
+    if known.names_identifier(name) and count < 20 and name not in known.HOUSEHOLD:
         return True
-    return summary.distinct == 2
+    if not summary.whole or not summary.levels:
+        return False
+    if known.names_code(name):
+        return True
+    # Codes repeat, and a few values among few rows prove nothing.
+    if names_nominal(name) and count <= min(_MOST_CODES, summary.rows / 2) and summary.span.low >= 0:
+        return True
+    return count <= 6 and (summary.span.low, summary.span.high) == (1, count) and not known.AMOUNT.within(name)
+
+
+def coding_choices(summary: ColumnSummary, variable: Variable, names: Names, roles: Roles) -> Iterator[Choice]:
+    """What was decided about a predictor that the user could have decided."""
+    name = summary.name
+    free = not (names.formula or name in names.amounts or _is_asked_category(name, names, roles))
+    if free and summary.numeric and variable.levels and summary.distinct > 2:
+        yield choice("codes", "--numeric", column=name, levels=summary.levels)
+    if free and summary.whole and not variable.levels and summary.distinct <= min(_FEW_VALUES, summary.rows / 2):
+        yield choice("amount", "--categorical", column=name, levels=summary.levels)
+    if variable.ordered and not summary.order and len(variable.levels) > 2:
+        yield choice("ordered", "--order", column=name, levels=[it for it in summary.levels if it in variable.levels])
+    if variable.levels and variable.levels != ("0", "1") and name not in (*names.reference, *names.order):
+        yield choice("reference", "--reference", column=name, level=variable.levels[0])

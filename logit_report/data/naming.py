@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 
 from ..core.errors import OptionError
 from ..core.flags import flag
+from ..design.steps import Recoding, Replacement, ValueLabel
 from ..design.terms import variables_of
+from ..i18n.numbers import exact
 from ..i18n.strings import fold
+from ..io.sheet import Source
 from ..spec.formula import Formula
 from ..spec.options import DECLARED, ColumnSetting, Options, Settings, as_number, suggestion
-from .cells import marked_numbers
+from .preparation.recode import value_key
+
+# What --impute takes besides a value.
+FILLS = ("median", "mean", "mode")
+INDICATOR = "indicator"
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
@@ -21,11 +29,42 @@ def find_column(name: str, columns: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def value_labels(source: Source) -> dict[str, tuple[ValueLabel, ...]]:
+    return {
+        name: tuple(ValueLabel(code if isinstance(code, str) else exact(code), label) for code, label in labels.items())
+        for name, labels in source.value_labels.items()
+        if name in source.names
+    }
+
+
+def _form(option: str) -> str:
+    return DECLARED[option].metavar
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split("[,、，]", text))))
+
+
+def _unit(text: str) -> tuple[float, str]:
+    """`10 years` is the step 10, in years. Words alone are a step of 1."""
+    found = re.fullmatch(r"([-+]?(?:\d{1,3}(?:,\d{3})+|[\d.,]+)(?:[eE][-+]?\d+)?)?\s*(.*)", text, re.S)
+    assert found
+    step = re.sub(r"^[1-9]\d{0,2}(,\d{3})+$", lambda it: it[0].replace(",", ""), found[1] or "1")
+    return as_number("unit", step), found[2]
+
+
+def _fewest(text: str) -> int:
+    if not (number := as_number("pool", text)).is_integer() or number < 2:
+        raise OptionError("prepare.pool_size", value=text)
+    return int(number)
+
+
 class Names:
     """The options that name columns, with each name as the table spells it."""
 
-    def __init__(self, options: Options, columns: Sequence[str], codes: Mapping[str, Mapping[str, float]]) -> None:
-        self.columns = columns
+    def __init__(self, options: Options, source: Source) -> None:
+        self.columns = columns = source.names
+        self.value_labels = value_labels(source)
         self.mentioned: set[str] = set()
         self.formula = Formula(options.formula) if options.formula is not None else None
         self.outcome = self._one(options.outcome, "outcome")
@@ -48,14 +87,22 @@ class Names:
         self.reference = self._pairs(options.reference, "reference")
         self.label = self._pairs(options.label, "label")
         self.impute = self._pairs(options.impute, "impute")
-        self.unit = {name: as_number("unit", text) for name, text in self._pairs(options.unit, "unit").items()}
+        units = {name: _unit(text) for name, text in self._pairs(options.unit, "unit").items()}
+        self.unit = {name: step for name, (step, _) in units.items()}
+        self.unit_words = {name: words for name, (_, words) in units.items()}
+        self.recode = self._recodings(options.recode)
+        self.cut = self._series(options.cut, "cut")
+        self.order = self._series(options.order, "order")
+        self.pool = {name: _fewest(text) for name, text in self._pairs(options.pool, "pool").items()}
+        self.events, self.lang = options.event, options.lang
         # Each mark as it was given, with the column that it is confined to, if any.
         self.missing = {str(given): self._split(given) or (None, str(given)) for given in options.missing}
         self.marks = {
             name: [mark for column, mark in self.missing.values() if column in (None, name)] for name in columns
         }
-        for name, labels in codes.items():
-            self.marks[name] += [label for label, code in labels.items() if code in marked_numbers(self.marks[name])]
+        for name, labels in self.value_labels.items():
+            marked = set(map(value_key, self.marks[name]))
+            self.marks[name] += [it.label for it in labels if value_key(it.code) in marked and name in source.labelled]
         # The predictors that the user spelt out, which no rule may overrule.
         # No column has the empty name, so it can stand for the dot, whose columns are not yet known.
         written = self.formula.terms(lambda name: self.column(name, "formula"), lambda: [""]) if self.formula else []
@@ -63,8 +110,26 @@ class Names:
         curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
         counts = (self.trials, self.failures, self.weights, self.offset, self.dose)
         grouped = self.outcome if self.trials or self.failures else None
-        self.amounts = {*self.numeric, *self.unit, *curved, *filter(None, (*counts, grouped))}
+        self.amounts = {*self.numeric, *self.unit, *self.cut, *curved, *filter(None, (*counts, grouped))}
         self._check()
+
+    @property
+    def grouped_by_user(self) -> set[str]:
+        """The columns that a step of preparation makes categories."""
+        return {*self.cut, *self.order, *self.pool}
+
+    @property
+    def sizes(self) -> list[list[str]]:
+        """How many individuals a row holds, as far as the options say: the product of these sums of columns."""
+        group = [self.trials] if self.trials else [self.outcome, self.failures] if self.failures else []
+        return [list(filter(None, it)) for it in ([self.weights], group) if it and all(it)]
+
+    def values_named(self, column: str) -> set[str]:
+        """The values of a column that the user spoke of, and so means to keep."""
+        new = [it.new for it in self.recode.get(column, ())]
+        events = self.events if self.outcome in (None, column) else ()
+        named = [*new, *events, *self.order.get(column, ()), *filter(None, [self.reference.get(column)])]
+        return set(map(value_key, named))
 
     def column(self, name: str, option: str) -> str:
         found = find_column(name, self.columns)
@@ -107,6 +172,37 @@ class Names:
             settings[self.column(column, option)] = value.strip()
         return settings
 
+    def _series(self, given: Settings, option: str) -> dict[str, tuple[str, ...]]:
+        series = {}
+        for setting in given:
+            if isinstance(setting, ColumnSetting) and len(setting.values) != 1:
+                column, values = self.column(setting.column, option), setting.values
+            else:
+                ((column, text),) = self._pairs((setting,), option).items()
+                values = _listed(text)
+            if column in series or not values:
+                key = "prepare.twice" if values else "option.not_pair"
+                raise OptionError(key, option=flag(option), column=column, value=str(setting), form=_form(option))
+            series[column] = values
+        return series
+
+    def _recodings(self, given: Settings) -> dict[str, Recoding]:
+        recodings: dict[str, Recoding] = {}
+        for setting in given:
+            setting = setting if isinstance(setting, ColumnSetting) else self._typed_recoding(setting)
+            column = self.column(setting.column, "recode")
+            recodings[column] = (*recodings.get(column, ()), Replacement(setting.replaces, setting.values[0]))
+        return recodings
+
+    def _typed_recoding(self, text: str) -> ColumnSetting:
+        """COL:OLD=NEW, where either value may begin with <= or >=, and the column's name may hold a colon."""
+        colons = [at for at, sign in enumerate(text) if sign in ":："]
+        at = next((at for at in reversed(colons) if find_column(text[:at], self.columns)), min(colons, default=0))
+        found = re.fullmatch(r"(.+?)(?<![<>])[=＝](.+)", text[at + 1 :], re.S) if at else None
+        if not found or not _listed(found[1]) or not found[2].strip():
+            raise OptionError("option.not_pair", option="--recode", value=text, form=_form("recode"))
+        return ColumnSetting(text[:at], (found[2].strip(),), _listed(found[1]))
+
     def _check(self) -> None:
         roles: dict[str, list[str | None]] = {
             "outcome": [self.outcome],
@@ -129,6 +225,12 @@ class Names:
                     raise OptionError("option.two_roles", column=name, first=flag(taken[name]), second=flag(role))
         for name in set(self.categorical) & set(self.numeric):
             raise OptionError("option.two_roles", column=name, first="--categorical", second="--numeric")
+        for name in set(self.cut) & set(self.pool):
+            raise OptionError("option.two_roles", column=name, first="--cut", second="--pool")
+        counts = {"weights": self.weights, "trials": self.trials, "failures": self.failures, "offset": self.offset}
+        for role, name in counts.items():
+            if name in self.grouped_by_user:
+                raise OptionError("prepare.not_a_category", column=name, option=flag(role))
         for step in self.unit.values():
             if step <= 0:
                 raise OptionError("option.not_positive", option="--unit", value=step)

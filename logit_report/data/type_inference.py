@@ -22,12 +22,14 @@ from ..i18n.numbers import exact
 from ..io.sheet import Sheet, Source
 from . import vocabulary as known
 from .cells import NUMBER_KINDS, Cells, Kind, marked_numbers, plain_numbers
+from .preparation.words import names_label
 
 _SAMPLES = 10
+_PADDED = r"^0\d+$"
 
 
 class Evidence(NamedTuple):
-    """What one column's cells look like. Decorations are "percent", "bare" and "bracket"."""
+    """What one column's cells look like. Decorations are "percent", "bare", "bracket", "trailing" and "padded"."""
 
     counts: Counter[Kind | str]
     first: dict[Kind | str, Earliest]
@@ -57,7 +59,7 @@ class ReadingRule:
 
 
 def scan(sheet: Sheet, marks: Mapping[str, Sequence[str]], places: Places) -> CellScan:
-    columns = {name: _evidence(sheet, name, marks[name], places) for name in sheet.table.column_names}
+    columns = {name: _evidence(sheet, name, marks[name], places) for name in marks}
     return CellScan(len(sheet), sheet.blank_rows, list(sheet.footer_lines), list(sheet.header_lines), columns)
 
 
@@ -80,6 +82,8 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
         note(plain.kind, finite)
         note("bare", finite & (plain.numbers != 0))
         note(Kind.INFINITE, infinite)
+        if plain.kind == Kind.WHOLE and pa.types.is_string(column.type) and _may_be_padded(name, column):
+            note("padded", pc.match_substring_regex(column, _PADDED).fill_null(False).to_numpy())
         if plain.kind != Kind.WHOLE and finite.any():
             row = max(0, pc.index(pc.match_substring(column.slice(0, 1000), "."), True).as_py())
             evidence.first[plain.kind] = Earliest(int(sheet.lines[row]), column[row].as_py())
@@ -100,6 +104,8 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
         note("percent", percent[cells.codes])
         note("bare", (numeric & ~percent & cells.has("[1-9]"))[cells.codes])
         note("bracket", (numeric & cells.has(r"^\(\d+\)$"))[cells.codes])
+        note("trailing", (numeric & cells.has(r"\d ?[-−]$"))[cells.codes])
+        note("padded", (numeric & cells.has(_PADDED))[cells.codes])
         evidence.currencies.update(cells.currencies(numeric))
     absent = cells.kinds <= Kind.MISSING_AMONG_NUMBERS
     for decimal in ".," if marked_numbers(marks) else "":
@@ -112,6 +118,11 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
     evidence.numbers.update(cells.bare.filter(pa.array(numeric))[:_SAMPLES].to_pylist())
     evidence.words.update(cells.texts.filter(pa.array(cells.kinds >= Kind.DATE))[:_SAMPLES].to_pylist())
     return evidence
+
+
+def _may_be_padded(name: str, column: pa.ChunkedArray) -> bool:
+    """The first cells spare most columns a search for leading zeros."""
+    return names_label(name) or bool(pc.any(pc.match_substring_regex(column.slice(0, 1000), _PADDED)).as_py())
 
 
 def proven_marks(columns: Collection[Evidence]) -> set[str]:
@@ -149,6 +160,9 @@ def decide(name: str, evidence: Evidence, source: Source, proven: set[str], deci
     # A long identifier would lose digits as a number, and its neighbours would seem to repeat it.
     long = known.names_identifier(name) and any(abs(it) >= 1e15 for it in marked_numbers(list(evidence.numbers)))
     if not numbers or counts["bracket"] == numbers or long:
+        return ReadingRule("text")
+    # A minus behind a number also opens a band: 20-, 30- and 40-, or 0, 1, 2 and 3-.
+    if counts["trailing"] == numbers or (counts["trailing"] and len(evidence.numbers) < 7):
         return ReadingRule("text")
 
     mark, problem = decimal_mark(evidence, source.separator, proven, decimal), None

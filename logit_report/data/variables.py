@@ -12,15 +12,18 @@ from ..core.parts import Integers, Parts
 from ..core.places import Places
 from ..core.tally import Earliest, Span, Tally
 from ..design.terms import BasisFunction, Term, TermComponent, Variable
-from ..results.findings import Choice, choice
 from ..sample.observations import Observations
 from ..sample.statistics import StatisticRequest, exact_statistics
 from ..spec.options import suggestion
 from . import vocabulary as known
 from .cells import marked_numbers
+from .naming import FILLS, INDICATOR
+from .preparation.words import is_remainder
 from .table import ColumnSummary
 
-LEARNED = ("median", "mean", "mode")
+LEARNED = FILLS
+# A level is rare with under this share or count of the individuals, and under a quarter of an even share.
+_RARE_SHARE, _RARE_COUNT = 0.05, 10
 # Harrell's quantiles for the outermost knots of a restricted cubic spline; the rest are evenly spaced.
 _OUTER_KNOT = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
 
@@ -29,20 +32,30 @@ def spans_of(observations: Observations, names: Collection[str]) -> dict[str, Sp
     return {name: Span.of(observations.values[name]) for name in names}
 
 
-def ordered_levels(
-    summary: ColumnSummary, tally: Tally, wanted: str | None, blank: str | None, choices: list[Choice]
-) -> tuple[str, ...]:
+def ordered_levels(summary: ColumnSummary, tally: Tally, wanted: str | None, blank: str | None) -> tuple[str, ...]:
     """The levels that the rows hold, with the reference first."""
     every = summary.levels
-    levels = [*filter(None, [blank]), *(every[int(code)] for code in tally.values)]
-    if wanted is not None:
-        reference = _level(summary, wanted, levels, "--reference")
-    else:
-        absences = [] if summary.order else [level for level in levels if known.denies(level, levels)]
-        reference = (absences or levels)[0]
-        if levels != ["0", "1"]:
-            choices.append(choice("reference", "--reference", column=summary.name, level=reference))
+    counts = {every[int(code)]: float(trials) for code, trials in zip(tally.values, tally.trials, strict=True)}
+    levels = [*filter(None, [blank]), *counts]
+    reference = _level(summary, wanted, levels, "--reference") if wanted else blank or _reference(summary, counts)
     return (reference, *(level for level in levels if level != reference))
+
+
+def _reference(summary: ColumnSummary, counts: Mapping[str, float]) -> str:
+    """The level that means absence, or else the first that is neither rare nor a remainder such as "other"."""
+    levels = list(counts)
+    # An order that the user gave, or that a data frame's category declares, begins with the reference.
+    if summary.order_given or (summary.order and not summary.labelled) or (summary.numeric and len(levels) == 2):
+        return levels[0]
+    proper = [level for level in levels if not is_remainder(level) and level not in summary.added_levels] or levels
+    absences = [] if summary.order else [level for level in proper if known.denies(level, levels)]
+    if len(proper) == 2 and (absences or summary.ordered):
+        return (absences or proper)[0]
+    total = sum(counts.values())
+    fewest = min(max(_RARE_SHARE * total, _RARE_COUNT), total / len(levels) / 4)
+    return next(
+        (level for level in (*absences, *proper) if counts[level] >= fewest), max(proper, key=counts.__getitem__)
+    )
 
 
 def _level(summary: ColumnSummary, wanted: str, levels: list[str] | tuple[str, ...], option: str) -> str:
@@ -76,6 +89,12 @@ def fill_values(
     fills, wanted = {}, []
     for name, text in asked.items():
         variable, how = variables[name], text.lower()
+        if level := summaries[name].missing_level:
+            # Its gaps are a level already. The fill is for new rows, and only if the model has that level.
+            fills |= {name: float(variable.levels.index(level))} if level in variable.levels else {}
+            continue
+        # Beside an indicator, the value that fills the gaps does not move a linear term.
+        how = how if how != INDICATOR else "mode" if variable.levels else "median"
         if how == "mode" and not observations.local and not summaries[name].levels:
             raise OptionError("limit.mode", column=name)
         if how in LEARNED and (how == "mode" or not variable.levels):

@@ -17,6 +17,7 @@ from ..core.errors import DataError
 from ..core.parts import Floats, Mask
 from ..core.tally import Span
 from ..i18n.numbers import exact
+from .steps import Preparation, ValueLabel
 
 # A variable's values: numbers (NaN when missing), or positions among its levels (negative when missing).
 Values: TypeAlias = Mapping[str, NDArray[Any]]
@@ -40,6 +41,17 @@ class Variable:
     decimal: str = "."
     match_case: bool = False
     missing_marks: tuple[str, ...] = ()
+    percent: bool | None = False  # its cells were percentages, with 50% read as 50; None where that was not recorded
+    value_labels: tuple[ValueLabel, ...] = ()
+    preparation: Preparation = field(default_factory=Preparation)
+    # For ordered levels, each one's place on the scale: its median if the column was cut, or else 1, 2, 3.
+    scores: tuple[float, ...] = ()
+    unit: str = ""  # what the numbers count, in the user's words: "years"
+    indicates: str | None = None  # it is no column of the table, but is 1 where this one is missing
+
+    @property
+    def ordered(self) -> bool:
+        return bool(self.scores)
 
     @property
     def span(self) -> Span:

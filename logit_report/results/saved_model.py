@@ -6,6 +6,7 @@ import json
 import math
 import types
 from dataclasses import asdict, dataclass, is_dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -34,9 +35,10 @@ class SavedModel:
 
     @property
     def inputs(self) -> list[Variable]:
-        """The columns that new rows must have."""
-        used = self.design_info.used
-        needed = [variable for name, variable in self.design_info.variables.items() if name in used]
+        """The variables that a row's probability depends on. All but the indicators are columns of the new rows."""
+        variables = self.design_info.variables
+        used = self.design_info.used | {variables[name].indicates for name in self.design_info.used}
+        needed = [variable for name, variable in variables.items() if name in used]
         return [*needed, self.offset] if self.offset and self.offset.name not in used else needed
 
     def to_json(self) -> dict[str, Any]:
@@ -71,6 +73,9 @@ def _from_version_1(scoring: Any) -> Any:
     try:
         for alias in scoring["encoding"]["aliases"]:
             alias["separated"] = False
+        for variable in filter(None, [*scoring["encoding"]["variables"].values(), scoring["offset"]]):
+            steps = {"recodings": [], "days_before": None, "cut": None, "pool": None}
+            variable.update(percent=None, value_labels=[], preparation=steps, scores=[], unit="", indicates=None)
         scoring["no_probabilities"] = None
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError("scoring") from error
@@ -117,6 +122,20 @@ def _check(model: SavedModel) -> None:
         fill_is_level = variable.fill is None or variable.fill in range(len(variable.levels))
         has_range = variable.numbers and variable.low is not None and variable.high is not None
         _require(variable.decimal in (".", ",") and (fill_is_level if variable.levels else has_range), "variables")
+        _require(len(variable.scores) in (0, len(variable.levels)), "scores")
+        if variable.indicates is not None:
+            column = design_info.variables.get(variable.indicates)
+            _require(column is not None and column.indicates is None and len(variable.levels) == 2, "indicates")
+        _require(_can_be_replayed(variable), "preparation")
+
+
+def _can_be_replayed(variable: Variable) -> bool:
+    steps = variable.preparation
+    if steps.days_before:
+        date.fromisoformat(steps.days_before.date)
+    if steps.cut and not (steps.cut.points and list(steps.cut.points) == sorted(set(steps.cut.points))):
+        return False
+    return bool(variable.levels) or not (steps.cut or steps.pool)
 
 
 def _is_sound(function: BasisFunction, design_info: DesignInfo) -> bool:

@@ -8,12 +8,14 @@ atom    := name | "." | "1" | "(" sum ")" | function "(" name [arguments] ")"
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, NoReturn, cast
 
 from ..core import limits
 from ..core.errors import OptionError
 from ..design.terms import Term, TermComponent, Transform
+from ..i18n.messages import Message
 
 _TOKEN = re.compile(r"`[^`]+`|\*\*|[~+\-:*(),^\[\]]|[^\s`~+\-:*(),^\[\]]+|`")
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]{0,15})?|\.[0-9]{1,15}")
@@ -23,6 +25,29 @@ _FUNCTIONS = ("C", "log", "log2", "log10", "sqrt", "I", "spline")
 _DEEPEST = 20
 # A formula can make and remove terms without end while never holding many.
 _MOST_STEPS = 600_000
+
+
+# What people write for R or patsy, and what to tell them.
+_OTHER_DIALECTS = (
+    (r"\([^()]*\|[^()]*\)", Message("formula.random_effect")),
+    (r"\b(as\.factor|factor|as\.character)\(", Message("formula.factor")),
+    (r"\b(ordered|relevel|Treatment)\(|\bC\([^()]*,", Message("formula.levels")),
+    (r"\b(I|ifelse|as\.numeric|as\.integer)\([^()]*(==|!=|%in%)", Message("formula.condition")),
+    (r"\b(cut|cut2|qcut|ntile|quantile)\(|\([^()]*[<>≤≥]", Message("formula.comparison")),
+    (r"\bstrata\(", Message("formula.strata")),
+    (r"\bcluster\(", Message("formula.cluster")),
+    (r"\boffset\(", Message("formula.offset")),
+    (r"\bSurv\(", Message("formula.survival")),
+    (r"\bcbind\(|^[^~]*\+[^~]*~", Message("formula.counts")),
+    (r"\b(ns|bs|rcs|cr|s|te|pspline|lsp)\(", Message("formula.spline")),
+    (r"\b(poly|pol)\(", Message("formula.polynomial")),
+    (r"\b(scale|standardize|center)\(|\bI\([^()]*(/|(?<!\*)\*(?!\*)) *[\d.]+ *\)", Message("formula.scale")),
+    (r"\bas\.(numeric|integer)\(", Message("formula.numeric")),
+    (
+        r"\bI\([^()]*([/+]|(?<!\*)\*(?!\*)|(?<![*^ ]) *-)|\b(log|log2|log10|sqrt)\([^()]*[-+*/]",
+        Message("formula.arithmetic"),
+    ),
+)
 
 
 class _Token(NamedTuple):
@@ -40,17 +65,31 @@ class Formula:
         plain = re.sub(r"`[^`]*`|[^`]+", lambda m: m[0] if m[0][0] == "`" else m[0].translate(_FULL_WIDTH), text)
         self._tokens = [_Token(match[0], match.start()) for match in _TOKEN.finditer(plain)] + [_Token("", len(text))]
         self._at = 0
-        self.outcome = None if self._peek() == "~" else self._name()
-        self._expect("~")
+        self._unquoted = re.sub(r"`[^`]*`", "x", plain)
+        with self._explained():
+            self.outcome = None if self._peek() == "~" else self._name()
+            self._expect("~")
         self._start = self._at
 
     def terms(self, column: Callable[[str], str], everything: Callable[[], Sequence[str]]) -> list[Term]:
         """Main effects first, then interactions. `column` resolves a name, and `everything` is what `.` means."""
         self._at, self._column, self._everything = self._start, column, everything
         self._steps = 0
-        terms = self._sum(0)
-        self._expect("")
+        with self._explained():
+            terms = self._sum(0)
+            self._expect("")
         return sorted(filter(None, terms), key=len)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Where a formula that cannot be read is in another program's dialect, say how that is done here."""
+        try:
+            yield
+        except OptionError as error:
+            for pattern, message in _OTHER_DIALECTS:
+                if re.search(pattern, self._unquoted):
+                    raise OptionError(message) from error
+            raise
 
     def _sum(self, depth: int) -> list[Term]:
         terms = [] if self._peek() == "-" else self._product(depth)

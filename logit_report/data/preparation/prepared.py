@@ -1,0 +1,59 @@
+"""From raw cells to the table that roles are assigned in: --recode, the rules about values, and the other steps."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...core.parts import Parts
+from ...io.sheet import Sheet, Source
+from ...spec.options import Options
+from ..naming import Names
+from ..table import CleanTable, Instructions, clean_table
+from .recode import as_shown, checked_recoding, recoded, value_key
+from .remarks import Remarks
+from .rules import ROUNDS
+from .slips import settle_slips
+from .steps import STEPS
+
+
+def prepared_table(sheets: Parts[Sheet], source: Source, names: Names, options: Options) -> CleanTable:
+    """Every column is prepared, and keeps its remarks until it is known to be used."""
+    if source.percentages:
+        sheets = sheets.map(as_shown, source.percentages)
+    instructions = {name: Instructions(tuple(names.marks[name])) for name in source.names}
+    remarks = dict.fromkeys(source.names, Remarks())
+    for name, asked in names.recode.items():
+        labels = {value_key(it.code): it.label for it in names.value_labels.get(name, ())}
+        if name in source.codes and name in names.amounts:
+            codes = {value_key(label): code for code, label in labels.items()}
+            recoding, remarks[name] = checked_recoding(sheets.map(_as_codes, name), name, asked, codes)
+        else:
+            recoding, remarks[name] = checked_recoding(sheets, name, asked, labels)
+        instructions[name] = replace(instructions[name], recodings=(recoding,))
+    table = clean_table(sheets, source, names, options.decimal, instructions)
+
+    spared = {*names.as_is, *names.exclude, names.cluster}
+    for rules in ROUNDS:
+        summaries, amended = [it for name, it in table.columns.items() if name not in spared], set()
+        for it in [amendment for rule in rules for amendment in rule(table, summaries)]:
+            if names.values_named(it.column) & set(map(value_key, it.marks)):
+                continue
+            remarks[it.column] += it.remarks
+            if it.marks or it.recoding:
+                marks, recodings = instructions[it.column]
+                instructions[it.column] = Instructions(marks + it.marks, (*recodings, *filter(None, [it.recoding])))
+                amended.add(it.column)
+        if amended:
+            table = clean_table(sheets, source, names, options.decimal, instructions, table, amended)
+    table = replace(table, columns={name: it.after(remarks[name]) for name, it in table.columns.items()})
+
+    for step in STEPS:
+        table = step(table, names, options)
+    # A slip in the outcome is the better question than which of three levels is the event.
+    if names.outcome and names.outcome not in names.as_is:
+        settle_slips([table.columns[names.outcome]])
+    return table
+
+
+def _as_codes(sheet: Sheet, name: str) -> Sheet:
+    return recoded(sheet, name, [()], as_amount=True)

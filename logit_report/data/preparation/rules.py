@@ -1,0 +1,106 @@
+"""The rules about values that need no option. Each looks at the table as read, and proposes amendments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ...design.steps import Recoding, Replacement
+from ...i18n.messages import Message
+from ...i18n.numbers import exact
+from ...i18n.strings import fold
+from ...results.findings import Finding, choice
+from .. import vocabulary as known
+from ..cells import marked_numbers
+from ..table import CleanTable, ColumnSummary
+from .missing_codes import MISSING_CODES, verdicts
+from .remarks import Remarks
+from .words import YES_AND_NO, is_non_answer, is_remainder
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """How a column is to be read again, and what the reader is told of it."""
+
+    column: str
+    marks: tuple[str, ...] = ()
+    recoding: Recoding = ()
+    remarks: Remarks = field(default_factory=Remarks)
+
+
+Rule = Callable[[CleanTable, list[ColumnSummary]], Iterator[Amendment]]
+
+
+def labelled_non_answers(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
+    """A code that no row has is marked all the same, for the rows that will be scored."""
+    for summary in summaries:
+        for it in summary.value_labels:
+            if not is_non_answer(it.label, of_amount=summary.numeric):
+                continue
+            marks = (it.code, it.label) if summary.numeric or not summary.labelled else (it.label,)
+            within = any(summary.span.low <= code <= summary.span.high for code in marked_numbers([it.code]))
+            present = summary.find(marks[0]) if summary.levels else within
+            told = _set_missing("non_answer", summary.name, code=it.code, label=it.label) if present else Remarks()
+            yield Amendment(summary.name, marks, remarks=told)
+
+
+def missing_codes(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
+    for name, found in verdicts(table, [it for it in summaries if not known.names_identifier(it.name)]).items():
+        # A code that the file gives a meaning of its own, such as 99 = "99 or more", is a value.
+        meant = marked_numbers([it.code for it in table.columns[name].value_labels])
+        for value, rows, clear in (it for it in found if it.value not in meant):
+            text = exact(value)
+            if clear:
+                told = _set_missing("missing_code" if value else "impossible_zero", name, value=text, count=rows)
+                yield Amendment(name, (text,), remarks=told)
+            else:
+                doubt = Message("finding.sentinel", column=name, value=text, count=rows, mark=f"{name}={text}")
+                yield Amendment(name, remarks=Remarks(findings=(Finding("sentinel", (name,), doubt),)))
+
+
+def codes_among_words(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
+    """A 999 beside male and female."""
+    for summary in summaries:
+        if summary.rule.kind == "text" and 2 < summary.distinct <= 20 and not summary.labelled:
+            numbered = [level for level in summary.levels if any(map(str.isdigit, level))]
+            codes = [it for it in marked_numbers(numbered) if it == -9 or (abs(it) >= 99 and it in MISSING_CODES)]
+            for level in numbered if len(codes) == len(numbered) <= summary.distinct - 2 else ():
+                told = _set_missing("missing_code", summary.name, value=level, count=summary.count(level))
+                yield Amendment(summary.name, (level,), remarks=told)
+
+
+def yes_and_no(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
+    """Y, Yes, 1 and TRUE become the commonest of them, where the column holds nothing but such answers."""
+    meanings = {
+        word: (way, side) for way, sides in enumerate(YES_AND_NO) for side in (0, 1) for word in sides[side].split()
+    }
+    for summary in summaries:
+        if summary.numeric or summary.labelled or not 2 < summary.distinct <= 20:
+            continue
+        levels = [level for level in summary.levels if not is_remainder(level)]
+        if not all(fold(level) in meanings for level in levels):
+            continue
+        ways = [meanings[fold(level)][0] for level in levels]
+        # A T with no F or TRUE beside it may stand for anything.
+        if any(fold(level) in "tf" and ways.count(way) == 1 for level, way in zip(levels, ways, strict=True)):
+            continue
+        sides = [[level for level in levels if meanings[fold(level)][1] == side] for side in (0, 1)]
+        if not all(sides):
+            continue
+        # The two that are kept come from one way of answering, where the column has both.
+        usual = max(ways, key=lambda way: sum(summary.count(it) for it in levels if meanings[fold(it)][0] == way))
+        kept = [max(side, key=lambda it: (meanings[fold(it)][0] == usual, summary.count(it))) for side in sides]
+        recoding = tuple(Replacement(tuple(old), new) for old, new in zip(sides, kept, strict=True) if len(old) > 1)
+        if recoding:
+            changes = [Message("prepared.replacement", old=it.old, new=it.new) for it in recoding]
+            merged = choice("yes_and_no", "--as-is", column=summary.name, changes=changes)
+            yield Amendment(summary.name, recoding=recoding, remarks=Remarks((merged,), methods=(merged.message,)))
+
+
+def _set_missing(why: str, column: str, **values: object) -> Remarks:
+    told = choice(why, "--as-is", column=column, **values)
+    return Remarks((told,), methods=(told.message,))
+
+
+# Each round sees the table as the round before left it.
+ROUNDS: tuple[tuple[Rule, ...], ...] = ((labelled_non_answers, codes_among_words), (missing_codes, yes_and_no))
