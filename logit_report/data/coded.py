@@ -93,7 +93,7 @@ def code_variables(
 
 
 def _remarks_on_used(table: CleanTable, names: Names, roles: Roles) -> Remarks:
-    """Of a column that is not used, nothing is asked; and nothing is said, unless its codes were why it was left out."""
+    """Nothing is asked or said of an unused column, unless its missing codes are why it was left out."""
     used = [it for it in (*roles.outcome.columns, *roles.predictors, roles.weights, roles.offset) if it]
     summaries = [table.columns[name] for name in dict.fromkeys(used)]
     unnamed_counts = (roles.weights and not names.weights) or (

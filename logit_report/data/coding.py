@@ -79,7 +79,7 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
 
 
 def _is_asked_category(name: str, names: Names, roles: Roles) -> bool:
-    return name in (*names.categorical, *names.reference, *names.grouped_by_user, *getattr(roles, "categories", ()))
+    return name in (*names.categorical, *names.reference, *names.grouped_by_user, *roles.categories)
 
 
 def _holds_codes(summary: ColumnSummary) -> bool:

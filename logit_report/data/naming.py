@@ -228,9 +228,9 @@ class Names:
         for name in set(self.cut) & set(self.pool):
             raise OptionError("option.two_roles", column=name, first="--cut", second="--pool")
         counts = {"weights": self.weights, "trials": self.trials, "failures": self.failures, "offset": self.offset}
-        for role, name in counts.items():
-            if name in self.grouped_by_user:
-                raise OptionError("prepare.not_a_category", column=name, option=flag(role))
+        for role, column in counts.items():
+            if column in self.grouped_by_user:
+                raise OptionError("prepare.not_a_category", column=column, option=flag(role))
         for step in self.unit.values():
             if step <= 0:
                 raise OptionError("option.not_positive", option="--unit", value=step)

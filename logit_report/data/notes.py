@@ -57,11 +57,12 @@ def unused_marks(table: CleanTable, names: Names) -> Iterator[Finding]:
         codes = [it.code for name in within for it in table.columns[name].value_labels]
         numbers = set(marked_numbers([*codes, *(text.replace(",", ".") for text in texts)]))
         if mark.strip() and fold(mark) not in map(fold, [*texts, *codes]) and not numbers & set(marked_numbers([mark])):
-            yield Finding("sentinel", (), Message("finding.unused_mark", mark=given))
+            yield Finding("sentinel", (), Message("finding.unused_mark", mark=given), Message("advice.unused_mark"))
 
 
 def total_levels(variable: Variable, tally: Tally) -> Iterator[Finding]:
     name = variable.name
     for level, count in zip(variable.levels, tally.trials, strict=False):
         if fold(level) in TOTAL_WORDS and count >= 0.45 * tally.trials.sum() and len(variable.levels) > 2:
-            yield Finding("total_level", (name,), Message("finding.total_level", column=name, level=level))
+            message = Message("finding.total_level", column=name, level=level)
+            yield Finding("total_level", (name,), message, Message("advice.total_level"))

@@ -86,7 +86,7 @@ def fill_values(
     variables: Mapping[str, Variable],
     summaries: Mapping[str, ColumnSummary],
 ) -> dict[str, float]:
-    fills, wanted = {}, []
+    fills, wanted = dict[str, float](), []
     for name, text in asked.items():
         variable, how = variables[name], text.lower()
         if level := summaries[name].missing_level:

@@ -74,7 +74,7 @@ def _from_version_1(scoring: Any) -> Any:
         for alias in scoring["encoding"]["aliases"]:
             alias["separated"] = False
         for variable in filter(None, [*scoring["encoding"]["variables"].values(), scoring["offset"]]):
-            steps = {"recodings": [], "days_before": None, "cut": None, "pool": None}
+            steps: dict[str, Any] = {"recodings": [], "days_before": None, "cut": None, "pool": None}
             variable.update(percent=None, value_labels=[], preparation=steps, scores=[], unit="", indicates=None)
         scoring["no_probabilities"] = None
     except (KeyError, TypeError, AttributeError) as error:
@@ -124,8 +124,8 @@ def _check(model: SavedModel) -> None:
         _require(variable.decimal in (".", ",") and (fill_is_level if variable.levels else has_range), "variables")
         _require(len(variable.scores) in (0, len(variable.levels)), "scores")
         if variable.indicates is not None:
-            column = design_info.variables.get(variable.indicates)
-            _require(column is not None and column.indicates is None and len(variable.levels) == 2, "indicates")
+            filled = design_info.variables.get(variable.indicates)
+            _require(filled is not None and filled.indicates is None and len(variable.levels) == 2, "indicates")
         _require(_can_be_replayed(variable), "preparation")
 
 

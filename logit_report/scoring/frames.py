@@ -36,13 +36,13 @@ def score_frame(data: Any, model: SavedModel, options: Options) -> pd.DataFrame:
     return scored
 
 
-def design_of(data: Any, model: SavedModel, options: Options) -> tuple[Floats, Floats | None]:
+def design_of(data: Any, saved: SavedModel, options: Options) -> tuple[Floats, Floats | None]:
     """The design in the data's own units, as (rows, columns), and the offset. A row that cannot be read is NaN."""
     source = open_source(data, options)
-    scorer = Scorer.of(replace(model, no_probabilities=None), source, options)
+    scorer = Scorer.of(replace(saved, no_probabilities=None), source, options)
     with numerics():
         designs, offsets = zip(*load_locally(source).map(_design, scorer).items, strict=True)
-    return np.vstack(designs), np.concatenate(offsets) if model.offset else None
+    return np.vstack(designs), np.concatenate(offsets) if saved.offset else None
 
 
 def _design(sheet: Sheet, scorer: Scorer) -> tuple[Floats, Floats | None]:

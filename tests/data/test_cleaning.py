@@ -51,7 +51,7 @@ def test_given_marks(cells, missing):
 
 @pytest.mark.parametrize("mark", ["999,888", "wieght=999"])
 def test_a_mark_that_matches_nothing_is_pointed_out(mark):
-    assert f"No cell holds “{mark}”" in messages(fit(with_cells("weight", {3: "999"}), missing=mark), "sentinel")
+    assert f"“{mark}” was declared missing" in messages(fit(with_cells("weight", {3: "999"}), missing=mark), "sentinel")
 
 
 @pytest.mark.parametrize(
@@ -85,13 +85,15 @@ def test_levels_merge_only_by_case_width_and_spaces():
 
 
 @pytest.mark.parametrize("slip", ["Male.", "mle", "m"])
-def test_near_misses_are_pointed_out(slip):
-    assert f"“{slip}”" in messages(fit(with_cells("sex", {3: slip})), "near_miss")
+def test_a_slip_is_asked_about(slip):
+    with pytest.raises(lr.QuestionError, match=f"“{slip}”"):
+        fit(with_cells("sex", {3: slip}))
 
 
-def test_a_near_miss_for_the_event_is_pointed_out():
+def test_a_slip_for_the_event_is_asked_about():
     frame = with_cells("died", {3: "yes."}, CLEAN.assign(died=np.where(CLEAN.died, "yes", "no")))
-    assert "“yes.”" in messages(fit(frame, outcome="died", event="yes"), "near_miss")
+    with pytest.raises(lr.QuestionError, match="--recode died:yes.=yes"):
+        fit(frame, outcome="died", event="yes")
 
 
 @pytest.mark.parametrize(
@@ -99,13 +101,13 @@ def test_a_near_miss_for_the_event_is_pointed_out():
     [
         ([*range(20, 98), 998, 999], ["998", "999"]),
         ([*range(0, 790, 10), -9], ["-9"]),
-        ([1, 2] * 39 + [9, 9], ["9"]),
+        ([1, 2] * 39 + [1, 9], ["9"]),
         ([*range(20, 99), -1], ["-1"]),
         ([*range(20, 100)], []),
         ([-1, 0, 1, 2] * 20, []),
         ([*range(10)] * 8, []),
     ],
 )
-def test_likely_codes_for_missing(values, codes):
+def test_doubtful_codes_for_missing_are_pointed_out(values, codes):
     findings = fit(CLEAN.assign(age=values)).findings
     assert [it.message.split("age=")[1][:-1] for it in findings if it.code == "sentinel"] == codes

@@ -95,13 +95,14 @@ def _above(column: _Column) -> Iterator[Verdict]:
     for at, value in enumerate(beyond):
         gap, reach = value - most, most - least
         if gap > reach / 2 and (value > 9 or (most <= 5 and column.summary.whole)) and reach:
-            repeated = max(suspects[it] for it in beyond[at:]) > 1
+            repeated = max(suspects[it] for it in beyond[at:] if it < 1.3 * value) > 1  # 998 goes with 999
             if gap > reach and repeated and _could_only_be_code(column, value, most):
                 yield from (Verdict(it, suspects[it], True) for it in beyond[at:])
                 return
             # Of the numbers below 99, only 9 is so usual a code that it is suspect on less evidence.
             if value == 9 or value >= 99 or gap > reach:
                 yield Verdict(value, suspects[value], False)
+                continue
         most = value
 
 

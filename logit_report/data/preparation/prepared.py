@@ -29,7 +29,7 @@ def prepared_table(sheets: Parts[Sheet], source: Source, names: Names, options: 
             recoding, remarks[name] = checked_recoding(sheets.map(_as_codes, name), name, asked, codes)
         else:
             recoding, remarks[name] = checked_recoding(sheets, name, asked, labels)
-        instructions[name] = replace(instructions[name], recodings=(recoding,))
+        instructions[name] = instructions[name]._replace(recodings=(recoding,))
     table = clean_table(sheets, source, names, options.decimal, instructions)
 
     spared = {*names.as_is, *names.exclude, names.cluster}

@@ -99,7 +99,12 @@ def checked_recoding(
         recoding.append(Replacement(old, typed.new))
         absent += lacking
     changes = [Message("prepared.replacement", old=it.old, new=it.new) for it in recoding]
-    unused = Finding("near_miss", (name,), Message("finding.unused_recode", column=name, values=absent))
+    unused = Finding(
+        "near_miss",
+        (name,),
+        Message("finding.unused_recode", column=name, values=absent),
+        Message("advice.unused_recode"),
+    )
     told = Message("prepared.recoded", column=name, changes=changes)
     return tuple(recoding), Remarks(findings=(unused,) if absent else (), methods=(told,))
 

@@ -54,8 +54,9 @@ def missing_codes(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator
                 told = _set_missing("missing_code" if value else "impossible_zero", name, value=text, count=rows)
                 yield Amendment(name, (text,), remarks=told)
             else:
-                doubt = Message("finding.sentinel", column=name, value=text, count=rows, mark=f"{name}={text}")
-                yield Amendment(name, remarks=Remarks(findings=(Finding("sentinel", (name,), doubt),)))
+                doubt = Message("finding.sentinel", column=name, value=text, count=rows)
+                advice = Message("advice.sentinel", mark=f"{name}={text}")
+                yield Amendment(name, remarks=Remarks(findings=(Finding("sentinel", (name,), doubt, advice),)))
 
 
 def codes_among_words(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:

@@ -23,7 +23,7 @@ _MOST_LEVELS = 100
 class Slip(NamedTuple):
     column: str
     rare: str
-    count: int
+    rows: int
     common: str
     likely: bool
 
@@ -54,7 +54,8 @@ def settle_slips(summaries: Iterable[ColumnSummary]) -> list[Finding]:
         Finding(
             "near_miss",
             (slip.column,),
-            Message("finding.near_miss", recode=f"{slip.column}:{slip.rare}={slip.common}", **slip._asdict()),
+            Message("finding.near_miss", **slip._asdict()),
+            Message("advice.near_miss", recode=f"{slip.column}:{slip.rare}={slip.common}"),
         )
         for slip in found
     ]
