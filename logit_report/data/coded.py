@@ -102,7 +102,7 @@ def _remarks_on_used(table: CleanTable, names: Names, roles: Roles) -> Remarks:
     for summary in summaries:
         if summary.learned and unnamed_counts:
             raise OptionError("prepare.name_the_counts", column=summary.name)
-    slips: list[Finding] = settle_slips(it for it in summaries if it.name not in names.as_is)
+    slips: list[Finding] = settle_slips(it for it in summaries if it.name not in (*names.as_is, *roles.withheld))
     emptied = [it for name in roles.left_out if (it := table.columns[name]).missing > table.rows / 2]
     remarks = sum((it.remarks for it in summaries), Remarks(findings=(*slips, *unused_marks(table, names))))
     return sum((Remarks(it.remarks.choices) for it in emptied), remarks)

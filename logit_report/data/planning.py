@@ -21,29 +21,28 @@ from .coded import code_variables, described
 from .coding import model_terms
 from .missing import notable_loss
 from .naming import Names
-from .notes import outcome_slips, unused_marks
+from .preparation.prepared import prepared_table
 from .roles import LeaveOut, Roles
 from .rows import Rows, select_rows
 from .rules import Given, decide_roles
 from .subset import Drop, Subset, outside
-from .table import clean_table
 from .variables import LEARNED
 from .where import drop_where
 
 
 def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
-    names = Names(options, source.names, source.codes)
+    names = Names(options, source)
     subset = Subset(sheets)
     if options.where is not None:
         subset = subset.without(drop_where(options.where, sheets, source, names, options.decimal))
     given, roles = _roles(subset, source, names, options)
     table, outcome = given.table, roles.outcome
     roles, terms, rows = _rows(given, roles)
-    told = replace(roles, choices=[], findings=[])  # type: ignore[arg-type]
-    coded = code_variables(table, names, source, told, terms, rows.training, rows.test, rows.levels, rows.spans)
+    coded = code_variables(table, names, source, roles, terms, rows.training, rows.test, rows.levels, rows.spans)
     variables = coded.variables
     dose = names.dose or _dose(roles, variables, terms)
     summary = account(given, roles, rows, variables, described(table, outcome.column.name, names, source).label)
+    summary = replace(summary, preparation=(*summary.preparation, *coded.remarks.methods))
     spec = AnalysisSpec(
         options=options,
         outcome=outcome.column.name,
@@ -51,7 +50,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         terms=coded.terms,
         variables=variables,
         units=names.unit,
-        whole=frozenset(name for name in variables if table.columns[name].whole),
+        whole=coded.whole,
         learned_fills={name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED},
         weights=roles.weights,
         offset=coded.offset,
@@ -62,20 +61,18 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     findings = (
         *source.findings,
         *roles.findings,
-        *told.findings,
-        *outcome_slips(outcome),
-        *unused_marks(table, names),
+        *coded.remarks.findings,
         *notable_loss(table, roles, rows.needs, rows.losses),
         *single_imputation(summary),
     )
     chosen_dose = [choice("dose", "--dose", column=dose)] if dose != names.dose else []
-    choices = (*source.choices, *roles.choices, *told.choices, *chosen_dose, *left_out(roles))
+    choices = (*source.choices, *roles.choices, *coded.remarks.choices, *chosen_dose, *left_out(roles))
     return Plan(spec, coded.sample, coded.test, summary, findings, choices)
 
 
 def _roles(subset: Subset, source: Source, names: Names, options: Options) -> tuple[Given, Roles]:
     """The cleaned table and its roles. Where a rule drops rows, the rest are cleaned and judged afresh."""
-    given = Given(clean_table(subset.kept, source, names, options.decimal), names, source, options, subset)
+    given = Given(prepared_table(subset.kept, source, names, options), names, source, options, subset)
     roles = decide_roles(given)
     if roles.dropping is None:
         return given, roles
@@ -87,13 +84,11 @@ def _roles(subset: Subset, source: Source, names: Names, options: Options) -> tu
 
 def _rows(given: Given, roles: Roles) -> tuple[Roles, list[Term], Rows]:
     """The terms and the rows to fit. A chosen predictor that is constant in them goes, which can bring rows back."""
-    told = replace(roles, choices=[])  # type: ignore[arg-type]
-    given.names.categorical += [name for name in roles.predictors if name in roles.categories]
-    terms = model_terms(given.table, given.names, told)
+    terms = model_terms(given.table, given.names, roles)
     rows = select_rows(given.table, given.names, roles, terms, given.options)
     if rows.constant:
         return _rows(given, roles.after(*(LeaveOut(name, Message("role.constant_in_rows")) for name in rows.constant)))
-    return roles.after(*told.choices), terms, rows
+    return roles, terms, rows
 
 
 def _dose(roles: Roles, variables: Mapping[str, Variable], terms: Sequence[Term]) -> str | None:

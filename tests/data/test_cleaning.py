@@ -92,7 +92,7 @@ def test_a_slip_is_asked_about(slip):
 
 def test_a_slip_for_the_event_is_asked_about():
     frame = with_cells("died", {3: "yes."}, CLEAN.assign(died=np.where(CLEAN.died, "yes", "no")))
-    with pytest.raises(lr.QuestionError, match="--recode died:yes.=yes"):
+    with pytest.raises(lr.QuestionError, match=r"--recode died:yes\.=yes"):
         fit(frame, outcome="died", event="yes")
 
 

@@ -180,4 +180,4 @@ def test_quantiles_count_individuals():
 )
 def test_bad_preparation_is_refused(given, words):
     with pytest.raises(lr.OptionError, match=words):
-        plan(table(x=range(60), g="a b c".split()), **given)
+        plan(table(x=range(60), g=["a", "b", "c"]), **given)

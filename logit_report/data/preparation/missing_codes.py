@@ -13,7 +13,7 @@ from ...core.parts import Floats
 from ...core.tally import Span
 from .. import vocabulary as known
 from ..table import CleanTable, ColumnSummary, Frame
-from .words import NEVER_ZERO, SELDOM_ZERO, names_measure
+from .words import NEVER_ZERO, SELDOM_ZERO, names_label, names_measure
 
 _LONG_CODES = [
     float(code)
@@ -110,6 +110,9 @@ def _could_only_be_code(column: _Column, value: float, most: float) -> bool:
     summary, rest = column.summary, {it: rows for it, rows in column.values.items() if it <= most}
     counts = any(summary.name in it for it in (known.FREQUENCY, known.EVENTS, known.TRIALS, known.FAILURES))
     if value < 999 and (summary.rows < 20 or (counts and len(rest) > 2)):
+        return False
+    # Where dozens of numbers are labels, as of districts, 98 and 99 can be two more.
+    if value < 999 and len(rest) > 20 and names_label(summary.name):
         return False
     if value == 9:
         # After the answers 0 and 1, or 1 to 4; a count that thins out can reach 9 by itself.

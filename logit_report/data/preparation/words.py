@@ -48,7 +48,7 @@ _NOMINAL = Vocabulary(
     "race ethnicity ethnic ethnicgroup occupation occup occ job profession industry sector type kind category cat "
     "religion marital maritalstatus marstat employment nationality country state province county city language "
     "colour color brand breed species strain genotype histology diagnosis cause reason method mode channel department "
-    "dept party purpose location bloodgroup celltype jobtype worktype",
+    "district dept party purpose location bloodgroup celltype jobtype worktype",
     "職業 職種 業種 人種 民族 国籍 宗教 種類 種別 区分 分類 型 タイプ 婚姻 婚姻状況 診療科 部位 術式 原因 理由 品種",
 )
 _POSTAL = Vocabulary("zip zipcode postcode postal postalcode fips plz", "郵便")
