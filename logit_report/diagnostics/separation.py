@@ -10,9 +10,7 @@ from .verdicts import CheckSpec, Examined, Verdict, failed, passed
 def _check(examined: Examined) -> Verdict:
     fit = examined.binomial
     if found := fit.solution.separation:
-        return failed(
-            "separation", found.evidence, Message(f"check.separation_{fit.estimator.name}"), columns=found.columns
-        )
+        return failed("separation", found.evidence, fit.estimator.separation_caveat, columns=found.columns)
     return passed(Message("check.no_separation"))
 
 
