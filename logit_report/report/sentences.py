@@ -8,6 +8,7 @@ from ..results.dose import DoseCurve, DoseResponse
 from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
 from ..results.results import Results
+from .groups import level_name, two_groups
 from .translator import Translator, is_clear
 from .vocabulary import Scale, exp, has_probabilities, is_adjusted
 
@@ -20,15 +21,29 @@ def headline(results: Results, say: Translator, predictor: Predictor) -> str:
     """The finding itself."""
     comparisons = predictor.comparisons
     known = [(comparison, comparison.adjusted) for comparison in comparisons if comparison.adjusted]
+    separated = _separated(results, say, predictor)
     if not known:
-        return say("sentence.not_estimable", name=predictor.variable.label)
+        return separated or say("sentence.not_estimable", name=predictor.variable.label)
     if any(comparison.given for comparison in comparisons):
         return _conditional(results, say, predictor)
     if len(known) == 1 and comparisons[0].kind != "span":
-        return say.join(
-            [_single(results, say, predictor.variable.label, *known[0]), _reversal(results, say, *known[0])]
-        )
-    return _several(results, say, predictor, known)
+        single = _single(results, say, predictor.variable, *known[0])
+        return say.join([single, _reversal(results, say, *known[0]), separated])
+    return say.join([_several(results, say, predictor, known), separated])
+
+
+def _separated(results: Results, say: Translator, predictor: Predictor) -> str:
+    """A level with only one outcome, which the fit set aside, is told by its counts."""
+    variable = predictor.variable
+    aliases = results.model.design_info.aliases
+    if not any(alias.separated and alias.column.variables == [variable.name] for alias in aliases):
+        return ""
+    items = [
+        say("item.counts", events=rate.events, trials=rate.trials, at=level_name(results, say, variable, rate.at))
+        for rate in predictor.observed
+        if variable.levels and rate.trials and rate.events in (0, rate.trials)
+    ]
+    return say("sentence.separated", items=items) if items else ""
 
 
 def probabilities(results: Results, say: Translator, predictor: Predictor) -> str:
@@ -43,7 +58,7 @@ def probabilities(results: Results, say: Translator, predictor: Predictor) -> st
     items = [
         say(
             f"item.probability_{kind}",
-            at=_place(say, predictor.variable, point.at, first=point is points[0]),
+            at=_place(results, say, predictor.variable, point.at, first=point is points[0]),
             value=numbers.percent(point.probability.value),
         )
         for point in points
@@ -71,11 +86,12 @@ def held_doses(say: Translator, dose: DoseResponse) -> str:
     return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
-def _place(say: Translator, variable: Variable, at: str | float | None, first: bool = False) -> str:
-    """A level or value in a list. A bare "2" or "Q" would be lost among the numbers, so it gets its variable's name."""
-    coded = any(len(level) < 2 or not any(map(str.isalpha, level)) for level in variable.levels)
-    named = coded or (first and not variable.levels)
-    return f"{say.label(variable.name)} = {say.value(at)}" if named else say.value(at)
+def _place(results: Results, say: Translator, variable: Variable, at: str | float | None, first: bool = False) -> str:
+    """A level or value in a list. Of a number's values, the first names the variable."""
+    if variable.levels:
+        return level_name(results, say, variable, at)
+    amount = say.amount(variable.name, at)
+    return say("group.value", name=variable.label, text=amount) if first else amount
 
 
 def _held(results: Results, say: Translator) -> str:
@@ -98,19 +114,21 @@ def _percent(ratio: float) -> str:
     return numbers.percent(abs(max(ratio, 1e-9) - 1))
 
 
-def _single(results: Results, say: Translator, name: str, comparison: Comparison, estimate: Estimate) -> str:
-    scale = Scale.of(results.fit.link, say)
+def _single(results: Results, say: Translator, variable: Variable, comparison: Comparison, estimate: Estimate) -> str:
+    scale, name = Scale.of(results.fit.link, say), variable.label
     value, limits = say.parts(estimate, scale.format)
     details = [say("phrase.limits", limits=limits)] if limits else []
     details += [] if estimate.p is None else [say.p_phrase(estimate.p)]
     measured = f"{scale.short if scale.is_ratio else scale.name} {value}"
     if say.has_intervals and not is_clear(estimate):
         key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
-        details = [say(key, measured=measured, contrast=say.contrast(comparison)), *details]
+        details = [say(key, measured=measured, contrast=say.contrast(comparison, variable.name)), *details]
         first = say("sentence.uncertain", name=name, held=_held(results, say), details=say.series(details))
         if not scale.is_ratio or estimate.low is None or estimate.high is None:
             return say.join([first, say("sentence.either_way")])
         low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
+        if say.lang == "ja":  # its papers give the limits themselves
+            _, low, high = scale.format(estimate.value, estimate.low, estimate.high)
         return say.join([first, say("sentence.compatible", low=low, high=high)])
     kind: str = "doubling" if comparison.kind == "fold" and comparison.to == 2 else comparison.kind
     if kind == "level" and scale.is_ratio:
@@ -119,11 +137,16 @@ def _single(results: Results, say: Translator, name: str, comparison: Comparison
     if not gives_ratio:
         details = [measured, *details]
     direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
+    if kind == "level":
+        kind = "level_likelier" if estimate.value > 0 else "level_less_likely"
+    to, start = say.step(variable.name, comparison.to) if kind == "step" else say.value(comparison.to), ""
+    if variable.levels:
+        to, start = two_groups(results, say, variable, comparison.to, comparison.start)
     return say(
         f"sentence.{kind}",
         name=name,
-        to=say.value(comparison.to),
-        start=say.value(comparison.start),
+        to=to,
+        start=start,
         change=_change(say, "change", estimate.value) if scale.is_ratio else say(direction),
         held=_held(results, say),
         details=say.series(details or [measured]),
@@ -160,13 +183,16 @@ def _several(results: Results, say: Translator, predictor: Predictor, known: lis
     items = [
         say(
             f"item.{style}",
-            to=_place(say, predictor.variable, comparison.to, first=comparison is known[0][0]),
-            start=say.value(comparison.start),
+            to=_place(results, say, predictor.variable, comparison.to, first=comparison is known[0][0]),
+            start=say.amount(predictor.variable.name, comparison.start),
             value=say.interval(estimate, scale.format),
         )
         for comparison, estimate in known
     ]
-    shared = {"measure": say.with_level(scale.name), "start": _place(say, predictor.variable, known[0][0].start)}
+    shared = {
+        "measure": say.with_level(scale.name),
+        "start": _place(results, say, predictor.variable, known[0][0].start),
+    }
     if many:
         return say.join([opening, say(f"sentence.{style}_range", lowest=items[0], highest=items[1], **shared)])
     return say.join([opening, say(f"sentence.{style}_list", items=items, **shared)])
@@ -186,14 +212,28 @@ def _conditional(results: Results, say: Translator, predictor: Predictor) -> str
         for comparison in predictor.comparisons:
             value = say.interval(comparison.adjusted, scale.format)
             item = say("item.where", value=value, where=say.settings(comparison.given))
-            items.setdefault(say.contrast(comparison), []).append(item)
+            items.setdefault(say.contrast(comparison, predictor.variable.name), []).append(item)
         told = [
             say("sentence.conditional", name=name, contrast=contrast, measure=measure, items=listed, held=held)
             for contrast, listed in items.items()
         ]
-    return say.join(
-        [*told, *(_interaction(results, say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST])]
+    tests = [_interaction(results, say, predictor, test) for test in predictor.interactions[:_LONGEST_LIST]]
+    if (p := main_p(results, say, predictor)) is None:
+        return say.join([*told, *tests])
+    key = "sentence.overall_clear" if p < say.alpha else "sentence.overall_unclear"
+    return say.join([say(key, name=name, held=_held(results, say), p=say.p_phrase(p)), *tests, *told])
+
+
+def main_p(results: Results, say: Translator, predictor: Predictor) -> float | None:
+    """The p of the variable's own terms, unless the data support an interaction, which leaves it no one meaning.
+
+    The test is of type II: it is made in the model without the variable's interactions.
+    """
+    unsupported = all(
+        test.p is not None and test.p >= say.alpha and is_contrast_of_contrasts(results, test)
+        for test in predictor.interactions
     )
+    return predictor.whole.p if predictor.whole and unsupported else None
 
 
 def is_contrast_of_contrasts(results: Results, test: TermTest) -> bool:

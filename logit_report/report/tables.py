@@ -103,6 +103,17 @@ class Table:
         runs = [(text, len(list(run))) for text, run in groupby(column.spanner for column in self.columns)]
         return runs if any(text for text, _ in runs) else []
 
+    @property
+    def forest_follows(self) -> int | None:
+        """The column after which a web page draws the forest plot: the last under the same spanner as its own."""
+        if self.forest is None:
+            return None
+        at = self.forest.column
+        spanner = self.columns[at].spanner
+        while spanner and at + 1 < len(self.columns) and self.columns[at + 1].spanner == spanner:
+            at += 1
+        return at
+
     def quantities(self, column: int) -> list[Quantity]:
         """Those that any cell of the column holds."""
         held = {quantity for row in self.rows for quantity in row.cells[column].values}
@@ -121,5 +132,6 @@ class Table:
             for row in self.rows
             if any(texts := tuple(row.cells[index].text for index in shown)) or row.role != "member"
         )
-        columns = tuple(StripColumn(self.columns[index].full_heading, index < forest.column) for index in shown)
+        headings = [self.columns[at].full_heading if forest.beside else self.columns[at].heading for at in shown]
+        columns = tuple(StripColumn(text, at < forest.column) for text, at in zip(headings, shown, strict=True))
         return StripPlot(forest.caption, forest.axis, strips, columns=columns)

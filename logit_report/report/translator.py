@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -15,6 +16,7 @@ from .axes import PlottedEstimate
 from .places import Places
 
 Format = Callable[..., list[str]]
+_PLURAL = re.compile("(year|month|week|day|hour|minute|second|point|unit|degree|pound|dollar|visit|metre|meter)s")
 
 
 def is_clear(estimate: Estimate) -> bool:
@@ -35,8 +37,9 @@ def span_of(estimate: Estimate, scale: Callable[[float], float] = float) -> Plot
 class Translator:
     """Call it with a catalogue key and values to get a sentence. `{event}`, `{had}` and `{level}` are known.
 
-    `event` names what is modelled, `labels` maps columns to what the reader calls them, and `level` is that of the
-    confidence intervals. It holds no result, so any kind of report can make one.
+    `event` names what is modelled, `labels` maps columns to what the reader calls them and `units` to the words for
+    their units, and `level` is that of the confidence intervals. It holds no result, so any kind of report can
+    make one.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class Translator:
         level: float = 0.95,
         has_intervals: bool = True,
         decimals: int | None = None,
+        units: Mapping[str, str] | None = None,
     ) -> None:
         self.lang = lang
         self.has_intervals = has_intervals
@@ -59,6 +63,7 @@ class Translator:
         self.had = Message("phrase.had", event=event).text(lang) if event else self.event
         self.places = Places()
         self._labels = labels or {}
+        self._units = units or {}
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self.tell(Message(key, **{"event": self.event, "had": self.had, "level": self.level} | values))
@@ -77,6 +82,11 @@ class Translator:
     def label(self, variable: str) -> str:
         return visible(self._labels.get(variable, variable))
 
+    def name(self, variable: str) -> str:
+        """For where a bare header would read as part of the sentence: a label as it is, and a header in quotes."""
+        label = self.label(variable)
+        return self("phrase.quoted", text=variable) if label == visible(variable) else label
+
     def term(self, term: Term) -> str:
         return " × ".join(component.text(self.label(component.variable)) for component in term)
 
@@ -84,14 +94,31 @@ class Translator:
         """A level, or a value of a numeric variable."""
         return numbers.amount(value, 12) if isinstance(value, int | float) else visible(value or "")
 
-    def settings(self, settings: Iterable[Setting]) -> str:
-        return self("phrase.list", items=[f"{self.label(name)} = {self.value(value)}" for name, value in settings])
+    def amount(self, variable: str, value: str | float | None) -> str:
+        """A value with its variable's unit, if it has one: "10 years", "1 year" or "10"."""
+        unit = self._units.get(variable)
+        if not unit or not isinstance(value, int | float):
+            return self.value(value)
+        if value == 1 and _PLURAL.fullmatch(unit):
+            unit = unit.removesuffix("s")
+        return self("phrase.amount" if unit[0].isalpha() else "phrase.signed", value=self.value(value), unit=unit)
 
-    def contrast(self, comparison: Comparison) -> str:
-        """Such as "per 10", "per doubling" or "male vs female"."""
+    def step(self, variable: str, size: str | float) -> str:
+        """What follows "each further": "10 years", "year" or "10 units"."""
+        if not self._units.get(variable):
+            return self("phrase.one_unit") if size == 1 else self("phrase.units", size=self.value(size))
+        told = self.amount(variable, size)
+        return told.removeprefix("1 ") if self.lang == "en" and _PLURAL.fullmatch(self._units[variable]) else told
+
+    def settings(self, settings: Iterable[Setting]) -> str:
+        return self("phrase.list", items=[f"{self.label(name)} = {self.amount(name, at)}" for name, at in settings])
+
+    def contrast(self, comparison: Comparison, variable: str = "") -> str:
+        """Such as "per 10", "per doubling" or "male vs female". Name the variable to get "per 10 years"."""
         if comparison.kind == "fold" and comparison.to == 2:
             return self("contrast.doubling")
-        return self(f"contrast.{comparison.kind}", to=self.value(comparison.to), start=self.value(comparison.start))
+        to = self.value(comparison.to) if comparison.kind == "fold" else self.amount(variable, comparison.to)
+        return self(f"contrast.{comparison.kind}", to=to, start=self.amount(variable, comparison.start))
 
     def p(self, p: float | None) -> str:
         return "" if p is None else numbers.p_value(p, self.alpha)

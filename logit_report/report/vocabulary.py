@@ -14,7 +14,10 @@ from .events import counted
 from .presentation import Presentation
 from .translator import Translator
 
-_YES_AND_NO = {("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("あり", "なし"), ("有", "無")}
+_ANSWERS = {
+    **dict.fromkeys(("1", "yes", "true", "y", "present", "あり", "有", "有り", "はい"), True),
+    **dict.fromkeys(("0", "no", "false", "n", "absent", "なし", "無", "無し", "いいえ"), False),
+}
 _CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
 
 
@@ -29,14 +32,25 @@ def translator_for(results: Results, presentation: Presentation) -> Translator:
     )
 
 
+def answer(level: str) -> bool | None:
+    """True for a level that says yes, False for one that says no, and None for any other."""
+    return _ANSWERS.get(_CODE.sub("", fold(level)))
+
+
+def is_yes_or_no(results: Results) -> bool:
+    """Whether the event is the yes of a yes-or-no outcome, whose name therefore names the event."""
+    return [answer(level) for level in (results.data.event, *results.data.other_levels)] == [True, False]
+
+
 def _event(results: Results, lang: str) -> str:
-    """The event's name, if it has one. A label that the user gave to a yes-or-no outcome stands alone."""
+    """The event's name, if it has one. A label that the user gave to a yes-or-no outcome needs no quotes."""
     data = results.data
-    levels = tuple(_CODE.sub("", fold(level)) for level in (data.event, *data.other_levels))
-    yes_or_no = data.grouped or levels in _YES_AND_NO
+    yes_or_no = data.grouped or is_yes_or_no(results)
     if yes_or_no and any(str(label).endswith(f"={data.outcome_label}") for label in results.options.label):
         return visible(data.outcome_label)
-    name = counted(data.outcome_label) if data.grouped else f"{data.outcome_label} = {data.event}"
+    name = counted(data.outcome_label) if data.grouped else data.outcome_label
+    if not yes_or_no:
+        name = f"{name}: {data.event}"
     return name and Message("phrase.quoted", text=name).text(lang)
 
 
@@ -53,6 +67,11 @@ def has_probabilities(results: Results) -> bool:
 def sample_shows_risk(results: Results) -> bool:
     """Whether the share with the event in this sample is a risk, and not a consequence of how it was chosen."""
     return has_probabilities(results) and not results.data.case_control
+
+
+def records(results: Results, say: Translator, count: int) -> str:
+    """This many rows of the data, in the reader's words. Only without groups or weights is each an individual."""
+    return say("phrase.records" if results.data.grouped or results.data.weights else "phrase.individuals", count=count)
 
 
 def exp(value: float) -> float:

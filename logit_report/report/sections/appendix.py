@@ -14,6 +14,7 @@ from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
 from ..vocabulary import Scale, sample_shows_risk
+from . import checks
 
 
 def _guide(results: Results, say: Translator) -> Section:
@@ -111,7 +112,10 @@ def _advice(results: Results, say: Translator) -> Section | None:
     }
     told |= {say.tell(finding.advice): say.tell(finding.message) for finding in results.findings if finding.advice}
     items = tuple(say.join([about, advice]) for advice, about in told.items())
-    return Section(say("appendix.advice"), (Bullets(items),)) if items else None
+    blocks: list[Block] = [Bullets(items)] if items else []
+    if results.influential:
+        blocks.append(checks.influential(results, say))
+    return Section(say("appendix.advice"), tuple(blocks)) if blocks else None
 
 
 def _choices(results: Results, say: Translator) -> Section | None:

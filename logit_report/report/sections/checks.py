@@ -1,23 +1,23 @@
-"""The checks of the model's assumptions, and the warnings that the first screen had no room for."""
+"""The checks of the model's assumptions, and in whole the warnings that the first screen had no room for."""
 
 from __future__ import annotations
 
 from ...i18n import precision
 from ...results.results import Results
 from .. import cells
-from ..blocks import Block, Disclosure, Paragraph, Section
+from ..blocks import Block, Paragraph, Section
 from ..cells import tabulate
 from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
 from ..vocabulary import sample_shows_risk
-from .opening import SHOWN
+from .opening import SHOWN, in_whole, like_warnings
 
 
 def section(results: Results, say: Translator) -> Section | None:
-    blocks: list[Block] = [
-        Paragraph(say.tell(finding.message), "warning", say("lead.warning")) for finding in results.findings[SHOWN:]
-    ]
+    kinds = like_warnings(results)
+    untold = [*(kind for kind in kinds[:SHOWN] if len(kind) > 2), *kinds[SHOWN:]]
+    blocks: list[Block] = [Paragraph(in_whole(say, kind), "warning", say("lead.warning")) for kind in untold]
     lines = (
         Row(
             (
@@ -36,12 +36,11 @@ def section(results: Results, say: Translator) -> Section | None:
     )
     if results.checks:
         blocks.append(tabulate(say, "checks", say("verdict.table"), columns, lines, [say("verdict.note")]))
-    if results.influential:
-        blocks.append(Disclosure(say("influence.title"), (_influential(results, say),)))
     return Section(say("verdict.title"), tuple(blocks)) if blocks else None
 
 
-def _influential(results: Results, say: Translator) -> Table:
+def influential(results: Results, say: Translator) -> Table:
+    """It names lines of the file, so it belongs in the analyst's appendix."""
     lines = (
         Row(
             (

@@ -14,7 +14,7 @@ from ..blocks import Block, Disclosure, Section
 from ..cells import Entry, tabulate, with_forest
 from ..layout import SectionSpec
 from ..plots import RowRole
-from ..sentences import is_contrast_of_contrasts
+from ..sentences import is_contrast_of_contrasts, main_p
 from ..tables import Cell, Column, Quantity, Row, Table
 from ..translator import Translator
 from ..vocabulary import Scale, is_adjusted, sample_shows_risk
@@ -32,6 +32,7 @@ class _Line(NamedTuple):
     crude: Entry = None
     adjusted: Entry = None
     p: Entry = None
+    crude_p: Entry = None
     panel: str = ""
 
 
@@ -58,8 +59,10 @@ def section(results: Results, say: Translator) -> Section:
 
 
 def _measure(results: Results, say: Translator) -> str:
-    short = Scale.of(results.fit.link, say).short
-    return say("table.adjusted", measure=short) if is_adjusted(results) else say("table.alone", measure=short)
+    scale = Scale.of(results.fit.link, say)
+    if not is_adjusted(results):
+        return say("table.alone", measure=scale.short)
+    return say("table.adjusted_ratio") if scale.is_ratio else say("table.adjusted", measure=scale.short)
 
 
 def _has_crude(results: Results) -> bool:
@@ -78,16 +81,21 @@ def _observed_heading(results: Results, say: Translator) -> str:
 def _table(
     results: Results, say: Translator, name: str, caption: str, lines: Sequence[_Line], notes: Sequence[str] = ()
 ) -> Table:
+    scale, crude = Scale.of(results.fit.link, say), _has_crude(results)
+    alone, together = (say("table.univariable"), say("table.multivariable")) if crude else ("", "")
+    unadjusted = say("table.crude_ratio") if scale.is_ratio else say("table.crude", measure=scale.short)
     columns = (
         Column("variable", say("table.variable")),
         Column("observed", _observed_heading(results, say)),
-        Column("crude", say.with_level(say("table.crude", measure=Scale.of(results.fit.link, say).short))),
-        Column("adjusted", say.with_level(_measure(results, say))),
-        Column("p", say("table.p")),
+        Column("crude", say.with_level(unadjusted), alone),
+        Column("crude_p", say("table.p"), alone),
+        Column("adjusted", say.with_level(_measure(results, say)), together),
+        Column("p", say("table.p"), together),
     )
-    crude = _has_crude(results)
+    if not crude:
+        lines = [one._replace(crude=None, crude_p=None) for one in lines]
     rows = (
-        Row((one.label, one.observed, one.crude if crude else None, one.adjusted, one.p), one.role, panel=one.panel)
+        Row((one.label, one.observed, one.crude, one.crude_p, one.adjusted, one.p), one.role, panel=one.panel)
         for one in lines
     )
     return tabulate(say, name, caption, columns, rows, notes)
@@ -111,6 +119,10 @@ def _notes(results: Results, say: Translator, lines: Sequence[_Line]) -> list[st
             any(one.p and not one.adjusted for one in lines),
         ),
         (say("footnote.conditional"), any(predictor.interactions for predictor in predictors)),
+        (
+            say("footnote.main_test"),
+            any(one.interactions and main_p(results, say, one) is not None for one in predictors),
+        ),
         (say("footnote.settings_cut"), any(predictor.settings_cut for predictor in predictors)),
         (say("footnote.not_estimable"), say("phrase.not_estimable") in shown),
         (say("footnote.no_crude"), say("phrase.no_crude") in shown),
@@ -126,18 +138,17 @@ def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Lin
         return [_Line(name, "plain", means, adjusted=say("phrase.not_estimable"))]
     first, conditional = comparisons[0], any(comparison.given for comparison in comparisons)
     if len(comparisons) == 1 and first.kind in ("step", "fold") and not conditional:
-        return [
-            _compared(results, say, say("table.per", name=name, contrast=say.contrast(first)), "plain", first, means)
-        ]
+        label = say("table.per", name=name, contrast=say.contrast(first, predictor.variable.name))
+        return [_compared(results, say, label, "plain", first, means)]
     whole = predictor.whole
-    tested = whole.p if whole and whole.df > 1 and not conditional else None
+    tested = main_p(results, say, predictor) if whole and (whole.df > 1 or conditional) else None
     lines = [_Line(name, "group", means, p=cells.p_value(say, tested))]
     if predictor.variable.levels:
         lines += _levels(results, say, predictor, conditional)
     if conditional or not predictor.variable.levels:
         order = list(dict.fromkeys(comparison.to for comparison in comparisons))
         for comparison in sorted(comparisons, key=lambda comparison: order.index(comparison.to)):
-            label = say.contrast(comparison)
+            label = say.contrast(comparison, predictor.variable.name)
             if comparison.given:
                 label = say("table.where", contrast=label, where=say.settings(comparison.given))
             lines.append(_compared(results, say, label, "member", comparison))
@@ -185,7 +196,8 @@ def _compared(
     adjusted = comparison.adjusted
     crude = None if comparison.given else entry(comparison.crude, say("phrase.no_crude"))
     p = cells.p_value(say, adjusted.p if adjusted else None)
-    return _Line(label, role, observed, crude, entry(adjusted, say("phrase.not_estimable")), p)
+    crude_p = cells.p_value(say, comparison.crude.p if comparison.crude else None)
+    return _Line(label, role, observed, crude, entry(adjusted, say("phrase.not_estimable")), p, crude_p)
 
 
 def _counts(results: Results, say: Translator, rate: Rate) -> Entry:

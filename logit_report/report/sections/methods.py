@@ -11,7 +11,7 @@ from ...results.results import Results
 from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import has_probabilities, is_adjusted, sample_shows_risk
+from ..vocabulary import has_probabilities, is_adjusted, records, sample_shows_risk
 
 _MOST_TERMS_NAMED = 40
 
@@ -58,7 +58,8 @@ def rows(results: Results, say: Translator) -> Iterator[str | Message]:
         rules = (say(f"methods.fill_{fill.how}", name=say.label(fill.column), value=fill.value) for fill in data.fills)
         yield say("methods.imputed", rules=say.series(rules))
     if data.rows_incomplete:
-        yield say("methods.incomplete", count=data.rows_incomplete, read=data.rows_read)
+        count, read = (records(results, say, rows) for rows in (data.rows_incomplete, data.rows_read))
+        yield say("methods.incomplete", count=count, read=read)
     if data.weights:
         yield say("methods.weights", name=data.weights)
     key = "methods.grouped" if data.grouped else "methods.sample"

@@ -1,19 +1,19 @@
-"""Pieces for a first screen and a terminal: what was modelled on which rows, the warnings, the findings and the AUC."""
+"""Pieces for a first screen and a terminal: who was studied, the findings, the warnings and the AUC."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...i18n import numbers
-from ...i18n.strings import visible
+from ...results.findings import Finding
 from ...results.performance import Validation
 from ...results.predictors import Predictor
 from ...results.results import Results
 from .. import sentences
-from ..blocks import Block, Paragraph
+from ..blocks import Block, Bullets, Paragraph
 from ..events import counted
 from ..translator import Translator, each
-from ..vocabulary import Scale, has_probabilities, sample_shows_risk
+from ..vocabulary import Scale, has_probabilities, records, sample_shows_risk
 
 SHOWN = 3
 
@@ -22,15 +22,49 @@ def sample_blocks(results: Results, say: Translator) -> Iterator[Block]:
     yield Paragraph(sample(results, say), "lead")
 
 
+def finding_blocks(results: Results, say: Translator) -> Iterator[Block]:
+    """The strongest findings, said to be such: picked from many, they look surer than they are."""
+    count = len(results.predictors)
+    if count > 1 and not results.dose:
+        tests = [test for one in results.predictors for test in (one.whole, *one.interactions) if test]
+        p_values = [test.p for test in tests if test.p is not None]
+        if p_values and min(p_values) >= say.alpha:
+            yield Paragraph(say("lead.none_clear", count=count))
+        else:
+            yield Paragraph(say("lead.strongest" if count > SHOWN else "lead.in_order", count=count))
+    yield Bullets(tuple(strongest(results, say)))
+
+
 def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
-    """The gravest few, if there is a section of checks to hold the rest."""
-    checks = say.places.section("checks") if len(results.findings) > SHOWN else ""
-    for finding in results.findings[: SHOWN if checks else None]:
-        yield Paragraph(say.tell(finding.message), "warning", say("lead.warning"))
-    if checks:
-        yield Paragraph(say("lead.more_warnings", count=len(results.findings) - SHOWN, section=checks), "note")
+    """The gravest few, in brief, if there is a section of checks to hold the rest."""
+    kinds = like_warnings(results)
+    checks = say.places.section("checks") if kinds else ""
+    told = [_in_brief(say, kind) for kind in kinds[:SHOWN]] if checks else [in_whole(say, kind) for kind in kinds]
+    if more := len(kinds) - len(told):
+        told[-1] = say.join([told[-1], say("lead.more_warnings", count=more, section=checks)])
+    yield from (Paragraph(text, "warning", say("lead.warning")) for text in told)
     if results.data.case_control:
         yield rate_caveat(results, say)
+
+
+def like_warnings(results: Results) -> list[list[Finding]]:
+    """The findings by their kind, the gravest first. Each kind makes one warning."""
+    kinds: dict[str, list[Finding]] = {}
+    for finding in results.findings:
+        kinds.setdefault(finding.code, []).append(finding)
+    return list(kinds.values())
+
+
+def in_whole(say: Translator, kind: Sequence[Finding]) -> str:
+    return say.join(dict.fromkeys(say.tell(finding.message) for finding in kind))
+
+
+def _in_brief(say: Translator, kind: Sequence[Finding]) -> str:
+    first, *rest = kind
+    others = [*dict.fromkeys(name for finding in rest for name in finding.columns if name not in first.columns)]
+    if len(rest) > 1 and others:
+        return say.join([first.brief or first.message, say("lead.likewise", names=others)])
+    return say.join(finding.brief or finding.message for finding in kind)
 
 
 def warning_lines(results: Results, say: Translator) -> Iterator[str]:
@@ -74,36 +108,26 @@ def subtitle(results: Results, say: Translator) -> str:
 def sample(results: Results, say: Translator) -> str:
     data = results.data
     counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
-    kind = "grouped" if data.grouped else "labelled" if say.event == visible(data.outcome_label) else "events"
-    told = [say(f"lead.{kind}", outcome=data.outcome, value=data.event, **counts)]
+    told = [say("lead.grouped" if data.grouped else "lead.events", **counts)]
     if not sample_shows_risk(results):
         told = [say("lead.cases_and_controls", cases=data.events, controls=data.trials - data.events)]
-    if data.grouped and say.event != visible(data.outcome_label) and counted(data.outcome) != data.outcome:
+    if data.grouped and data.outcome_label == data.outcome != counted(data.outcome):
         told.append(say("lead.counted", outcome=data.outcome))
-    if data.weights and not data.grouped:
-        told.append(say("lead.weighted", **counts))
     if len(data.other_levels) > 1:
         told.append(say("lead.against", others=data.other_levels))
     if data.rows_incomplete:
         worst = sorted((item for item in data.missing.items() if item[1]), key=lambda item: -item[1])
         gaps = [say("item.gap", name=say.label(name), count=count) for name, count in worst]
-        warned = any(finding.code == "missing" for finding in results.findings[:SHOWN])
-        told.append(
-            say(
-                "lead.incomplete" if warned else "lead.incomplete_by",
-                count=data.rows_incomplete,
-                read=data.rows_read,
-                gaps=gaps,
-            )
-        )
+        warned = any(kind[0].code == "missing" for kind in like_warnings(results)[:SHOWN])
+        key = "lead.incomplete" if warned else "lead.incomplete_by"
+        told.append(say(key, count=records(results, say, data.rows_incomplete), gaps=gaps))
     if data.rows_empty:
-        told.append(say("lead.empty", count=data.rows_empty))
+        told.append(say("lead.empty", count=records(results, say, data.rows_empty)))
     if data.rows_test:
-        told.append(say("lead.held_out", count=data.rows_test))
+        told.append(say("lead.held_out", count=records(results, say, data.rows_test)))
     if prepared := [step for step in data.exclusions if step.kind in ("condition", "sums")]:
-        told.append(
-            say("lead.excluded", count=sum(step.rows for step in prepared), reasons=[step.reason for step in prepared])
-        )
+        count = records(results, say, sum(step.rows for step in prepared))
+        told.append(say("lead.excluded", count=count, reasons=[step.reason for step in prepared]))
     if not data.exclusions:
         told.append(say("lead.complete"))
     if data.fills:
