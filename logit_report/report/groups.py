@@ -30,7 +30,7 @@ def two_groups(
 ) -> tuple[str, str]:
     """Those who are compared, and those they are compared with. In English each has its preposition."""
     name = say.name(variable.name)
-    match answer(str(to)), answer(str(start)):
+    match answer(str(to), variable.label), answer(str(start), variable.label):
         case True, False:
             return say("group.with", name=name), say("group.without", name=name)
         case False, True:
@@ -42,5 +42,7 @@ def two_groups(
 def _speaks_for_itself(results: Results, variable: Variable) -> bool:
     """Whether every level is a word that no other variable has for a level."""
     others = results.model.design_info.variables.values()
-    taken = {*_VAGUE.split()} | {fold(level) for other in others if other.name != variable.name for level in other.levels}
+    taken = {*_VAGUE.split()} | {
+        fold(level) for other in others if other.name != variable.name for level in other.levels
+    }
     return all(len(level) > 1 and level[0].isalpha() and fold(level) not in taken for level in variable.levels)

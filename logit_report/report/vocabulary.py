@@ -18,6 +18,11 @@ _ANSWERS = {
     **dict.fromkeys(("1", "yes", "true", "y", "present", "あり", "有", "有り", "はい"), True),
     **dict.fromkeys(("0", "no", "false", "n", "absent", "なし", "無", "無し", "いいえ"), False),
 }
+# Names of what everyone has, of one kind or another. There 1 and 0 are two kinds, and not yes and no.
+_KIND = re.compile(
+    r"(?<![a-z])(sex|gender|group|arm|type|class|category|status|race|site|side|stage|grade|version|variant)(?![a-z])"
+    "|性別|^性$|群|区分|種類|種別|分類|転帰"
+)
 _CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
 
 
@@ -32,14 +37,17 @@ def translator_for(results: Results, presentation: Presentation) -> Translator:
     )
 
 
-def answer(level: str) -> bool | None:
-    """True for a level that says yes, False for one that says no, and None for any other."""
+def answer(level: str, variable: str) -> bool | None:
+    """True for a level that says yes, False for one that says no, and None for any other, such as sex 1."""
+    if level.isdigit() and _KIND.search(fold(variable)):
+        return None
     return _ANSWERS.get(_CODE.sub("", fold(level)))
 
 
 def is_yes_or_no(results: Results) -> bool:
     """Whether the event is the yes of a yes-or-no outcome, whose name therefore names the event."""
-    return [answer(level) for level in (results.data.event, *results.data.other_levels)] == [True, False]
+    data = results.data
+    return [answer(level, data.outcome_label) for level in (data.event, *data.other_levels)] == [True, False]
 
 
 def _event(results: Results, lang: str) -> str:

@@ -82,7 +82,7 @@ def test_decimals_reach_tables_and_sentences_alike():
     document = build(titanic().results, decimals=4)
     value = titanic().coefficients.set_index("level").odds_ratio["male"]
     assert f"OR {value:.4f};" in "".join(item for block in document.opening for item in getattr(block, "items", ()))
-    assert f"{value:.4f} (" in str([row.cells[3].text for row in pieces.tables(document)["odds_ratios"].rows])
+    assert f"{value:.4f} (" in str([row.cells[4].text for row in pieces.tables(document)["odds_ratios"].rows])
 
 
 @settings(derandomize=True, deadline=None)
@@ -113,7 +113,8 @@ def test_an_empty_section_is_still_a_section():
 
 
 def test_no_warning_is_lost_with_the_section_of_checks():
-    results = replace(titanic().results, findings=titanic().results.findings[:1] * 5)
+    first = titanic().results.findings[0]
+    results = replace(titanic().results, findings=tuple(replace(first, code=code) for code in "abcde"))
     for sections, first_screen in (((), 3), (("ratios",), 5)):
         document = build(results, sections=sections)
         assert sum(getattr(block, "role", "") == "warning" for block in document.opening) == first_screen

@@ -95,17 +95,15 @@ def test_findings_claim_no_cause_and_no_absence(run):
 def test_a_number_is_told_per_its_unit():
     estimate = ratio(0.86, 0.74, 0.98, 0.025)
     assert told("labelled", "lwt", estimate) == (
-        "Each increase of 10 in weight was associated with 14% lower odds of low birth weight, "
-        "with the other variables held constant (OR 0.86; 95% CI 0.74 to 0.98; p = 0.025)."
+        "Each further 10 units of weight was associated with 14% lower odds of low birth weight, "
+        "after adjustment (OR 0.86; 95% CI 0.74 to 0.98; p = 0.025)."
     )
     assert told("labelled", "lwt", estimate, "ja").endswith("（オッズ比 0.86、95%信頼区間 0.74～0.98、p = 0.025）。")
 
 
 def test_a_level_is_told_against_its_reference():
     sentence = told("plain", "smoke", ratio(2.33, 1.06, 5.29, 0.036))
-    assert re.match(
-        "The odds of “low = 1” were 2.33 times as high for smoke = (1|yes) as for smoke = (0|no),", sentence
-    )
+    assert sentence.startswith("The odds of “low” were 2.33 times as high with “smoke” as without “smoke”,")
 
 
 def test_an_interval_that_spans_one_is_uncertain():
@@ -121,16 +119,16 @@ def test_a_finding_that_adjustment_reversed_says_so():
 
 def test_a_factor_is_told_with_its_whole_term_test():
     test = next(test for test in analysis("plain").results.terms if test.df == 2)
-    assert f"whole-term p = {test.p:.3f}" in told("plain", "race")
+    assert f"overall p = {test.p:.3f}" in told("plain", "race")
 
 
 def test_an_interaction_is_told_only_with_its_conditions():
     sentence = told("formula", "smoke")
     assert sentence.count("where ui = ") == 2
     assert "(interaction p = " in sentence
-    assert "held constant" in sentence
+    assert "after adjustment" in sentence
     alone = lr.analyze(EXAMPLES / "birthwt.csv", formula="low ~ smoke * ui", folds=0).results
-    assert "held constant" not in words(alone, section="predictors")
+    assert "after adjustment" not in words(alone, section="predictors")
 
 
 def test_curves_and_logarithms():
@@ -140,7 +138,7 @@ def test_curves_and_logarithms():
 
 def test_one_predictor_is_not_adjusted_and_any_level_is_named():
     text = words(analysis("single").results)
-    assert not re.findall("held constant|Crude|Adjusted|95%", text)
+    assert not re.findall("after adjustment|Crude|Adjusted|95%", text)
     assert "90% CI" in text
     assert "It was not validated" in text
 
@@ -245,7 +243,7 @@ def test_a_nameless_event_is_traced_to_its_column():
     frame = pd.DataFrame({"dose": [1, 2, 4, 8], "percent": [10, 30, 60, 90], "n": 20})
     results = lr.analyze(frame, outcome="percent", trials="n", folds=0).results
     text = "\n".join([*summary(results, "en"), words(results)])
-    assert "had the event. The events are those in the column “percent”." in text
+    assert "had the event. The events are those recorded as “percent”." in text
     assert "odds of the event" in text
     assert not re.findall("of “percent”|outcome the event|event is the event", text)
 
@@ -293,7 +291,7 @@ def test_odds_are_never_a_hundred_percent_lower():
 
 
 def test_the_footnote_names_a_test_that_is_not_walds(tmp_path):
-    assert "as a whole, by likelihood ratio" in markdown_of(tmp_path, EXAMPLES / "birthwt.csv", **BIRTHS, ci="wald")
+    assert "or interaction, by likelihood ratio" in markdown_of(tmp_path, EXAMPLES / "birthwt.csv", **BIRTHS, ci="wald")
 
 
 def test_a_separated_level_gets_no_wald_limits_for_its_difference(tmp_path):

@@ -75,10 +75,7 @@ def test_every_format_shows_the_same_tables_and_sentences(analysis, lang):
     tables = [block for block in document.blocks() if isinstance(block, Table)]
     expected = []
     for table in tables:
-        expected += [
-            [column.heading for column in table.columns],
-            *([cell.text for cell in row.cells] for row in table.rows),
-        ]
+        expected += [[cell.text for cell in row.cells] for row in table.rows]
     prose = [document.title, *(block.text for block in document.blocks() if hasattr(block, "text"))]
     (latex,) = (text for text in prose if text.startswith("\\begin{aligned}"))
     prose.remove(latex)
@@ -87,7 +84,13 @@ def test_every_format_shows_the_same_tables_and_sentences(analysis, lang):
     assert latex in web.text
     assert latex in plain.text
     for rows, text in ((web.rows, web.text), (plain.rows, plain.text), from_word(document)):
-        assert rows == expected
+        # Each format sets the upper line of headings in its own way.
+        assert [row for row in rows if row in expected] == expected
+        assert len(rows) - len(expected) <= sum(1 + bool(table.spanners) for table in tables)
+        headings = {column.heading for table in tables for column in table.columns}
+        assert {
+            heading for heading in headings if not any(cell.endswith(heading) for row in rows for cell in row)
+        } == set()
         assert [sentence for sentence in prose if sentence not in text] == []
         assert "\x1b" not in text
     assert not {"script", "em", "a", "del", "ol", "b"} & set(plain.tags)
@@ -150,7 +153,8 @@ def test_word_repeats_headings_describes_pictures_and_embeds_its_font():
     with zipfile.ZipFile(io.BytesIO(word.render(build(titanic().results, "ja", None)))) as file:
         body, table = (file.read(f"word/{name}.xml").decode() for name in ("document", "fontTable"))
         masked = file.read("word/fonts/font1.odttf")
-    assert body.count("<w:tblHeader/>") == body.count("<w:tbl>") > 0
+    assert all("<w:tblHeader/>" in table for table in body.split("<w:tbl>")[1:])
+    assert "<w:tbl>" in body
     assert body.count(' descr="') == body.count("<w:drawing>") > 0
     key = uuid.UUID(re.search('fontKey="(.+?)"', table)[1]).bytes[::-1] * 2
     font = TTFont(io.BytesIO(bytes(a ^ b for a, b in zip(masked[:32], key, strict=True)) + masked[32:]))
