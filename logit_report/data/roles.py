@@ -47,7 +47,7 @@ class Wishes:
             # Asking for a column's coding is asking for the column.
             kept=frozenset(
                 [*names.categorical, *names.numeric, *names.reference, *names.unit, *names.impute, *names.as_is]
-            ),
+            ).union(names.grouped_by_user),
         )
 
     @property
@@ -103,7 +103,7 @@ Decision: TypeAlias = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Roles:
     """What has been decided so far. `after` gives the next state."""
 

@@ -84,15 +84,6 @@ _DEAD = Vocabulary("dead died death deceased expired", "死亡 死")
 _ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 生 打ち切り")
 # Numbers under such a name are labels.
 CODES = Vocabulary("site centre center hospital clinic prefecture region", "施設 病院 都道府県 地域")
-# Spellings of one word, and the grades of a scale from the least.
-SPELLINGS = ("あり 有 有り", "なし 無 無し")
-SCALES = ("なし 軽症 中等症 重症 最重症", "なし 軽度 中等度 高度 重度", "低 中 高", "小 中 大", "若年 中年 高齢")
-MISSING_CODES = [
-    sign * int(code)
-    for digits in range(2, 10)
-    for code in ("9" * digits, "8" * digits, "7" * digits, *("9" * (digits - 1) + last for last in "678"))
-    for sign in (1, -1)
-]
 _CONTACTS = Vocabulary("mrn ssn phone telephone tel fax phonenumber", "電話")
 _MEASURES = Vocabulary(
     "killed dead died deaths mortality responders affected infected germinated survivors", "死亡 死虫 発芽 生存"
@@ -194,12 +185,6 @@ def names_code(name: str) -> bool:
 def legend(name: str) -> dict[str, str]:
     """What a header such as `relapse (1: yes, 2: no)` says that each number means."""
     return dict(re.findall(r"(\d+)[:=]([^\d,;/、・)\]]+)", fold(name)))
-
-
-def graded(levels: Sequence[str]) -> list[str]:
-    """The levels in the order of their scale, if they are all on one."""
-    scale = next((grades for grades in map(str.split, SCALES) if set(levels) <= set(grades)), None)
-    return sorted(levels, key=scale.index) if scale else list(levels)
 
 
 def meaning(level: str) -> str:

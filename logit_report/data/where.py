@@ -25,6 +25,7 @@ from ..spec.options import suggestion
 from .cells import marked_numbers
 from .condition import Comparison, Condition, IsMissing, Joined, Not, Operand, parse
 from .naming import Names, find_column
+from .preparation.recode import as_shown
 from .subset import Drop
 from .table import read_numbers, read_words
 from .type_inference import ReadingRule, decide, proven_marks, scan
@@ -70,7 +71,8 @@ class _Column:
 
 
 def drop_where(text: str, sheets: Parts[Sheet], source: Source, names: Names, decimal: str | None) -> Drop:
-    test = _Reader(sheets, source, names, decimal).test(parse(text))
+    condition = parse(text)
+    test = partial(_as_shown, _Reader(sheets.map(_shown), source, names, decimal).test(condition))
     failed, unknown, kept = sheets.sum(_verdicts, test).tolist()
     if not kept:
         raise DataError("where.no_rows", condition=text, rows=failed + unknown)
@@ -192,6 +194,14 @@ def _joined(join: Callable[[Floats, Floats], Floats], tests: list[_Test], sheet:
 
 def _complement(test: _Test, sheet: Sheet) -> Floats:
     return 1 - test(sheet)
+
+
+def _shown(sheet: Sheet) -> Sheet:
+    return as_shown(sheet, sheet.percentages) if sheet.percentages else sheet
+
+
+def _as_shown(test: _Test, sheet: Sheet) -> Floats:
+    return test(_shown(sheet))
 
 
 def _passes(test: _Test, sheet: Sheet) -> Mask:

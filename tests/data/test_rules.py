@@ -67,6 +67,14 @@ def test_frequencies_have_any_name_and_decide_which_level_is_rarer():
     assert (data.weights, data.event, data.trials) == ("Anzahl", "p", 98)
 
 
+def test_events_beside_a_total_are_no_frequencies():
+    assert fit(ARMS, outcome="arm").results.data.weights is None
+
+
+def test_the_event_of_a_cut_outcome_is_its_upper_group():
+    assert fit(MANY, outcome="age", cut="age=30").results.data.events == (MANY.age >= 30).sum()
+
+
 def test_margins_and_subtotals_are_left_out_whatever_their_label():
     margin = ARMS.groupby("arm", as_index=False)[["deaths", "total"]].sum().assign(centre="Nationwide")
     blocks = [

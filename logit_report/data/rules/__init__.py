@@ -37,6 +37,7 @@ RULES: tuple[Rule, ...] = (
     follow_up.follow_up_time,
     leaks.leaks,
     twins.twins,
+    groups.categories_kept,
 )
 
 

@@ -102,6 +102,8 @@ def _counted(counts: Mapping[str, float]) -> list[Message]:
 def _default_event(given: Given, summary: ColumnSummary, counts: Mapping[str, float]) -> tuple[str, str]:
     """The event of two levels, and the name of the choice that tells why."""
     name, levels = summary.name, summary.levels
+    if summary.preparation.cut:
+        return levels[-1], "event_larger"
     if len(marked_numbers(levels)) < 2 or "−" in "".join(levels):
         if affirmed := _affirmed(name, levels):
             return affirmed, "event_word"

@@ -75,6 +75,9 @@ def _are_crossed(categories: list[ColumnSummary], count: ColumnSummary, rows: in
     """Whether the rows are about as many as the combinations, and are not people, or pairs of them, with a measure."""
     if known.MEASURE.within(count.name) or known.names_identifier(count.name):
         return False
+    # Beside a total, the numbers are events out of it.
+    if any(it.whole and known.names_group_size(it.name) for it in categories):
+        return False
     varying = [it for it in categories if it.distinct > 1]
     if len(varying) < 2 or any(known.names_identifier(it.name) or known.SETS.within(it.name) for it in varying):
         return False

@@ -127,6 +127,11 @@ def _can_be_category(given: Given, roles: Roles, group: ColumnSummary, predictor
 def _as_category(roles: Roles, summary: ColumnSummary) -> Iterator[Decision]:
     if summary.numeric and summary.name in roles.predictors:
         yield TakeAsCategory(summary.name)
+
+
+def categories_kept(given: Given, roles: Roles) -> Iterator[Decision]:
+    """Tells of the groups taken as categories, once no other rule can leave them out."""
+    for summary in given.summaries(name for name in roles.predictors if name in roles.categories):
         yield choice("groups", "--numeric, --cluster", column=summary.name, count=summary.distinct)
 
 

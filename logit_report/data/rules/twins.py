@@ -10,7 +10,7 @@ import numpy as np
 from ...core.parts import Floats
 from ...i18n.messages import Message
 from ...results.findings import Finding
-from .. import vocabulary as known
+from ..preparation.missing_codes import MISSING_CODES
 from ..roles import Decision, LeaveOut, Roles
 from ..table import CleanTable, ColumnSummary, Frame
 from .given import Given
@@ -65,7 +65,7 @@ def _correlations(table: CleanTable, summaries: list[ColumnSummary], trimmed: bo
 def _products(frame: Frame, summaries: list[ColumnSummary], trimmed: bool) -> _Products:
     values = np.array([frame.numbers(it.name) for it in summaries])
     for line, it in zip(values, summaries, strict=True) if trimmed else ():
-        line[np.isin(line, [*known.MISSING_CODES, *([it.span.low, it.span.high] if it.distinct > 10 else [])])] = np.nan
+        line[np.isin(line, [*MISSING_CODES, *([it.span.low, it.span.high] if it.distinct > 10 else [])])] = np.nan
     values -= np.array([min(max(0, it.span.low), it.span.high) for it in summaries])[:, None]
     # With nothing missing, one row of ones stands for every column's.
     present = np.ones((1, values.shape[1]))
