@@ -36,7 +36,7 @@ class _Grouping:
     def of(self, observations: Observations) -> Integers:
         """Each row's group. Rows whose exposure was not recorded make one more, after the last."""
         if self.by == "outcome":
-            return (observations.row_events == 0).astype(np.intp)
+            return np.asarray(observations.row_events == 0, np.intp)
         groups = np.searchsorted(self.cuts, observations.values[self.variable], "right")
         return np.where(_recorded(observations, self.variable), groups, len(self.names))
 

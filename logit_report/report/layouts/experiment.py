@@ -1,0 +1,123 @@
+"""The reports of an experiment: of one factor alone, such as an A/B test, and of factors crossed by design."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...design.terms import variables_of
+from ...i18n import precision
+from ...results.arms import Arms
+from ...results.results import Results
+from .. import cells
+from ..blocks import Block, Bullets, Section
+from ..layout import Layout, SectionSpec
+from ..sections import (
+    appendix,
+    arms,
+    baseline,
+    calculator,
+    checks,
+    coefficients,
+    comparisons,
+    crossings,
+    flow,
+    methods,
+    opening,
+    pairs,
+    performance,
+    predictors,
+)
+from ..sentences import is_contrast_of_contrasts
+from ..tables import Column, Row
+from ..translator import Translator
+from ..vocabulary import Scale, translator_for
+
+_MOST_COMPARED_IN_WORDS = 3
+
+
+def _title(results: Results, say: Translator) -> str:
+    return say("experiment.title", names=[say.label(predictor.variable.name) for predictor in results.predictors])
+
+
+def _findings(results: Results, say: Translator) -> list[str]:
+    found = results.find(Arms)
+    told = list(_interactions(results, say))
+    for predictor in results.predictors if found else ():
+        assert found is not None
+        name, alone = predictor.variable.name, len(results.predictors) == 1
+        reference, *others = own = found.by_factor[name]
+        sentences = []
+        if len(others) > 1:
+            sentences.append(arms.extremes(say, name, own, predictor.whole.p if predictor.whole else None))
+        if len(others) == 1 or (alone and len(others) <= _MOST_COMPARED_IN_WORDS):
+            sentences += [arms.comparison(say, name, arm, reference) for arm in others]
+        told += [text if alone else say("experiment.averaged", finding=text) for text in sentences if text]
+    return told or opening.strongest(results, say)
+
+
+def _interactions(results: Results, say: Translator) -> Iterator[str]:
+    scale = Scale.of(results.fit.link, say)
+    for test in results.terms:
+        names = [say.label(name) for name in variables_of([test.term])]
+        if len(names) > 1 and test.p is not None and is_contrast_of_contrasts(results, test):
+            key = "experiment.interact" if test.p < say.alpha else "experiment.may_not_interact"
+            yield say(key, names=names, link=scale.link, p=say.p_phrase(test.p))
+
+
+def _opening(results: Results, say: Translator) -> Iterator[Block]:
+    yield from opening.sample_blocks(results, say)
+    found = results.find(Arms)
+    if found and [len(own) for own in found.by_factor.values()] == [2]:
+        yield arms.key_figures(say, *found.by_factor.values())
+    yield from opening.warning_blocks(results, say)
+    yield Bullets(tuple(_findings(results, say)))
+    yield from opening.choice_blocks(results, say)
+
+
+def _summary(results: Results, say: Translator) -> Iterator[str]:
+    yield opening.sample(results, say)
+    yield from opening.warning_lines(results, say)
+    yield from (f"- {text}" for text in _findings(results, say))
+    yield from opening.choice_lines(results, say)
+
+
+def _tests(results: Results, say: Translator) -> Section | None:
+    kind = next((term.test for term in results.terms if term.test), None)
+    if kind is None:
+        return None
+    columns = (
+        Column("term", say("coefficient.term")),
+        Column("df", say("statistic.df")),
+        Column("statistic", say(f"statistic.{kind}")),
+        Column("p", say("table.p")),
+    )
+    lines = (
+        Row(
+            (
+                say.term(it.term),
+                cells.count(it.df),
+                cells.number(it.statistic, precision.fixed(2)),
+                cells.p_value(say, it.p),
+            )
+        )
+        for it in results.terms
+    )
+    title = say("experiment.tests")
+    return Section(title, (cells.tabulate(say, "tests", title, columns, lines, [say("statistic.type_two")]),))
+
+
+_OF_THE_MODEL = (comparisons.SECTION, coefficients.SECTION, checks.SECTION, calculator.SECTION, methods.SECTION)
+
+ONE_FACTOR = Layout[Results](
+    translator=translator_for,
+    title=_title,
+    subtitle=opening.subtitle,
+    opening=_opening,
+    summary=_summary,
+    sections=(arms.SECTION, pairs.SECTION, *_OF_THE_MODEL),
+    appendix=(flow.IF_ANY_EXCLUDED, baseline.SECTION, predictors.SECTION, performance.SECTION, *appendix.SECTIONS),
+)
+CROSSED_FACTORS = replace(
+    ONE_FACTOR, sections=(crossings.SECTION, arms.SECTION, SectionSpec("tests", _tests), pairs.SECTION, *_OF_THE_MODEL)
+)
