@@ -42,17 +42,20 @@ def _title(results: Results, say: Translator) -> str:
 
 def _findings(results: Results, say: Translator) -> list[str]:
     found = results.find(Arms)
+    if found is None:
+        return opening.strongest(results, say)
     told = list(_interactions(results, say))
-    for predictor in results.predictors if found else ():
-        assert found is not None
+    for predictor in results.predictors:
         name, alone = predictor.variable.name, len(results.predictors) == 1
         reference, *others = own = found.by_factor[name]
-        sentences = []
+        sentences, whole = [], predictor.whole
         if len(others) > 1:
-            sentences.append(arms.extremes(say, name, own, predictor.whole.p if predictor.whole else None))
+            # A test with fewer degrees of freedom has left out a level that has only one outcome.
+            sentences.append(arms.extremes(say, name, own, whole.p if whole and whole.df == len(others) else None))
         if len(others) == 1 or (alone and len(others) <= _MOST_COMPARED_IN_WORDS):
             sentences += [arms.comparison(say, name, arm, reference) for arm in others]
-        told += [text if alone else say("experiment.averaged", finding=text) for text in sentences if text]
+        averaged = "" if alone else say("experiment.averaged", others=len(results.predictors) - 1)
+        told += [say.join([text, averaged]) for text in sentences if text]
     return told or opening.strongest(results, say)
 
 
@@ -61,8 +64,14 @@ def _interactions(results: Results, say: Translator) -> Iterator[str]:
     for test in results.terms:
         names = [say.label(name) for name in variables_of([test.term])]
         if len(names) > 1 and test.p is not None and is_contrast_of_contrasts(results, test):
-            key = "experiment.interact" if test.p < say.alpha else "experiment.may_not_interact"
-            yield say(key, names=names, link=scale.link, p=say.p_phrase(test.p))
+            if test.p < say.alpha:
+                yield say("experiment.interact", names=names, link=scale.link, p=say.p_phrase(test.p))
+            elif not _omits_separated(results):
+                yield say("experiment.may_not_interact", names=names, link=scale.link, p=say.p_phrase(test.p))
+
+
+def _omits_separated(results: Results) -> bool:
+    return any(alias.separated for alias in results.model.design_info.aliases)
 
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:
@@ -104,7 +113,8 @@ def _tests(results: Results, say: Translator) -> Section | None:
         for it in results.terms
     )
     title = say("experiment.tests")
-    return Section(title, (cells.tabulate(say, "tests", title, columns, lines, [say("statistic.type_two")]),))
+    notes = [say("statistic.type_two"), say("experiment.omits_separated") if _omits_separated(results) else ""]
+    return Section(title, (cells.tabulate(say, "tests", title, columns, lines, notes),))
 
 
 _OF_THE_MODEL = (comparisons.SECTION, coefficients.SECTION, checks.SECTION, calculator.SECTION, methods.SECTION)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...i18n import numbers, precision
 from ...results.arms import Arm, Arms
@@ -30,9 +31,10 @@ def section(results: Results, say: Translator) -> Section | None:
 
 def key_figures(say: Translator, arms: Sequence[Arm]) -> KeyFigures:
     """Of two arms: both rates, the difference and the lift."""
+    style = _rate_style([arm.rate.value for arm in arms if arm.rate])
     figures = [
         KeyFigure(
-            say.value(arm.level), _percents(arm.rate.value)[0], say("arms.of", events=arm.events, trials=arm.trials)
+            say.value(arm.level), style.alone(arm.rate.value)[0], say("arms.of", events=arm.events, trials=arm.trials)
         )
         for arm in arms
         if arm.rate
@@ -81,9 +83,14 @@ def extremes(say: Translator, name: str, arms: Sequence[Arm], p: float | None) -
 
 
 def _percents(*shares: float) -> list[str]:
-    """With enough decimals to tell rates apart that differ by a fraction of a point."""
-    decimals = max(1, min(3, numbers.decimals_for(100 * (max(shares) - min(shares)), 1)))
-    return [numbers.percent(share, decimals) for share in shares]
+    return _rate_style(shares).alone(*shares)
+
+
+def _rate_style(shares: Sequence[float]) -> precision.Style:
+    """With enough decimals to tell apart rates that differ by a fraction of a point."""
+    spread = round(100 * (max(shares, default=0) - min(shares, default=0)), 10)
+    decimals = max(1, min(3, numbers.decimals_for(spread, 2)))
+    return replace(precision.PERCENT, wanted=lambda _: decimals, most=decimals)
 
 
 def _signed(suffix: str, less: float) -> Format:
@@ -115,7 +122,8 @@ def _table(results: Results, say: Translator, found: Arms) -> Table:
         Column("lift", say.with_level(say("arms.lift_heading"))),
         Column("p", say("table.p")),
     )
-    lines = [line for name, arms in factors.items() for line in _lines(say, name, arms, len(factors) > 1)]
+    style = _rate_style([arm.rate.value for arms in factors.values() for arm in arms if arm.rate])
+    lines = [line for name, arms in factors.items() for line in _lines(say, name, arms, style, len(factors) > 1)]
     notes = {
         say("arms.lift_note"): True,
         say("arms.averaged_note"): len(factors) > 1,
@@ -127,7 +135,7 @@ def _table(results: Results, say: Translator, found: Arms) -> Table:
     return cells.tabulate(say, "rates", say("arms.caption"), columns, lines, (it for it, used in notes.items() if used))
 
 
-def _lines(say: Translator, name: str, arms: Sequence[Arm], headed: bool) -> Iterator[Line]:
+def _lines(say: Translator, name: str, arms: Sequence[Arm], style: precision.Style, headed: bool) -> Iterator[Line]:
     def in_points(found: Estimate | None, less: float) -> Entry:
         if found is None:
             return say("phrase.not_estimable")
@@ -136,7 +144,7 @@ def _lines(say: Translator, name: str, arms: Sequence[Arm], headed: bool) -> Ite
     if headed:
         yield Row((say.label(name), *[None] * 5), "group")
     for at, arm in enumerate(arms):
-        rate = cells.estimate(arm.rate, precision.PERCENT) if arm.rate else say("phrase.not_estimable")
+        rate = cells.estimate(arm.rate, style) if arm.rate else say("phrase.not_estimable")
         compared = (in_points(arm.difference, 0), in_points(arm.ratio, 1)) if at else (cells.reference(say, 0),) * 2
         p = cells.p_value(say, arm.difference.p if arm.difference else None)
         counts = cells.fraction(arm.events, arm.trials)
