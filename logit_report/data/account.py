@@ -111,6 +111,7 @@ def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message
         parts[name] = (
             Message("role.category", count=len(variable.levels)) if variable.levels else Message("role.amount")
         )
+    parts |= {name: Message("question.companion") for name in roles.companions if name not in roles.predictors}
     return {name: part for name, part in parts.items() if name is not None}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.errors import OptionError
 from ..core.parts import Parts
-from ..core.tally import Grid, Span, Tally
+from ..core.tally import Grid
 from ..design.terms import Term, TermComponent, Variable
 from ..i18n.messages import Message
 from ..io.sheet import Source
@@ -23,14 +23,16 @@ from .preparation.grouping import group_medians
 from .preparation.remarks import Remarks
 from .preparation.slips import settle_slips
 from .roles import Roles
+from .rows import Rows
 from .table import CleanTable, ColumnSummary
-from .variables import LEARNED, check_domains, fill_values, ordered_levels, recode, recoding, with_knots
+from .variables import blank_level, check_domains, fill_values, ordered_levels, recode, recoding, with_knots
 
 
 @dataclass(frozen=True)
 class Coded:
     terms: tuple[Term, ...]
-    variables: dict[str, Variable]  # the predictors, and then any indicators of their gaps
+    variables: dict[str, Variable]  # the predictors, the companions, and then any indicators of gaps
+    imputed: tuple[str, ...]  # whose gaps await multiple imputation, and meanwhile hold a typical value
     offset: Variable | None
     sample: Sample
     test: Sample | None
@@ -44,14 +46,12 @@ def code_variables(
     source: Source,
     roles: Roles,
     terms: list[Term],
-    training: Parts[Observations],
-    test: Parts[Observations] | None,
-    levels: Mapping[str, Tally],
-    spans: Mapping[str, Span],
+    rows: Rows,
 ) -> Coded:
-    """Levels, ranges, fill values and knots come from the training rows, of which `levels` and `spans` are."""
+    """Levels, ranges, fill values and knots come from the training rows."""
+    training, test, levels, spans = rows.training, rows.test, rows.levels, rows.spans
     remarks, count, variables = _remarks_on_used(table, names, roles), training.sum(len), {}
-    for name in roles.predictors:
+    for name in roles.variables:
         variable = described(table, name, names, source)
         if name in levels:
             summary, wanted = table.columns[name], names.reference.get(name)
@@ -62,8 +62,11 @@ def code_variables(
     recodings = {name: recoding(table.columns[name], variables[name].levels) for name in levels}
     training = training.map(recode, recodings)
     fills = fill_values(training, count, names.impute, variables, table.columns)
-    training = training.map(Observations.filled, fills).keep()
-    test = test.map(recode, recodings).map(Observations.filled, fills).keep() if test else None
+    imputed = [name for name in rows.needs.imputed if name not in names.impute]
+    typical_values = {name: "mode" if name in levels else "median" for name in imputed}
+    held = fills | fill_values(training, count, typical_values, variables, table.columns)
+    training = training.map(Observations.filled, held).keep()
+    test = test.map(recode, recodings).map(Observations.filled, held).keep() if test else None
     for parts in filter(None, (training, test)):
         check_domains(terms, parts, table.places)
 
@@ -89,12 +92,21 @@ def code_variables(
         offset = replace(described(table, roles.offset, names, source), low=span.low, high=span.high, typical=typical)
     knotted = tuple(with_knots(terms, training, count, variables))
     whole = frozenset(name for name, it in variables.items() if it.indicates or table.columns[name].whole)
-    return Coded(knotted, variables, offset, sample, replace(sample, parts=test) if test else None, whole, remarks)
+    return Coded(
+        knotted,
+        variables,
+        tuple(imputed),
+        offset,
+        sample,
+        replace(sample, parts=test) if test else None,
+        whole,
+        remarks,
+    )
 
 
 def _remarks_on_used(table: CleanTable, names: Names, roles: Roles) -> Remarks:
     """Nothing is asked or said of an unused column, unless its missing codes are why it was left out."""
-    used = [it for it in (*roles.outcome.columns, *roles.predictors, roles.weights, roles.offset) if it]
+    used = [it for it in (*roles.outcome.columns, *roles.variables, roles.weights, roles.offset) if it]
     summaries = [table.columns[name] for name in dict.fromkeys(used)]
     unnamed_counts = (roles.weights and not names.weights) or (
         roles.outcome.grouped and len(names.sizes) <= bool(names.weights)
@@ -161,13 +173,6 @@ def described(table: CleanTable, name: str, names: Names, source: Source) -> Var
         preparation=summary.preparation,
         unit=names.unit_words.get(name, ""),
     )
-
-
-def blank_level(table: CleanTable, names: Names, name: str) -> str | None:
-    """For a column of ticks and blanks, the second level that --impute gives it."""
-    summary, fill = table.columns[name], names.impute.get(name)
-    ticked = fill and summary.distinct == 1 and fill.lower() not in (*LEARNED, INDICATOR) and not summary.find(fill)
-    return fill if ticked else None
 
 
 def _offset_sum(observations: Observations) -> float:

@@ -37,7 +37,7 @@ def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
         for term in terms
     ]
     # A column in another role can still be told how to be read.
-    others = {*roles.outcome.columns, roles.weights, roles.offset, roles.cluster}
+    others = {*roles.outcome.columns, *roles.design.values()}
     readings: dict[str, Iterable[str]] = {
         "--categorical": names.categorical,
         "--numeric": names.numeric,
@@ -49,16 +49,26 @@ def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
     asked |= {option: [name for name in columns if name not in others] for option, columns in readings.items()}
     for option, columns in asked.items():
         for name in columns:
-            if name not in roles.predictors:
+            if name not in roles.variables:
                 raise OptionError("option.not_a_predictor", option=option, column=name)
     return list(dict.fromkeys(coded))
+
+
+def categories_among(table: CleanTable, names: Names, roles: Roles, terms: list[Term]) -> set[str]:
+    """The sample's variables that are categories, given the model's terms."""
+    for summary in (table.columns[name] for name in (*names.subgroups, *names.pairwise)):
+        if summary.numeric and summary.distinct > _MOST_CODES / 2 and summary.name not in names.categorical:
+            raise OptionError("question.needs_groups", column=summary.name)
+    beside = [name for name in roles.companions if name not in roles.predictors]
+    in_model = {it.variable for term in terms for it in term if it.transform == "level"}
+    return in_model | {name for name in beside if _is_category(table.columns[name], set(), names, roles)}
 
 
 def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, roles: Roles) -> bool:
     name = summary.name
     if summary.missing == summary.rows:
         raise DataError("data.all_missing", column=name)
-    amount = bool(uses - {"identity", "level"}) or name in (*names.numeric, *names.unit, names.dose)
+    amount = bool(uses - {"identity", "level"}) or name in (*names.numeric, *names.unit, names.dose, *names.markers)
     asked = "level" in uses or _is_asked_category(name, names, roles)
     if amount and asked:
         raise OptionError("option.amount_and_category", column=name)
@@ -73,13 +83,20 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
         if not summary.levels:
             raise DataError("data.too_many_levels", column=name)
         return True
-    if names.formula:
+    if names.is_in_formula(name):
         return summary.levels == ["0", "1"]
     return summary.distinct == 2 or _holds_codes(summary)
 
 
 def _is_asked_category(name: str, names: Names, roles: Roles) -> bool:
-    return name in (*names.categorical, *names.reference, *names.grouped_by_user, *roles.categories)
+    return name in (
+        *names.categorical,
+        *names.reference,
+        *names.grouped_by_user,
+        *names.subgroups,
+        *names.pairwise,
+        *roles.categories,
+    )
 
 
 def _holds_codes(summary: ColumnSummary) -> bool:
@@ -101,7 +118,7 @@ def _holds_codes(summary: ColumnSummary) -> bool:
 def coding_choices(summary: ColumnSummary, variable: Variable, names: Names, roles: Roles) -> Iterator[Choice]:
     """What was decided about a predictor that the user could have decided."""
     name = summary.name
-    free = not (names.formula or name in names.amounts or _is_asked_category(name, names, roles))
+    free = not (names.is_in_formula(name) or name in names.amounts or _is_asked_category(name, names, roles))
     if free and summary.numeric and variable.levels and summary.distinct > 2:
         yield choice("codes", "--numeric", column=name, levels=summary.levels)
     if free and summary.whole and not variable.levels and summary.distinct <= min(_FEW_VALUES, summary.rows / 2):

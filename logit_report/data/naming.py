@@ -13,8 +13,10 @@ from ..i18n.numbers import exact
 from ..i18n.strings import fold
 from ..io.sheet import Source
 from ..spec.formula import Formula
-from ..spec.options import DECLARED, ColumnSetting, Options, Settings, as_number, suggestion
+from ..spec.option_kinds import ColumnSetting, Settings, as_number
+from ..spec.options import DECLARED, MULTIPLE, Options, suggestion
 from .preparation.recode import value_key
+from .question import Question
 
 # What --impute takes besides a value.
 FILLS = ("median", "mean", "mode")
@@ -78,6 +80,14 @@ class Names:
         self.weights = self._one(options.weights, "weights")
         self.offset = self._one(options.offset, "offset")
         self.cluster = self._one(options.cluster, "cluster")
+        self.matched = self._one(options.matched, "matched")
+        self.survey_weights = self._one(options.survey_weights, "survey_weights")
+        self.strata = self._one(options.strata, "strata")
+        self.question = Question.of(options, lambda name: bool(find_column(name, columns)), self.column)
+        self.subgroups = self._many(options.subgroups, "subgroups")
+        self.pairwise = self._many(options.pairwise, "pairwise")
+        self.markers = self._many(options.cutoff, "cutoff")
+        self.auxiliary = self._many(options.auxiliary, "auxiliary")
         self.dose = self._one(options.dose, "dose")
         self.predictors = self._many(options.predictors, "predictors")
         self.exclude = self._many(options.exclude, "exclude")
@@ -86,7 +96,8 @@ class Names:
         self.as_is = self._many(options.as_is, "as_is")
         self.reference = self._pairs(options.reference, "reference")
         self.label = self._pairs(options.label, "label")
-        self.impute = self._pairs(options.impute, "impute")
+        self.impute = self._pairs(tuple(it for it in options.impute if str(it).lower() != MULTIPLE), "impute")
+        self.imputes_multiply = options.imputes_multiply
         units = {name: _unit(text) for name, text in self._pairs(options.unit, "unit").items()}
         self.unit = {name: step for name, (step, _) in units.items()}
         self.unit_words = {name: words for name, (_, words) in units.items()}
@@ -106,12 +117,29 @@ class Names:
         # The predictors that the user spelt out, which no rule may overrule.
         # No column has the empty name, so it can stand for the dot, whose columns are not yet known.
         written = self.formula.terms(lambda name: self.column(name, "formula"), lambda: [""]) if self.formula else []
+        self._in_formula = variables_of(written)
+        written = [*written, *self.question.terms]
         self.named = list(filter(None, dict.fromkeys([*self.predictors, *variables_of(written)])))
         curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
-        counts = (self.trials, self.failures, self.weights, self.offset, self.dose)
+        counts = (self.trials, self.failures, self.weights, self.offset, self.dose, self.survey_weights, *self.markers)
         grouped = self.outcome if self.trials or self.failures else None
         self.amounts = {*self.numeric, *self.unit, *self.cut, *curved, *filter(None, (*counts, grouped))}
         self._check()
+
+    @property
+    def companions(self) -> list[str]:
+        """The columns that the analysis needs beside its model, whether or not the model holds them too."""
+        return list(dict.fromkeys([*self.subgroups, *self.markers, *self.auxiliary]))
+
+    @property
+    def plain_predictors(self) -> list[str]:
+        """Those named outside a formula, which keep their usual coding."""
+        return [name for name in (*self.predictors, *self.question.bare) if not self.is_in_formula(name)]
+
+    def is_in_formula(self, name: str) -> bool:
+        """In a formula, by its name or its dot, numbers are amounts unless it says otherwise."""
+        beside = name in self.question.bare or name in self.companions
+        return self.formula is not None and (name in self._in_formula or not beside)
 
     @property
     def grouped_by_user(self) -> set[str]:
@@ -211,18 +239,26 @@ class Names:
             "weights": [self.weights],
             "offset": [self.offset],
             "cluster": [self.cluster],
+            "matched": [self.matched],
+            "survey_weights": [self.survey_weights],
+            "strata": [self.strata],
             "exclude": list(self.exclude),
             "formula" if self.formula else "predictors": list(self.named),
             "dose": [self.dose],
         }
         # Group size, the offset and the cluster may each be a predictor as well.
-        shared = {"trials", "offset", "cluster", "dose"}
+        shared = {"trials", "offset", "cluster", "dose", "strata"}
         taken: dict[str, str] = {}
         for role, names in roles.items():
             for name in filter(None, names):
                 both = {taken.setdefault(name, role), role}
                 if len(both) > 1 and not (both & shared and both & {"formula", "predictors"}):
                     raise OptionError("option.two_roles", column=name, first=flag(taken[name]), second=flag(role))
+        for role, columns in {"subgroups": self.subgroups, "cutoff": self.markers, "auxiliary": self.auxiliary}.items():
+            for name in columns:
+                other = "exposure" if name == self.question.exposure and role == "subgroups" else taken.get(name)
+                if other not in (None, "formula", "predictors", "dose", "cluster", "strata"):
+                    raise OptionError("option.two_roles", column=name, first=flag(other or ""), second=flag(role))
         for name in set(self.categorical) & set(self.numeric):
             raise OptionError("option.two_roles", column=name, first="--categorical", second="--numeric")
         for name in set(self.cut) & set(self.pool):

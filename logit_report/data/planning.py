@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..core.parts import Parts
-from ..design.terms import Term, Variable
+from ..design.terms import Term, Variable, variables_of
 from ..i18n.messages import Message
 from ..io.sheet import Sheet, Source
 from ..results.findings import choice
@@ -22,7 +22,7 @@ from .coding import model_terms
 from .missing import notable_loss
 from .naming import Names
 from .preparation.prepared import prepared_table
-from .roles import LeaveOut, Roles
+from .roles import DesignRole, LeaveOut, Roles
 from .rows import Rows, select_rows
 from .rules import Given, decide_roles
 from .subset import Drop, Subset, outside
@@ -38,24 +38,39 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     given, roles = _roles(subset, source, names, options)
     table, outcome = given.table, roles.outcome
     roles, terms, rows = _rows(given, roles)
-    coded = code_variables(table, names, source, roles, terms, rows.training, rows.test, rows.levels, rows.spans)
-    variables = coded.variables
+    coded = code_variables(table, names, source, roles, terms, rows)
+    nested = names.question.nested(coded.terms, coded.variables)
+    in_model = variables_of(coded.terms)
+    variables = {name: it for name, it in coded.variables.items() if name in in_model}
     dose = names.dose or _dose(roles, variables, terms)
-    summary = account(given, roles, rows, variables, described(table, outcome.column.name, names, source).label)
+    summary = account(given, roles, rows, coded.variables, described(table, outcome.column.name, names, source).label)
     summary = replace(summary, preparation=(*summary.preparation, *coded.remarks.methods))
     spec = AnalysisSpec(
         options=options,
         outcome=outcome.column.name,
         grouped=outcome.grouped,
-        terms=coded.terms,
+        terms=nested[-1] if nested else coded.terms,
         variables=variables,
         units=names.unit,
         whole=coded.whole,
-        learned_fills={name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED},
+        learned_fills={
+            name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED and name in in_model
+        },
         weights=roles.weights,
         offset=coded.offset,
         cluster=roles.cluster,
         dose=dose,
+        exposure=names.question.exposure,
+        nested=nested,
+        subgroups=tuple(names.subgroups),
+        pairwise=tuple(names.pairwise),
+        markers=tuple(names.markers),
+        auxiliary=tuple(names.auxiliary),
+        companions={name: it for name, it in coded.variables.items() if name not in in_model},
+        imputed=coded.imputed,
+        matched=roles.design.get(DesignRole.MATCHED),
+        survey_weights=roles.survey_weights,
+        strata=roles.design.get(DesignRole.STRATA),
         case_control=roles.case_control,
     )
     findings = (

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import TypeAlias
 
 from ..core.errors import OptionError
-from ..design.terms import Term, variables_of
+from ..design.terms import Term, TermComponent, variables_of
 from ..i18n.messages import Message
 from ..results.findings import Choice, Finding
 from .naming import Names
@@ -22,6 +22,9 @@ class DesignRole(Enum):
     WEIGHTS = "weights"
     OFFSET = "offset"
     CLUSTER = "cluster"
+    MATCHED = "matched"
+    SURVEY_WEIGHTS = "survey_weights"
+    STRATA = "strata"
 
     @property
     def label(self) -> Message:
@@ -34,16 +37,25 @@ class Wishes:
 
     design: Mapping[DesignRole, str]
     predictors: tuple[str, ...]  # in the model, whatever the rules say
+    companions: tuple[str, ...]  # in the sample, whether or not they are in the model
     aside: tuple[str, ...]  # in no other role
     kept: frozenset[str]  # as they stand: in the model if the predictors are not named, and in no design role
 
     @classmethod
     def of(cls, names: Names) -> Wishes:
-        design = {DesignRole.WEIGHTS: names.weights, DesignRole.OFFSET: names.offset, DesignRole.CLUSTER: names.cluster}
+        design = {
+            DesignRole.WEIGHTS: names.weights,
+            DesignRole.OFFSET: names.offset,
+            DesignRole.CLUSTER: names.cluster,
+            DesignRole.MATCHED: names.matched,
+            DesignRole.SURVEY_WEIGHTS: names.survey_weights,
+            DesignRole.STRATA: names.strata,
+        }
         return cls(
             design={role: column for role, column in design.items() if column},
             predictors=(*names.named, *filter(None, [names.dose])),
-            aside=tuple(names.exclude),
+            companions=tuple(names.companions),
+            aside=(*names.exclude, *(it for it in names.auxiliary if it not in names.named)),
             # Asking for a column's coding is asking for the column.
             kept=frozenset(
                 [*names.categorical, *names.numeric, *names.reference, *names.unit, *names.impute, *names.as_is]
@@ -53,7 +65,7 @@ class Wishes:
     @property
     def taken(self) -> set[str]:
         """The columns that cannot be the outcome."""
-        return {*self.design.values(), *self.predictors, *self.aside}
+        return {*self.design.values(), *self.predictors, *self.companions, *self.aside}
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,7 @@ class Roles:
     free: tuple[str, ...]  # the columns that a rule may still give a role, or leave out
     named: frozenset[str]  # those that the user asked for
     terms: tuple[Term, ...] | None  # a formula's, with its dot standing for every column that could be chosen
+    companions: tuple[str, ...] = ()  # needed beside the model, which may hold them too
     left_out: Mapping[str, Message] = field(default_factory=dict)
     categories: frozenset[str] = frozenset()  # numbers that are labels
     withheld: frozenset[str] = frozenset()
@@ -132,6 +145,20 @@ class Roles:
     @property
     def cluster(self) -> str | None:
         return self.design.get(DesignRole.CLUSTER)
+
+    @property
+    def strata(self) -> str | None:
+        """The column of a survey's strata, or of matched sets."""
+        return self.design.get(DesignRole.STRATA) or self.design.get(DesignRole.MATCHED)
+
+    @property
+    def survey_weights(self) -> str | None:
+        return self.design.get(DesignRole.SURVEY_WEIGHTS)
+
+    @property
+    def variables(self) -> list[str]:
+        """The columns whose values the sample holds."""
+        return list(dict.fromkeys([*self.predictors, *self.companions]))
 
     @property
     def counted(self) -> bool:
@@ -187,18 +214,26 @@ class Roles:
 
 
 def as_wished(table: CleanTable, names: Names, outcome: Outcome) -> Roles:
-    """The roles before any rule. Unless the predictors are named, every column without another role is one."""
+    """The roles before any rule. Unless predictors or an exposure are named, every free column is a predictor."""
     wishes = Wishes.of(names)
     taken = {*outcome.columns, *wishes.design.values(), *wishes.aside}
     available = [name for name in table.columns if name not in taken]
-    terms = None
+    question, terms = names.question, None
     if names.formula:
         terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: available)
         predictors = variables_of(terms)
+    elif names.predictors or question.exposure:
+        predictors = names.predictors
     else:
-        predictors = names.predictors or [it for it in table.columns if it not in taken or it in wishes.predictors]
-    if names.dose and names.dose not in predictors:
-        raise OptionError("option.not_a_predictor", option="--dose", column=names.dose)
-    named = wishes.kept.union(wishes.predictors)
+        predictors = [it for it in table.columns if it not in taken or it in wishes.predictors]
+    if question.terms:
+        terms = question.all_terms([(TermComponent(name),) for name in predictors] if terms is None else terms)
+        predictors = variables_of(terms)
+    for name in (it for it in (names.dose, *names.pairwise) if it and it not in predictors):
+        raise OptionError(
+            "option.not_a_predictor", option="--dose" if name == names.dose else "--pairwise", column=name
+        )
+    named = wishes.kept.union(wishes.predictors, wishes.companions, names.pairwise)
     free = tuple(name for name in available if name not in named)
-    return Roles(outcome, wishes.design, tuple(predictors), free, named, None if terms is None else tuple(terms))
+    written = None if terms is None else tuple(terms)
+    return Roles(outcome, wishes.design, tuple(predictors), free, named, written, wishes.companions)

@@ -16,12 +16,12 @@ from ..sample.observations import Observations, Totals
 from ..sample.sample import tallies_of
 from ..spec.options import Options
 from .cells import marked_numbers
-from .coded import blank_level
+from .coding import categories_among
 from .naming import Names
 from .roles import Roles
 from .selection import Losses, Needs, complete_cases, needs_of, split
 from .table import CleanTable
-from .variables import spans_of
+from .variables import blank_level, spans_of
 
 _LARGEST = 1e100
 
@@ -40,13 +40,15 @@ class Rows:
 
 
 def select_rows(table: CleanTable, names: Names, roles: Roles, terms: list[Term], options: Options) -> Rows:
-    categories = {component.variable for term in terms for component in term if component.transform == "level"}
-    needs = needs_of(table, roles, categories, names.impute)
+    categories = categories_among(table, names, roles, terms)
+    # Multiple imputation keeps every row that has its outcome and its place in the design.
+    gapped = [name for name in roles.variables if names.imputes_multiply and table.columns[name].missing]
+    needs = needs_of(table, roles, categories, list(dict.fromkeys([*names.impute, *gapped])))
     training, losses = complete_cases(table, needs)
-    test, gaps = None, training.sum(_gaps) if names.impute else Counter[str]()
+    test, gaps = None, training.sum(_gaps) if needs.imputed else Counter[str]()
     if options.test_size:
         training, test = split(training, options.test_size, options.seed)
-    amounts = [name for name in roles.predictors if name not in categories]
+    amounts = [name for name in roles.variables if name not in categories]
     totals, spans, levels = training.sum(_overview, amounts, categories)
     if not totals.rarer:
         raise _no_contrast(roles, losses, totals)
@@ -54,12 +56,12 @@ def select_rows(table: CleanTable, names: Names, roles: Roles, terms: list[Term]
         if (largest := max(-span.low, span.high)) > _LARGEST:
             raise DataError("data.huge", column=name, value=f"{largest:g}")
     # A column of ones and blanks varies once the blanks are filled with 0.
-    for name in spans.keys() & +gaps:
+    for name in spans.keys() & +gaps & names.impute.keys():
         spans[name] += Span.of(np.array(marked_numbers([names.impute[name]]), float))
     constant = [name for name, span in spans.items() if not span.low < span.high]
     constant += [
         name
-        for name in roles.predictors
+        for name in roles.variables
         if name in levels and len(levels[name].values) < 2 and not (gaps[name] and blank_level(table, names, name))
     ]
     for name in constant:

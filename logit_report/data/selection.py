@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import limits
-from ..core.errors import OptionError
-from ..core.parts import Floats, Mask, Parts
+from ..core.errors import DataError, OptionError
+from ..core.parts import Floats, Integers, Mask, Parts
+from ..core.places import Places
 from ..design.terms import is_missing
 from ..sample.observations import Observations, Totals, clusters_in
 from .identifiers import distinct_hashes, row_hashes
@@ -46,6 +47,24 @@ class Losses(NamedTuple):
         return dict(sorted(self.by_column.items(), key=lambda item: (-item[1], item[0])))
 
 
+class Grouping(NamedTuple):
+    """A column whose values group the rows, numbered alike in every part."""
+
+    summary: ColumnSummary
+    hashes: Floats
+
+    @classmethod
+    def of(cls, table: CleanTable, name: str) -> Grouping:
+        if not (hashes := distinct_hashes(table, name)).complete:
+            raise OptionError("limit.clusters", column=name, limit=limits.CLUSTER_DISTINCT_VALUES)
+        return cls(table.columns[name], hashes.values)
+
+    def numbers(self, frame: Frame) -> tuple[Integers, Mask]:
+        """Each row's group, and where it has none."""
+        hashes = row_hashes(frame, self.summary)
+        return np.searchsorted(self.hashes, hashes), np.isnan(hashes)
+
+
 @dataclass(frozen=True)
 class Needs:
     """The columns in which a row must have a value, unless they are imputed."""
@@ -56,23 +75,24 @@ class Needs:
     imputed: Collection[str]
     weights: str | None
     offset: str | None
-    cluster: ColumnSummary | None
-    cluster_hashes: Floats | None
+    survey_weights: str | None
+    cluster: Grouping | None
+    strata: Grouping | None
 
 
 def needs_of(table: CleanTable, roles: Roles, categories: Collection[str], imputed: Collection[str]) -> Needs:
-    hashes = distinct_hashes(table, roles.cluster) if roles.cluster else None
-    if hashes and not hashes.complete:
-        raise OptionError("limit.clusters", column=roles.cluster, limit=limits.CLUSTER_DISTINCT_VALUES)
+    cluster, strata = (Grouping.of(table, name) if name else None for name in (roles.cluster, roles.strata))
+    variables = [table.columns[name] for name in roles.variables]
     return Needs(
         roles.outcome,
-        [table.columns[name] for name in roles.predictors],
+        variables,
         categories,
         imputed,
         roles.weights,
         roles.offset,
-        table.columns[roles.cluster] if roles.cluster else None,
-        hashes.values if hashes else None,
+        roles.survey_weights,
+        cluster,
+        strata,
     )
 
 
@@ -108,17 +128,31 @@ def screened(frame: Frame, needs: Needs) -> Screened:
     gaps = {it.name: is_missing(values[it.name]) for it in needs.predictors if it.missing or it.name in needs.imputed}
     filled = {name: gaps.pop(name) for name in needs.imputed}
     gaps |= {name: np.isnan(frame.numbers(name) if outcome.grouped else events) for name in outcome.columns}
-    gaps |= {name: np.isnan(frame.numbers(name)) for name in (needs.weights, needs.offset) if name}
-    freq_weights = cluster = None
+    gaps |= {it: np.isnan(frame.numbers(it)) for it in (needs.weights, needs.offset, needs.survey_weights) if it}
+    freq_weights = sampling_weights = cluster = stratum = None
     if needs.weights:
         freq_weights = whole_counts(frame, needs.weights, outcome.places, "data.fractional_weights")
-    if needs.cluster and needs.cluster_hashes is not None:
-        hashes = row_hashes(frame, needs.cluster)
-        gaps[needs.cluster.name], cluster = np.isnan(hashes), np.searchsorted(needs.cluster_hashes, hashes)
+    if needs.survey_weights:
+        sampling_weights = _sampling_weights(frame, needs.survey_weights, outcome.places)
+    if needs.cluster:
+        cluster, gaps[needs.cluster.summary.name] = needs.cluster.numbers(frame)
+    if needs.strata:
+        stratum, gaps[needs.strata.summary.name] = needs.strata.numbers(frame)
     offset = frame.numbers(needs.offset) if needs.offset else None
-    rows = Observations(values, events, trials, frame.lines, freq_weights, offset=offset, cluster=cluster, gaps=filled)
-    individuals = rows.repeated(trials)
+    rows = Observations(
+        values, events, trials, frame.lines, freq_weights, sampling_weights, offset, cluster, stratum, filled
+    )
+    # A row with a sampling weight of 0 is outside the population.
+    individuals = rows.repeated(trials) if sampling_weights is None else trials * (sampling_weights != 0)
     return Screened(rows, gaps, individuals, np.logical_or.reduce(list(gaps.values())) & (individuals != 0))
+
+
+def _sampling_weights(frame: Frame, name: str, places: Places) -> Floats:
+    weights = frame.numbers(name)
+    if (negative := weights < 0).any():
+        row = int(negative.argmax())
+        raise DataError("question.negative_weight", column=name, value=weights[row], place=places.of(frame.lines[row]))
+    return weights
 
 
 def _select(frame: Frame, needs: Needs) -> tuple[Observations, Losses]:

@@ -301,7 +301,7 @@ def _as_asked(name: str, rule: ReadingRule, evidence: Evidence, source: Source, 
     as_text = (
         name in source.orders
         # An identifier is a label, and a long one would lose digits as a number.
-        or (name == names.cluster and name not in names.named and rule.kind != "date")
+        or (name in (names.cluster, names.matched, names.strata) and name not in names.named and rule.kind != "date")
         or (category and rule.kind != "number")
         or (evidence.words and evidence.words <= new_words and len(evidence.numbers) < 10)
         # As a number, the postal code 02134 would lose its zero.

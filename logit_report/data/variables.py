@@ -17,9 +17,9 @@ from ..sample.statistics import StatisticRequest, exact_statistics
 from ..spec.options import suggestion
 from . import vocabulary as known
 from .cells import marked_numbers
-from .naming import FILLS, INDICATOR
+from .naming import FILLS, INDICATOR, Names
 from .preparation.words import is_remainder
-from .table import ColumnSummary
+from .table import CleanTable, ColumnSummary
 
 LEARNED = FILLS
 # A level is rare with under this share or count of the individuals, and under a quarter of an even share.
@@ -146,3 +146,10 @@ def _undefined(observations: Observations, components: list[TermComponent]) -> d
         if (wrong := ~np.isfinite(BasisFunction(component).value(values))).any():
             found[component] = Earliest(int(observations.lines[wrong.argmax()]), float(values[wrong.argmax()]))
     return found
+
+
+def blank_level(table: CleanTable, names: Names, name: str) -> str | None:
+    """For a column of ticks and blanks, the second level that --impute gives it."""
+    summary, fill = table.columns[name], names.impute.get(name)
+    ticked = fill and summary.distinct == 1 and fill.lower() not in (*LEARNED, INDICATOR) and not summary.find(fill)
+    return fill if ticked else None

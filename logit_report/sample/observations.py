@@ -29,6 +29,7 @@ class Observations:
     sampling_weights: Floats | None = None
     offset: Floats | None = None
     cluster: Integers | None = None
+    stratum: Integers | None = None  # of a survey; or the matched set
     gaps: dict[str, Mask] = field(default_factory=dict)  # where a value was filled in
     # The events and trials that each resample (a fold's training rows, a bootstrap sample) holds: (resamples, rows).
     resampled_events: NDArray[Any] = field(default_factory=lambda: np.empty((0, 0)))

@@ -33,6 +33,7 @@ class AnalysisSpec:
     markers: tuple[str, ...] = ()  # amounts whose cut-off is wanted
     auxiliary: tuple[str, ...] = ()  # that serve only to impute others
     companions: Mapping[str, Variable] = field(default_factory=dict)  # in the sample, and in no term
+    imputed: tuple[str, ...] = ()  # whose gaps await multiple imputation, and meanwhile hold a typical value
     matched: str | None = None  # its sets are the sample's strata
     survey_weights: str | None = None
     strata: str | None = None

@@ -30,9 +30,8 @@ from .option_kinds import (
     WholeWithDefault,
     items,
 )
-from .option_kinds import ColumnSetting as ColumnSetting
-from .option_kinds import Settings as Settings
-from .option_kinds import as_number as as_number
+
+MULTIPLE = "multiple"  # what --impute takes besides columns
 
 
 def _option(
@@ -149,6 +148,10 @@ class Options:
         return options
 
     @property
+    def imputes_multiply(self) -> bool:
+        return MULTIPLE in (str(it).lower() for it in self.impute)
+
+    @property
     def ridge_penalty(self) -> float:
         return self.penalty or 1.0
 
@@ -175,7 +178,7 @@ _EXCLUSIVE = (
     ("matched", "survey_weights"),
     ("weights", "survey_weights"),
 )
-PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "lang")
+PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "as_of", "lang")
 
 
 def suggestion(word: str, known: Iterable[str]) -> Message | str:
@@ -229,6 +232,9 @@ def _check_combinations(options: Options) -> None:
     for first, second in _EXCLUSIVE:
         if first in given and second in given:
             raise OptionError("option.conflict", first=flag(first), second=flag(second))
+    for name in ("imputations", "auxiliary"):
+        if name in given and not options.imputes_multiply:
+            raise OptionError("range.needs", option=flag(name), needed="--impute multiple")
     for name, method in (("penalty", "ridge"), ("learning_rate", "gradient")):
         if name in given and options.method != method:
             raise OptionError("option.needs_method", option=flag(name), method=method)

@@ -51,14 +51,15 @@ def _scores(block: DesignBlock, link: Link, betas: Floats, threshold: float, gri
     return tuple(Scores.of(it.eta, it.events, it.trials, link, threshold, grid) for it in predicted(block, betas))
 
 
-def validate(plan: Plan, fit: Fit, scores: Scores) -> Validation:
-    """For a fit that gives probabilities, whose `apparent_scores` these are."""
+def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool) -> Validation:
+    """Of a fit whose `apparent_scores` these are. It cross-validates if asked, or `unasked`."""
     design, beta = fit.design, fit.prediction_params
     assert beta is not None
     apparent = _performance(fit, fit.sample, Predictions(design.blocks, design.link, beta), [scores])
     assert apparent is not None
     notes: list[Message] = []
-    test, crossed, how = _on_test_rows(plan, fit, beta, notes), None, _plan(fit, notes)
+    test, crossed = _on_test_rows(plan, fit, beta, notes), None
+    how = _plan(fit, notes) if unasked or fit.spec.options.folds else None
     if how:
         assert isinstance(fit, BinomialFit)
         predictions, rescued = _fit_folds(fit, how)

@@ -40,7 +40,7 @@ def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], 
             raise
         fit = with_wald_intervals(fit)
         described = describe(fit)
-    results = _common_results(plan, fit, described, dose, command, progress)
+    results = _common_results(plan, fit, described, dose, workflow, command, progress)
     for further in (*COMMON_ANALYSES, *workflow.analyses):
         if supplement := further(Context(plan, fit, results, progress)):
             results = results.with_supplement(supplement)
@@ -48,14 +48,20 @@ def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], 
 
 
 def _common_results(
-    plan: Plan, fit: Fit, described: Described, dose: DoseResponse | None, command: tuple[str, ...], progress: Progress
+    plan: Plan,
+    fit: Fit,
+    described: Described,
+    dose: DoseResponse | None,
+    workflow: Workflow,
+    command: tuple[str, ...],
+    progress: Progress,
 ) -> Results:
     options, design = fit.spec.options, fit.design
     progress("validating")
     scores, validation, versions = None, None, _versions()
     if fit.prediction_params is not None:
         scores = apparent_scores(design, fit.prediction_params, options.threshold)
-        validation = validate(plan, fit, scores)
+        validation = validate(plan, fit, scores, workflow.cross_validates)
 
     progress("checking")
     tally = scores and scores.tally
@@ -101,7 +107,8 @@ def _dose_response(fit: Fit) -> DoseResponse | None:
 def saved_model(fit: Fit) -> SavedModel:
     population = population_fit(fit)
     kept = population or fit
-    covariance = None if kept.vcov is None else tuple(map(tuple, kept.vcov.tolist()))
+    # What a single cluster decides has no measured variance, and the file cannot say which predictions rest on it.
+    covariance = None if kept.vcov is None or kept.unmeasured is not None else tuple(map(tuple, kept.vcov.tolist()))
     model = SavedModel(
         fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset
     )

@@ -33,3 +33,4 @@ class Workflow:
     applies: Callable[[Plan], bool]
     layout: Layout[Results]
     analyses: tuple[FurtherAnalysis, ...] = ()
+    cross_validates: bool = True  # unasked; --folds always asks

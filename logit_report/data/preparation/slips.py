@@ -11,7 +11,7 @@ from ...core.errors import QuestionError
 from ...i18n.messages import Message
 from ...i18n.strings import fold, squeeze
 from ...results.findings import Finding
-from ...spec.options import ColumnSetting
+from ...spec.option_kinds import ColumnSetting
 from ..table import ColumnSummary
 from .words import YES_AND_NO, graded
 

@@ -58,7 +58,7 @@ def frequency_table(given: Given, roles: Roles) -> Iterator[Decision]:
 
 def numeric_design(given: Given, roles: Roles) -> tuple[Decision, ...]:
     """Refuses weights or an offset that are not numbers, before any rule counts with them."""
-    for summary in given.summaries(filter(None, (roles.weights, roles.offset))):
+    for summary in given.summaries(filter(None, (roles.weights, roles.offset, roles.survey_weights))):
         require_numbers(summary)
     return ()
 

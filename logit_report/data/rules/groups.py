@@ -46,11 +46,10 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
             yield LeaveOut(name, reason)
     yield from _clustered(given, roles, clusters)
     # A group that the user names as a predictor is a category, however many they are.
-    if not given.names.formula:
-        for summary in given.summaries(name for name in given.names.predictors if name not in given.names.amounts):
-            meant = summary.name in (*given.names.as_is, *given.names.categorical)
-            if not meant and summary.levels and _is_named_group(summary) and not _could_be_amount(summary):
-                yield from _as_category(roles, summary)
+    for summary in given.summaries(name for name in given.names.plain_predictors if name not in given.names.amounts):
+        meant = summary.name in (*given.names.as_is, *given.names.categorical)
+        if not meant and summary.levels and _is_named_group(summary) and not _could_be_amount(summary):
+            yield from _as_category(roles, summary)
 
 
 def _is_identifier(summary: ColumnSummary) -> bool:
