@@ -63,14 +63,22 @@
     // Narrowing full-width digits would also turn 10² into 102.
     if (/[²³¹⁰-₉]/.test(control.value)) return { note: input.unreadable };
     const narrow = (text) => text.normalize("NFKC").trim().replace(/^−/, "-");
-    const text = narrow(control.value);
-    if (!text) return { note: input.empty };
+    const same = (mark, text) => narrow(mark) === text || (mark && text && Number(mark) === Number(text.replace(",", ".")));
+    const recoded = (text, recoding) => recoding.find(([old]) => old.some((one) => same(one, text)))?.[1] ?? text;
+    const text = narrow(input.recodings.reduce(recoded, narrow(control.value)));
+    const missing = (note) => (input.fill === null ? { note } : { value: input.fill, isMissing: true });
+    if (!text) return missing(input.empty);
     const mayBeThousands = /^[-+]?[1-9]\d{0,2}([.,])\d{3}$/.exec(text);
     if (mayBeThousands && (mayBeThousands[1] === "," || input.decimal === ",")) return { note: input.ambiguous };
     if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?$/.test(text)) return { note: input.unreadable };
-    const value = Number(text.replace(",", "."));
-    const isMarked = input.missing.map(narrow).some((mark) => mark === text || (mark && Number(mark) === value));
-    return isMarked ? { note: input.marked } : { value };
+    return input.missing.some((mark) => same(mark, text)) ? missing(input.marked) : { value: Number(text.replace(",", ".")) };
+  }
+
+  // An indicator has no field: it is 1 where the variable that it indicates is missing.
+  function readAll() {
+    const fields = controls.values();
+    const typed = model.inputs.map((input) => ("indicates" in input ? null : read(fields.next().value, input)));
+    return typed.map((reading, i) => reading ?? { value: typed[model.inputs[i].indicates].isMissing ? 1 : 0 });
   }
 
   function predict(readings) {
@@ -85,11 +93,13 @@
 
     const row = model.columns.map((column, i) => (product(column) - model.centres[i]) / model.scales[i]);
     const holds = (alias) => Math.abs(product(alias.column) / alias.scale - dot(alias.weights, row)) <= ALIAS_TOLERANCE;
-    const unseen = model.aliases.find((alias) => !holds(alias));
+    const unmet = model.aliases.filter((alias) => !holds(alias));
+    const unseen = unmet.find((alias) => alias.separated) ?? unmet[0];
     if (unseen) {
       const tied = [unseen.column, ...model.columns.filter((_, i) => Math.abs(unseen.weights[i]) > ALIAS_TOLERANCE)];
       const names = new Set(tied.flat().map((piece) => model.inputs[piece.input].label));
-      return { note: model.words.unseen.replace("{names}", () => [...names].join(model.words.comma)) };
+      const sentence = unseen.separated ? model.words.separated : model.words.unseen;
+      return { note: sentence.replace("{names}", () => [...names].join(model.words.comma)) };
     }
 
     const eta = dot(row, model.beta) + (model.offset === null ? 0 : values[model.offset]);
@@ -97,8 +107,10 @@
     if (!Number.isFinite(eta + margin)) return { note: model.words.tooLarge };
 
     const outside = model.inputs.filter((input, i) => values[i] < input.low || values[i] > input.high);
+    const filled = model.inputs.filter((_, i) => readings[i].isMissing);
+    const notes = [...filled.map((input) => input.filled), ...outside.map((input) => input.outside)];
     const limits = covariance && { low: probability(eta - margin), high: probability(eta + margin) };
-    return { probability: probability(eta), ...limits, note: outside.map((input) => input.outside).join(" ") };
+    return { probability: probability(eta), ...limits, note: notes.join(" ") };
   }
 
   // A model's probability is never exactly 0% or 100%, so it is never shown as either.
@@ -109,7 +121,7 @@
   }
 
   function update() {
-    const answer = predict(controls.map((control, i) => read(control, model.inputs[i])));
+    const answer = predict(readAll());
     // A closed list shows only the start of a long level, so that is repeated under it.
     for (const list of form.querySelectorAll("select")) {
       const level = list.selectedOptions[0].text;

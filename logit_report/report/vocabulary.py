@@ -27,13 +27,15 @@ _CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
 
 
 def translator_for(results: Results, presentation: Presentation) -> Translator:
+    variables = results.model.design_info.variables
     return Translator(
         presentation.lang,
         event=_event(results, presentation.lang),
-        labels={name: variable.label for name, variable in results.model.design_info.variables.items()},
+        labels={name: variable.label for name, variable in variables.items()},
         level=results.fit.level,
         has_intervals=results.fit.ci != "none",
         decimals=presentation.decimals,
+        units={name: visible(variable.unit) for name, variable in variables.items()},
     )
 
 

@@ -90,3 +90,10 @@ def test_the_pages_of_a_long_forest_share_one_axis_and_lose_no_row():
     assert len({(page.frames[0].left, page.frames[0].right) for page in pages}) == 1
     labels = [shape.text for page in pages for shape in page.shapes if isinstance(shape, Label)]
     assert [text for text in labels if text.startswith("row")] == [strip.label for strip in strips]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_no_pdf_holds_a_type_3_font(lang):
+    files = figures.render(build(titanic().results, lang, sections=("ratios", "coefficients")), "pdf")
+    assert len(files) == 2
+    assert not any(b"/Type3" in data for data in files.values())

@@ -128,7 +128,7 @@ def test_an_interaction_is_told_only_with_its_conditions():
     assert "(interaction p = " in sentence
     assert "after adjustment" in sentence
     alone = lr.analyze(EXAMPLES / "birthwt.csv", formula="low ~ smoke * ui", folds=0).results
-    assert "after adjustment" not in words(alone, section="predictors")
+    assert not re.findall("where [^.]*after adjustment", words(alone, section="predictors"))
 
 
 def test_curves_and_logarithms():

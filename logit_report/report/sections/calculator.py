@@ -21,7 +21,7 @@ from .opening import rate_caveat
 def section(results: Results, say: Translator) -> Section | None:
     if not has_probabilities(results):
         return None
-    fields = tuple(_field(results, say, variable) for variable in results.model.inputs)
+    fields = tuple(_field(results, say, variable) for variable in results.model.inputs if not variable.indicates)
     calculator = Calculator(fields, say("each.probability_of"), say("calculator.needs_scripts"), _model(results, say))
     blocks = (Paragraph(say("calculator.intro")), calculator, rate_caveat(results, say))
     return Section(say("calculator.title"), blocks)
@@ -30,19 +30,19 @@ def section(results: Results, say: Translator) -> Section | None:
 def _field(results: Results, say: Translator, variable: Variable) -> Field:
     label = visible(variable.label)
     if variable.low is None or variable.high is None or variable.levels:
-        rates = next(one.observed for one in results.predictors if one.variable.name == variable.name)
-        commonest = str(max(rates, key=lambda rate: rate.trials).at)
+        rates = [rate for one in results.predictors if one.variable.name == variable.name for rate in one.observed]
+        commonest = str(max(rates, key=lambda rate: rate.trials).at) if rates else variable.levels[0]
         return Field(label, tuple(map(visible, variable.levels)), str(variable.levels.index(commonest)), "")
     typical = variable.low if variable.typical is None else variable.typical
     rounded = float(f"{typical:.4g}")
     start = rounded if variable.low <= rounded <= variable.high else typical
     low, high = numbers.outward(variable.low, variable.high)
-    return Field(
-        label,
-        (),
-        _typed(start, variable),
-        say("calculator.range", low=_typed(low, variable), high=_typed(high, variable)),
-    )
+    if dated := variable.preparation.days_before:
+        label = say("calculator.days_before", name=variable.label, date=dated.date)
+    elif variable.unit:
+        label = say("phrase.interval", value=label, limits=variable.unit)
+    hint = say("calculator.range", low=_typed(low, variable), high=_typed(high, variable))
+    return Field(label, (), _typed(start, variable), hint)
 
 
 def _typed(value: float, variable: Variable) -> str:
@@ -70,7 +70,10 @@ def _model(results: Results, say: Translator) -> dict[str, Any]:
 
     return {
         "link": model.link,
-        "inputs": [_input(say, variable) for variable in inputs],
+        "inputs": [
+            {"label": visible(one.label), "indicates": positions[one.indicates]} if one.indicates else _input(say, one)
+            for one in inputs
+        ],
         "offset": model.offset and positions[model.offset.name],
         "columns": [functions(column) for column in model.design_info.columns],
         "centres": model.design_info.centres,
@@ -79,12 +82,18 @@ def _model(results: Results, say: Translator) -> dict[str, Any]:
         "covariance": model.covariance and _packed(model.covariance),
         "critical": model.critical,
         "aliases": [
-            {"column": functions(alias.column), "scale": alias.scale, "weights": alias.weights}
+            {
+                "column": functions(alias.column),
+                "scale": alias.scale,
+                "weights": alias.weights,
+                "separated": alias.separated,
+            }
             for alias in model.design_info.binding_aliases
         ],
         "words": {
             "interval": say("phrase.limits", limits=say("phrase.range", low="{low}", high="{high}")),
             "unseen": say("calculator.unseen", names="{names}"),
+            "separated": say("calculator.separated", names="{names}"),
             "comma": say("list.comma"),
             "tooLarge": say("calculator.too_large"),
         },
@@ -106,6 +115,9 @@ def _input(say: Translator, variable: Variable) -> dict[str, Any]:
         "high": high,
         "decimal": variable.decimal,
         "missing": variable.missing_marks,
+        "recodings": [[(one.old, one.new) for one in recoding] for recoding in variable.preparation.recodings],
+        "fill": variable.fill,
+        "filled": say("calculator.filled", name=variable.label, value=numbers.amount(variable.fill or 0, 6)),
         **notes,
     }
 

@@ -19,10 +19,10 @@ from ..tables import Column, Row, Table
 from ..translator import Translator, span_of
 from ..vocabulary import has_probabilities, is_adjusted, sample_shows_risk
 from . import curves
-from .comparisons import MOST_LEVELS
 from .opening import by_strength, rate_caveat
 
 _MOST_PLOTS = 24
+_MOST_LEVELS_DRAWN = 30
 _CAVEATS = ("leak", "nonlinearity", "collinearity")  # findings that a reader of one panel must not miss
 
 
@@ -51,6 +51,8 @@ def section(results: Results, say: Translator) -> Section:
 def _panel(results: Results, say: Translator, predictor: Predictor, chart: Chart | None) -> Panel:
     raised = {finding.code for finding in results.findings if predictor.variable.name in finding.columns}
     caveats = [say(f"each.{code}") for code in _CAVEATS if code in raised]
+    if isinstance(chart, StripPlot) and len(chart.strips) < len(predictor.adjusted):
+        caveats.append(say("each.extremes", half=len(chart.strips) // 2, count=len(predictor.adjusted)))
     text = say.join(
         [sentences.headline(results, say, predictor), sentences.probabilities(results, say, predictor), *caveats]
     )
@@ -65,12 +67,18 @@ def _chart(results: Results, say: Translator, predictor: Predictor) -> Chart | N
         drawn = [curves.series(predictor.curve, predictor.observed)]
         logged = any(test.term[0].transform in LOG_BASES for test in predictor.tests)
         values = curves.xs(drawn)
+        if unit := predictor.variable.unit:
+            name = say("phrase.interval", value=name, limits=unit)
         x = log_axis(say("table.log_scale", measure=name), values) if logged else linear_axis(name, values)
         return Plot(alt, x, share_axis(title, curves.tops(drawn)), tuple(drawn), name=key)
-    if not predictor.adjusted or not 0 < len(predictor.variable.levels) <= MOST_LEVELS:
+    if not predictor.adjusted or not predictor.variable.levels:
         return None
+    points = list(predictor.adjusted)
+    if len(points) > _MOST_LEVELS_DRAWN:
+        points.sort(key=lambda point: -point.probability.value)
+        del points[_MOST_LEVELS_DRAWN // 2 : -_MOST_LEVELS_DRAWN // 2]
     shares = {rate.at: rate.events / rate.trials for rate in predictor.observed if rate.trials}
-    strips = [Strip(say.value(at.at), span_of(at.probability), shares.get(at.at)) for at in predictor.adjusted]
+    strips = [Strip(say.value(at.at), span_of(at.probability), shares.get(at.at)) for at in points]
     tops = [*shares.values(), *(at.probability.high or at.probability.value for at in predictor.adjusted)]
     return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small", name=key)
 
@@ -99,7 +107,7 @@ def _margins(results: Results, say: Translator) -> Table:
         name = predictor.variable.name
         if predictor.ame:
             step = next((float(one.to) for one in predictor.comparisons if one.kind == "step"), 1)
-            label = say("table.per", name=say.label(name), contrast=say("contrast.step", to=say.value(step)))
+            label = say("table.per", name=say.label(name), contrast=say("contrast.step", to=say.amount(name, step)))
             lines.append(Row((label, None, _difference(results, name, predictor.ame, step)), "group"))
         elif predictor.adjusted:
             lines.append(Row((say.label(name), None, None), "group"))
@@ -107,7 +115,7 @@ def _margins(results: Results, say: Translator) -> Table:
             contrast = contrasts.get((name, str(point.at)))
             difference = _difference(results, name, contrast) if contrast else None
             probability = cells.estimate(point.probability, precision.PERCENT)
-            lines.append(Row((say.value(point.at), probability, difference), "member"))
+            lines.append(Row((say.amount(name, point.at), probability, difference), "member"))
     columns = (
         Column("variable", say("table.variable")),
         Column("probability", say.with_level(say("each.predicted"))),

@@ -33,11 +33,26 @@ def render(document: Document, form: Format) -> dict[str, bytes]:
 
 
 def saved(figure: Figure, form: Format) -> bytes:
+    if form == "pdf":
+        _outline_text(figure)
     output = io.BytesIO()
     # Each of these would otherwise be taken from the host program's settings.
     whole: dict[str, Any] = {"bbox_inches": figure.bbox_inches, "facecolor": "white", "transparent": False}
     figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, **whole, **_SETTINGS[form])
     return _numbered_ids(output.getvalue()) if form == "svg" else output.getvalue()
+
+
+def _outline_text(figure: Figure) -> None:
+    """Journals refuse the Type 3 fonts that matplotlib embeds by default, and only a global setting changes those.
+
+    Text drawn as outlines needs no font. A program that has asked for TrueType keeps its text as text.
+    """
+    from matplotlib import patheffects, rcParams
+    from matplotlib.text import Text
+
+    if rcParams["pdf.fonttype"] == 3:
+        for text in figure.findobj(Text):
+            text.set_path_effects([patheffects.Normal()])
 
 
 def safe_names(names: Iterable[str], longest: int) -> dict[str, str]:
