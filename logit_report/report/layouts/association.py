@@ -9,13 +9,17 @@ from ..blocks import Block
 from ..layout import Layout
 from ..sections import (
     appendix,
+    baseline,
     calculator,
     checks,
     coefficients,
     comparisons,
+    crossings,
     dose,
+    flow,
     methods,
     opening,
+    pairs,
     performance,
     predictors,
 )
@@ -52,6 +56,9 @@ ASSOCIATION = Layout[Results](
     sections=(
         dose.SECTION,
         comparisons.SECTION,
+        crossings.SECTION,
+        pairs.SECTION,
+        baseline.SECTION,
         coefficients.SECTION,
         predictors.SECTION,
         checks.SECTION,
@@ -59,5 +66,5 @@ ASSOCIATION = Layout[Results](
         calculator.SECTION,
         methods.SECTION,
     ),
-    appendix=appendix.SECTIONS,
+    appendix=(flow.IF_ANY_EXCLUDED, *appendix.SECTIONS),
 )
