@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from ..report.layouts.association import ASSOCIATION
 from ..sample.plan import Plan
+from .baseline import describe_baseline
+from .experiment import EXPERIMENTS
+from .factors import interaction_cells, pairs_asked_for
 from .workflow import FurtherAnalysis, Workflow
 
 # The first that applies is used.
-WORKFLOWS: tuple[Workflow, ...] = (Workflow(lambda plan: True, ASSOCIATION),)
+WORKFLOWS: tuple[Workflow, ...] = (
+    *EXPERIMENTS,
+    Workflow(lambda plan: True, ASSOCIATION),
+)
 # Each is offered every analysis, before the workflow's own.
-COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = ()
+COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
+    describe_baseline,
+    interaction_cells,
+    pairs_asked_for,
+)
 
 
 def workflow_for(plan: Plan) -> Workflow:
