@@ -21,7 +21,8 @@ from .steps import Preparation, ValueLabel
 
 # A variable's values: numbers (NaN when missing), or positions among its levels (negative when missing).
 Values: TypeAlias = Mapping[str, NDArray[Any]]
-Transform = Literal["identity", "level", "log", "log2", "log10", "sqrt", "power", "spline"]
+# A "score" gives each level of a category a number, for a test of trend. No formula or saved model holds one.
+Transform = Literal["identity", "level", "score", "log", "log2", "log10", "sqrt", "power", "spline"]
 LOG_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0}
 
 
@@ -41,7 +42,7 @@ class Variable:
     decimal: str = "."
     match_case: bool = False
     missing_marks: tuple[str, ...] = ()
-    percent: bool | None = False  # its cells were percentages, with 50% read as 50; None where that was not recorded
+    percent: bool | None = False  # its cells were percentages, with 50% read as 50; None in a version-1 model
     value_labels: tuple[ValueLabel, ...] = ()
     preparation: Preparation = field(default_factory=Preparation)
     # For ordered levels, each one's place on the scale: its median if the column was cut, or else 1, 2, 3.
@@ -92,6 +93,8 @@ class BasisFunction:
         transform, parameters = self.component.transform, self.component.parameters
         if transform == "level":
             return np.asarray(x == self.index, dtype=float)
+        if transform == "score":
+            return np.asarray(np.array(parameters, float)[x.astype(np.intp)])
         if transform in LOG_BASES:
             return np.asarray(np.log(x) / math.log(LOG_BASES[transform]))
         if transform in ("sqrt", "power"):

@@ -141,7 +141,7 @@ def _can_be_replayed(variable: Variable) -> bool:
 def _is_sound(function: BasisFunction, design_info: DesignInfo) -> bool:
     component, parameters = function.component, function.component.parameters
     variable = design_info.variables.get(component.variable)
-    if variable is None or bool(variable.levels) != (component.transform == "level"):
+    if variable is None or component.transform == "score" or bool(variable.levels) != (component.transform == "level"):
         return False
     if component.transform == "level":
         return 0 <= function.index < len(variable.levels)

@@ -13,7 +13,6 @@ from ..data.cells import Cells, Kind, marked_numbers
 from ..data.preparation.recode import as_shown, distinct_cells, recoded_text, rewritten, translated, value_key
 from ..design.steps import ValueLabel
 from ..design.terms import Variable
-from ..i18n.numbers import exact
 from ..io.sheet import Sheet
 
 
@@ -105,17 +104,9 @@ def with_training_spellings(sheet: Sheet, name: str, variable: Variable) -> Shee
     numbered = {value_key(level): level for level in variable.levels if marked_numbers([level])}
     if numbered and not variable.numbers and len(numbered) == len(marked_numbers(variable.levels)):
         sheet = translated(sheet, name, numbered.items())
-    elif variable.numbers and variable.percent is None and (widened := _widened(variable.levels)):
-        sheet = translated(sheet, name, widened)
     literal = bool(variable.levels) and not variable.numbers and _holds_missing_mark(variable.levels)
     labelled = sheet.labelled | {name} if literal else sheet.labelled - {name}
     return sheet if labelled == sheet.labelled else replace(sheet, labelled=labelled, sorted_cells={})
-
-
-def _widened(levels: Sequence[str]) -> list[tuple[str, str]]:
-    """Version 1 spelt a Stata float of 0.3 as 0.30000001192092896."""
-    numbers = [it for it in marked_numbers(levels) if float(np.float32(it)) == it != float(str(np.float32(it)))]
-    return [(str(np.float32(it)), exact(it)) for it in numbers]
 
 
 def _holds_missing_mark(levels: Sequence[str]) -> bool:

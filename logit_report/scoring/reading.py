@@ -21,6 +21,7 @@ from ..i18n.numbers import amount
 from ..io.sheet import Sheet, Source
 from .conforming import with_training_labels, with_training_percentages, with_training_spellings
 from .notes import RowNotes
+from .version_1 import as_version_1
 
 
 class NewColumn(NamedTuple):
@@ -39,6 +40,8 @@ def read_columns(
 ) -> list[Read]:
     # The offset can be a predictor too, and is conformed once.
     for name, variable, labels in {it.name: it for it in reversed(columns)}.values():
+        if variable.percent is None:
+            sheet = as_version_1(sheet, name, variable, source)
         sheet, doubtful = with_training_labels(sheet, name, variable, labels)
         if doubtful is not None:
             rows.note(doubtful, Message("predict.code_or_label", column=name), fatal=True)

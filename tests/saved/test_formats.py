@@ -44,3 +44,15 @@ def test_a_separated_level_gets_no_probability_though_no_column_holds_its_variab
     scored = model.predict(pd.DataFrame({"site": ["A", "B"]}))
     assert scored.probability[0] == 0.5 and pd.isna(scored.probability[1])
     assert "same outcome" in scored.note[1]
+
+
+# The probabilities that each model gave when it was saved. The made-up visits hold a Stata float and a date.
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("visits_v1.json", [0.338574114, 0.4377547426, 0.4675846663, 0.7281449179]),
+        ("visits_v2.json", [0.3829615649, 0.5637179145, 0.3565675631, 0.5802072648]),
+    ],
+)
+def test_a_stored_model_scores_its_training_file_as_it_did(name, expected):
+    assert lr.load(HERE / name).predict(HERE / "visits.dta").probability[:4].tolist() == pytest.approx(expected)
