@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 from ..i18n.messages import Message
+from ..spec.threshold import ThresholdRule
+from .classification import Classification, NetBenefit, bounded
 from .fit import Estimate
-from .predictors import Rate
+from .predictors import Prediction, Rate
 
 FoldUnit = Literal["clusters", "groups"]
 
@@ -18,6 +20,15 @@ class ClassReport:
     recall: float | None
     f1: float | None
     support: float
+
+
+@dataclass(frozen=True)
+class RiskHistogram:
+    """How many with the event, and how many without, have a predicted probability between each pair of edges."""
+
+    edges: tuple[float, ...]
+    events: tuple[float, ...]
+    others: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,39 @@ class Performance:
     gains: tuple[tuple[float, float], ...]  # (share of individuals, their share of events), from 0 in steps of 0.05
     calibration: tuple[Rate, ...]  # `at` is the mean predicted probability
     auc_bound: float  # the most that binning the scores can have moved the AUC; 0 if they were not binned
+    observed_expected: Estimate  # the events that occurred, over the sum of the predicted probabilities
+    calibration_curve: tuple[Prediction, ...]  # the smoothed observed share at each predicted one; empty if too few
+    risks: RiskHistogram
+    decision_curve: tuple[NetBenefit, ...]
+    threshold_rule: ThresholdRule | None  # what chose `threshold` from these same rows
+    at_threshold: Classification
+    at_youden: Classification
+    thresholds: tuple[Classification, ...]  # ascending: round ones that suit the risks, and `at_threshold`
+
+    def classifications(self, shows_risk: bool = True) -> tuple[Classification, ...]:
+        """In a sample chosen by outcome no probability is a risk, and only Youden's cut keeps its meaning."""
+        return self.thresholds if shows_risk else (replace(self.at_youden.given_outcome(), threshold=None),)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **bounded("auc", self.auc),
+            **{name: value for name, value in vars(self).items() if isinstance(value, float)},
+            **bounded("calibration_slope", self.calibration_slope),
+            **bounded("calibration_intercept", self.calibration_intercept),
+            **bounded("observed_expected", self.observed_expected),
+            "event_class": asdict(self.event_class),
+            "other_class": asdict(self.other_class),
+            "gains": self.gains,
+        }
+
+    def curves_as_json(self, shows_risk: bool = True) -> dict[str, Any]:
+        """The JSON's own keys for the performance that a report leads with."""
+        smoothed = [{"predicted": it.at, **bounded("observed", it.probability)} for it in self.calibration_curve]
+        return {
+            "thresholds": [it.as_json() for it in self.classifications(shows_risk)],
+            "calibration_curve": smoothed if shows_risk else [],
+            "decision_curve": [asdict(it) for it in self.decision_curve] if shows_risk else [],
+        }
 
 
 @dataclass(frozen=True)
@@ -66,6 +110,11 @@ class Validation:
     @property
     def validated(self) -> Performance | None:
         return self.test or self.cross_validated
+
+    @property
+    def lead(self) -> Performance:
+        """The least flattering that there is."""
+        return self.validated or self.apparent
 
     @property
     def predicts_nothing(self) -> bool:

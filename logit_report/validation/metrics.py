@@ -20,8 +20,13 @@ from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import Likelihood, Maximum, maximise
 from ..results.fit import Estimate
 from ..results.performance import ClassReport, Performance
+from ..spec.threshold import Threshold, ThresholdRule, Youden, is_flagged
+from .calibration_curve import observed_over_expected, risk_histogram, smooth_calibration
+from .classification import classify_risks
 from .dependence import Variances, variances_by_unit
 from .predictions import Predictions
+from .thresholds import decision_curve, flagged_at, risk_tally, round_thresholds, rung_of, settled
+from .units import Units
 
 _CURVE_POINTS = 200
 
@@ -35,15 +40,21 @@ class Scores(NamedTuple):
     predicted_for_others: float
     true_positives: float
     false_positives: float
+    rungs: Tally | None  # where the scores are binned: the probabilities, rounded down to a fine ladder
 
     @classmethod
-    def of(cls, eta: Floats, events: Floats, trials: Floats, link: Link, threshold: float, grid: Grid | None) -> Scores:
+    def of(
+        cls, eta: Floats, events: Floats, trials: Floats, link: Link, threshold: Threshold, grid: Grid | None
+    ) -> Scores:
         # Identical rows can differ in the last bit of a matrix product, and must still tie.
         eta = eta.round(10) + 0.0
         p, others = link.probability(eta), trials - events
-        called = p >= threshold
-        sums = events @ (1 - p) ** 2 + others @ p**2, events @ p, others @ p, events @ called, others @ called
-        return cls(Tally.of(eta, events, trials, grid), *map(float, sums))
+        # A rule's cut is not known until all the scores are, and is then counted from their tally.
+        called = is_flagged(p, math.inf if isinstance(threshold, ThresholdRule) else threshold)
+        squared_error = float(events @ (1 - p) ** 2 + others @ p**2)
+        predicted, flagged = ((float(events @ it), float(others @ it)) for it in (p, called))
+        rungs = Tally.of(rung_of(p), events, trials) if grid else None
+        return cls(Tally.of(eta, events, trials, grid), squared_error, *predicted, *flagged, rungs)
 
 
 class Refitting(NamedTuple):
@@ -64,7 +75,7 @@ class Refitting(NamedTuple):
 def performance(
     folds: Sequence[Scores],
     link: Link,
-    threshold: float,
+    threshold: Threshold,
     level: float,
     repeats: int = 1,
     intercepts: Sequence[float] = (),
@@ -95,7 +106,10 @@ def performance(
     shares, count = pairs / pairs.sum(), events + others
     auc = float(shares @ [tally.auc() for tally in ranked])
     tied = sum(float(tally.events @ tally.others) for tally in ranked) / pairs.sum() if pooled.binned else 0.0
-    hits, alarms = total.true_positives / times, total.false_positives / times
+    risks = risk_tally(total.tally, total.rungs, link, times)
+    cut = settled(threshold, risks)
+    counted = total.true_positives / times, total.false_positives / times
+    hits, alarms = flagged_at(risks, cut) if isinstance(threshold, ThresholdRule) else counted
     misses, rejections = events - hits, others - alarms
     recall = pooled.events[::-1].cumsum() / events
     precision = pooled.events[::-1].cumsum() / pooled.trials[::-1].cumsum()
@@ -113,6 +127,14 @@ def performance(
     )
     auc_variance = variances.auc + (refitting.variance(auc) if refitting else 0)
     method = Message("auc_interval.by_unit") if dependent else Message("auc_interval.delong")
+    units = Units(dependent, times) if dependent else None
+    youden, listed = settled(Youden(), risks), sorted({*round_thresholds(risks), cut})
+    flagged = {it: flagged_at(risks, it) for it in (*listed, youden)} | {cut: (hits, alarms)}
+    if repeats > 1 and mean_weight == 1:
+        # Means over the repeats become whole people first, so that a reader can work each measure from its counts.
+        flagged = {it: (round(found), round(mistaken)) for it, (found, mistaken) in flagged.items()}
+    classified = classify_risks(flagged, events, others, level, units)
+    expected = (total.predicted_for_events + total.predicted_for_others) / times
     return Performance(
         individuals=count,
         events=events,
@@ -123,7 +145,7 @@ def performance(
         brier_baseline=events * others / count**2,
         calibration_slope=slope,
         calibration_intercept=intercept,
-        threshold=threshold,
+        threshold=cut,
         true_positives=hits,
         false_positives=alarms,
         false_negatives=misses,
@@ -137,6 +159,14 @@ def performance(
         gains=_mean_curve(ranked, shares, "trials", 20),
         calibration=grouped_rates(pooled, level, values=link.probability(pooled.values)),
         auc_bound=tied / 2,
+        observed_expected=observed_over_expected(pooled, expected, link, level, units),
+        calibration_curve=smooth_calibration(pooled, link, level, units),
+        risks=risk_histogram(risks),
+        decision_curve=decision_curve(risks, cut),
+        threshold_rule=threshold if isinstance(threshold, ThresholdRule) else None,
+        at_threshold=classified[cut],
+        at_youden=classified[youden],
+        thresholds=tuple(classified[it] for it in listed),
     )
 
 

@@ -1,0 +1,54 @@
+"""Where predicted probabilities are cut: at a given one, or by a rule that the rows settle."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from ..core.errors import OptionError
+from ..core.parts import Floats, Mask
+
+
+@dataclass(frozen=True)
+class Youden:
+    """The cut with the largest sum of sensitivity and specificity."""
+
+    def __str__(self) -> str:
+        return "youden"
+
+
+@dataclass(frozen=True)
+class TopShare:
+    """The cut that flags this share, from the highest probability down."""
+
+    share: float
+
+    def __str__(self) -> str:
+        return f"top:{self.share * 100:.10g}%"
+
+
+ThresholdRule: TypeAlias = Youden | TopShare
+Threshold: TypeAlias = float | ThresholdRule
+
+# A group with 3 events in 10 is at a threshold of 0.3, whichever way its fitted probability was rounded.
+_TIE = 1e-8
+
+
+def is_flagged(probabilities: Floats, threshold: float) -> Mask:
+    return probabilities >= threshold * (1 - _TIE)
+
+
+def read_threshold(given: Any) -> Threshold:
+    """Such as 0.2, "20%", "youden" or "top:10%"."""
+    text = unicodedata.normalize("NFKC", str(given)).lower().replace(" ", "")
+    if text == "youden":
+        return Youden()
+    number = text.removeprefix("top:")
+    try:
+        share = round(float(number[:-1]) / 100, 14) if number.endswith("%") else float(number)
+    except ValueError:
+        share = 0.0
+    if not 0 < share < 1:
+        raise OptionError("threshold.unreadable", value=str(given))
+    return share if number == text else TopShare(share)
