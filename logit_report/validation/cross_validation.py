@@ -24,6 +24,7 @@ from ..results.performance import FoldUnit, Performance, Validation
 from ..sample.plan import Plan
 from ..sample.sample import Sample
 from ..sample.statistics import StatisticRequest, exact_statistics
+from ..spec.threshold import Threshold
 from .folds import FoldPlan, deal
 from .metrics import Refitting, Scores, performance
 from .predictions import Predictions, predicted
@@ -41,13 +42,15 @@ def score_grid(design: Design, beta: Floats, rows: float) -> Grid | None:
     return Grid.over(Span(centre - round(reach), centre + round(reach)), rows, centre)
 
 
-def apparent_scores(design: Design, beta: Floats, threshold: float) -> Scores:
+def apparent_scores(design: Design, beta: Floats, threshold: Threshold) -> Scores:
     """`beta` is the fit's `prediction_params`."""
     grid = score_grid(design, beta, design.totals.rows)
     return design.blocks.sum(_scores, design.link, beta, threshold, grid)[0]
 
 
-def _scores(block: DesignBlock, link: Link, betas: Floats, threshold: float, grid: Grid | None) -> tuple[Scores, ...]:
+def _scores(
+    block: DesignBlock, link: Link, betas: Floats, threshold: Threshold, grid: Grid | None
+) -> tuple[Scores, ...]:
     return tuple(Scores.of(it.eta, it.events, it.trials, link, threshold, grid) for it in predicted(block, betas))
 
 
