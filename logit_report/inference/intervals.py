@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from ..core.parts import Floats
 from ..design.terms import Term
 from ..models.distributions import chi_square_p, f_p
 from ..models.engine.kernel import Task, solve, together
-from ..models.engine.profile import drop_in_fit, limit
+from ..models.engine.profile import Interval, Profile
+from ..models.firth import FirthFit
 from ..models.fit import Fit, InferenceSpec, LikelihoodFit, scaled
 from ..results.findings import choice
 from ..results.fit import Estimate, TermTest
@@ -23,8 +24,6 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 # How many Hessian entries Firth's refits may hold at once.
 _HESSIAN_CELLS = 2_000_000
-# A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
-_TEST_SLACK = 30
 
 
 class IrregularProfileError(FitError):
@@ -66,12 +65,12 @@ def infer(
     if fit.inference.likelihood_tests:
         assert isinstance(fit, LikelihoodFit)
         tested = {_key(held): held for it in hypotheses for held in (it.relatives, it.with_term) if len(held)}
-        drops, limits = yield from _refits(fit, tested, profiled)
-        for key, direction in profiled.items():
-            estimates[key] = _profiled(
-                fit.contrast(direction), limits[key, -1], limits[key, 1], drops[key], fit.critical
-            )
-        tests = [_likelihood_ratio_test(it, drops) for it in hypotheses]
+        drops, intervals = yield from _refits(fit, tested, profiled)
+        for key, interval in intervals.items():
+            estimates[key] = _profiled(fit.contrast(directions[key]), interval, fit.critical)
+        tests = [
+            _likelihood_ratio_test(it, drops) if _was_refitted(it, drops) else _wald_test(fit, it) for it in hypotheses
+        ]
     else:
         tests = [_wald_test(fit, it) for it in hypotheses]
     return {name: (it := estimates[key]) and scaled(it, sizes[name]) for name, key in keys.items()}, tests
@@ -79,26 +78,39 @@ def infer(
 
 def _refits(
     fit: LikelihoodFit, tested: dict[Hashable, Floats], profiled: dict[Hashable, Floats]
-) -> Task[tuple[dict[Hashable, float | None], dict[tuple[Hashable, int], float | None]]]:
-    """The chi-square lost by holding each set of contrasts or each direction at zero, and each direction's limits."""
-    likelihood, best, size, tolerance = fit.likelihood, fit.best, len(fit.params), fit.design.tolerance
-    held = tested | {key: direction[None] for key, direction in profiled.items()}
-    ends = [(key, side) for key in profiled for side in (-1, 1)]
-    tasks = [drop_in_fit(likelihood, best, rows, _TEST_SLACK * tolerance) for rows in held.values()]
-    tasks += [limit(likelihood, best, profiled[key], side * fit.critical, tolerance) for key, side in ends]
-    found = yield from _in_waves(tasks, max(8, _HESSIAN_CELLS // size**2) if likelihood.firth else len(tasks) + 1)
-    return dict(zip(held, found[: len(held)], strict=True)), dict(zip(ends, found[len(held) :], strict=True))
+) -> Task[tuple[dict[Hashable, float | None], dict[Hashable, Interval]]]:
+    """The chi-square lost by holding each set of contrasts at zero, and each direction's interval.
+
+    A direction that the profile leaves to Wald has neither.
+    """
+    if not tested and not profiled:
+        return {}, {}
+    profile = (
+        (yield from fit.profile())
+        if isinstance(fit, FirthFit)
+        else Profile(fit.likelihood, fit.best, fit.design.tolerance)
+    )
+    apart = {key: held for key, held in tested.items() if key not in profiled}
+    tasks: list[Task[Any]] = [profile.drop(held) for held in apart.values()]
+    tasks += [profile.interval(direction, fit.critical) for direction in profiled.values()]
+    wave = max(4, _HESSIAN_CELLS // len(fit.params) ** 2) if profile.likelihood.firth else len(tasks)
+    found = dict(zip([*apart, *profiled], (yield from _in_waves(tasks, wave)), strict=True))
+    intervals = {key: found[key] for key in profiled if found[key]}
+    return {key: found[key] for key in apart} | {key: it.drop for key, it in intervals.items()}, intervals
 
 
-def _profiled(
-    wald: Estimate, low: float | None, high: float | None, drop: float | None, critical: float
-) -> Estimate | None:
+def _profiled(wald: Estimate, interval: Interval, critical: float) -> Estimate | None:
     """The limits and the test come from separate refits, so each is a check on the other."""
+    low, high, drop = interval
     if low is None or high is None or not low < wald.value < high:
         return None
     if drop is not None and (drop < critical**2) != (low < 0 < high) and abs(drop - critical**2) > 1e-3:
         return None
     return replace(wald, low=low, high=high, p=None if drop is None else chi_square_p(drop, 1))
+
+
+def _was_refitted(hypothesis: Hypothesis, drops: dict[Hashable, float | None]) -> bool:
+    return all(_key(held) in drops for held in (hypothesis.with_term, hypothesis.relatives) if len(held))
 
 
 def _likelihood_ratio_test(hypothesis: Hypothesis, drops: dict[Hashable, float | None]) -> TermTest:

@@ -11,20 +11,23 @@ import numpy as np
 from ..core.errors import FitError
 from ..core.parts import Floats
 from ..i18n.messages import Message
-from ..results.findings import choice
+from ..results.findings import Choice
 from ..spec.features import Feature
 from .binomial import OTHER_LINKS, SANDWICHES, BinomialEstimator, BinomialFit, Solution
 from .covariance import ModelBased
 from .design_matrix import Design
 from .dispersion import Dispersion
 from .engine.kernel import Probe, Task, solve
+from .engine.profile import Profile
 from .engine.solver import Likelihood, Maximum, Point, invert, maximise
 from .existence import highest, likelihood_of, null_start
+from .firth_profiles import SCREENED_WORK, firth_profile, work
 from .fit import Description, Fit, InferenceSpec
 from .separation import Separation
 
-# Its profile needs a Hessian at every step of every limit. Past this many rows × coefficients³, that is hours.
-_PROFILE_WORK = 5e11
+# With a coefficient for every two individuals, even noise is separated more often than not (Cover 1965). A small table
+# is fitted all the same, since its few wide intervals show that plainly.
+_MOST_COEFFICIENTS_IF_SQUARE = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +68,16 @@ class FirthFit(BinomialFit):
     def probability_note(self) -> Message:
         return Message("firth.corrected_intercept")
 
+    @cached_property
+    def is_screened(self) -> bool:
+        """Whether the model is so large that only the contrasts which need their profile get it."""
+        if not self.inference.profiled or self.spec.options.ci or len(self.params) < self.design.size:
+            return False
+        return work(self.likelihood.rows, len(self.params)) > SCREENED_WORK
+
+    def profile(self) -> Task[Profile]:
+        return firth_profile(self.likelihood, self.best, self.design.tolerance, self.is_screened)
+
 
 @dataclass(frozen=True)
 class Firth(BinomialEstimator):
@@ -76,27 +89,35 @@ class Firth(BinomialEstimator):
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         likelihood, start = replace(likelihood_of(design), firth=True), null_start(design, design.size)
         if isinstance(found, Separation):
+            too_wide = design.size > max(_MOST_COEFFICIENTS_IF_SQUARE, design.totals.trials / 2)
+            if too_wide and not self.asked_by(design.spec):
+                raise FitError("firth.too_wide", size=design.size, count=design.totals.trials)
             return Solution(likelihood, highest(likelihood, [start]), found)
         # There can be a peak near the maximum-likelihood estimate and another nearer zero.
         return Solution(likelihood, highest(likelihood, [found.beta, start]))
 
     def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
-        asked = design.spec.options.ci
-        by_likelihood = asked == "profile" or design.totals.rows * design.size**3 < _PROFILE_WORK
-        return InferenceSpec(ModelBased(), by_likelihood and asked != "wald", by_likelihood)
+        if design.spec.options.ci != "wald":
+            return InferenceSpec(ModelBased(), profiled=True, likelihood_tests=True)
+        return InferenceSpec(
+            ModelBased(), likelihood_tests=work(likelihood_of(design).rows, design.size) < SCREENED_WORK
+        )
 
     def with_covariance(self, design: Design, solutions: Sequence[Solution]) -> list[BinomialFit]:
         return [FirthFit(**vars(fit)) for fit in super().with_covariance(design, solutions)]
 
     def fit_from(self, design: Design, found: Maximum | Separation) -> BinomialFit:
         fit = super().fit_from(design, found)
-        gave_way = self.inference is None and not fit.inference.profiled and design.spec.options.ci is None
-        return replace(fit, choices=(choice("firth_wald", "--ci"),)) if gave_way else fit
+        assert isinstance(fit, FirthFit)
+        screened = Choice(Message("firth.screened_choice"), Message("firth.screened_brief"), "--ci")
+        return replace(fit, choices=(screened,)) if fit.is_screened else fit
 
     def describe(self, fit: Fit) -> Description:
-        assert isinstance(fit, BinomialFit)
+        assert isinstance(fit, FirthFit)
         estimation = Message("estimation.separated") if fit.solution.separation else Message("estimation.firth")
-        if fit.inference.profiled:
+        if fit.is_screened:
+            note, intervals = Message("firth.screened_note"), Message("firth.screened_method", level=fit.level_text)
+        elif fit.inference.profiled:
             note = Message("interval_note.firth_profile")
             intervals = Message("interval_method.firth_profile", level=fit.level_text)
         else:

@@ -1,8 +1,14 @@
-"""Likelihood-ratio statistics and profile-likelihood limits, for any linear contrast."""
+"""Likelihood-ratio statistics and profile-likelihood limits, for any linear contrast.
+
+The profile of a contrast c is ℓₚ(t), the highest likelihood among the β with cᵀβ = t. Its drop, 2·(ℓ(β̂) − ℓₚ(t)), is
+the chi-square for that value, and the limits are where the drop is z² (Venzon and Moolgavkar 1988, Appl Stat 37:87).
+"""
 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,18 +18,52 @@ from .solver import Likelihood, Maximum, maximise, shift
 
 _MOST_ROUNDS = 60
 _HIGHER = 1e-4  # by so much, in log-likelihood, a peak is another one
+# A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
+_TEST_SLACK = 30
+
+
+class Interval(NamedTuple):
+    """A contrast's limits, and the drop at zero. Each is None if its refit failed."""
+
+    low: float | None
+    high: float | None
+    drop: float | None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A likelihood seen from its maximum."""
+
+    likelihood: Likelihood
+    best: Maximum
+    tolerance: float
+
+    def drop(self, held: Floats) -> Task[float | None]:
+        return drop_in_fit(self.likelihood, self.best, held, _TEST_SLACK * self.tolerance)
+
+    def interval(self, contrast: Floats, critical: float) -> Task[Interval | None]:
+        """A subclass may answer None, which says that Wald's interval is as good."""
+        limits = [limit(self.likelihood, self.best, contrast, z, self.tolerance) for z in (-critical, critical)]
+        return Interval(*(yield from together([*limits, self.drop(contrast[None])])))
+
+
+def held_at_zero(likelihood: Likelihood, best: Maximum, held: Floats, tolerance: float) -> Task[Maximum]:
+    """The refit with each row of `held` at zero, from where a quadratic likelihood would have it."""
+    start = best.beta + shift(best.cov_unscaled, held, -held @ best.beta)
+    return maximise(likelihood, start, tolerance, best.cov_unscaled, held)
 
 
 def drop_in_fit(likelihood: Likelihood, best: Maximum, held: Floats, tolerance: float) -> Task[float | None]:
     """The chi-square lost by holding each row of `held` at zero."""
-    start = best.beta + shift(best.cov_unscaled, held, -held @ best.beta)
-    fits = [(yield from maximise(likelihood, start, tolerance, best.cov_unscaled, held))]
-    foreseen = (
-        float((start - best.beta) @ np.linalg.solve(best.cov_unscaled, start - best.beta)) if likelihood.firth else 0
-    )
-    if not fits[0].converged or _may_hide_a_peak(likelihood, 2 * (best.value - fits[0].value), foreseen):
+    fits = [(yield from held_at_zero(likelihood, best, held, tolerance))]
+    doubtful = not fits[0].converged
+    if likelihood.firth and not doubtful:
+        values = held @ best.beta
+        wald = float(values @ np.linalg.lstsq(held @ best.cov_unscaled @ held.T, values)[0])
+        doubtful = _may_hide_a_peak(2 * (best.value - fits[0].value), wald)
+    if doubtful:
         # Far from the maximum its curvature is no guide. Zero satisfies any constraint and is never extreme.
-        fits.append((yield from maximise(likelihood, np.zeros_like(start), tolerance, held=held)))
+        fits.append((yield from maximise(likelihood, np.zeros_like(best.beta), tolerance, held=held)))
     return min((max(0.0, 2 * (best.value - fit.value)) for fit in fits if fit.converged), default=None)
 
 
@@ -31,12 +71,14 @@ def limit(likelihood: Likelihood, best: Maximum, contrast: Floats, z: float, tol
     """The value of the contrast at which the signed root of the likelihood ratio is `z`."""
     held, fit = contrast[None], best
     for _ in range(_MOST_ROUNDS):
-        found = yield from _follow(likelihood, best, fit, contrast, z, tolerance)
+        found = yield from follow(likelihood, best, fit, contrast, z, tolerance)
         if found is None:
             return None
         value, fit = found
-        foreseen = float((value - contrast @ best.beta) ** 2 / (contrast @ best.cov_unscaled @ contrast))
-        if not _may_hide_a_peak(likelihood, z * z, foreseen):
+        if not likelihood.firth:
+            return value
+        wald = float((value - contrast @ best.beta) ** 2 / (contrast @ best.cov_unscaled @ contrast))
+        if not _may_hide_a_peak(z * z, wald):
             return value
         # Where the outcomes are separated, the likelihood's ridge runs from zero through the estimate.
         ratio = max(0.0, float(value / (contrast @ best.beta or math.inf)))
@@ -48,24 +90,26 @@ def limit(likelihood: Likelihood, best: Maximum, contrast: Floats, z: float, tol
     return None
 
 
-def _may_hide_a_peak(likelihood: Likelihood, drop: float, foreseen: float) -> bool:
-    """Only Firth's likelihood can have several peaks, and only where its drop is far from what a parabola foresaw."""
-    return likelihood.firth and abs(drop - foreseen) > 0.25 * max(drop, 1)
+def _may_hide_a_peak(drop: float, wald: float) -> bool:
+    """Only Firth's likelihood can have several peaks, and only where its drop is far from a parabola's."""
+    return abs(drop - wald) > 0.25 * max(drop, 1)
 
 
-def _follow(
+def follow(
     likelihood: Likelihood, best: Maximum, fit: Maximum, contrast: Floats, z: float, tolerance: float
 ) -> Task[tuple[float, Maximum] | None]:
     """From a fit within the interval, follow the profile to the limit. The last fit on the way is returned with it.
 
-    The signed root is nearly a straight line, so Newton's rule finds `z` at once; a bracket guards against exceptions.
+    The root of the drop, r(t), is nearly a straight line, so Newton's rule finds `z` at once; a bracket guards against
+    exceptions. At a refit the score is λc, where λ = ℓₚ′(t) is the constraint's multiplier, so r′(t) = −λ/r.
     """
     held, centre = contrast[None], float(contrast @ best.beta)
     se = math.copysign(math.sqrt(contrast @ best.cov_unscaled @ contrast), z)
     inside, outside = (float(contrast @ fit.beta) - centre) / se, math.inf  # from the estimate, in standard errors
     distance = abs(z) if fit is best else inside
+    along = fit.cov_unscaled @ contrast  # how the coefficients move with the contrast
     for _ in range(_MOST_ROUNDS):
-        start = fit.beta + shift(fit.cov_unscaled, held, centre + distance * se - held @ fit.beta)
+        start = fit.beta + along * (centre + distance * se - contrast @ fit.beta) / (along @ contrast)
         found = yield from maximise(likelihood, start, tolerance, fit.cov_unscaled, held)
         if not found.converged:
             distance = (inside + distance) / 2
@@ -73,7 +117,7 @@ def _follow(
         fit = found
         root = math.sqrt(max(0.0, 2 * (best.value - fit.value)))
         along = fit.cov_unscaled @ contrast
-        fall = -se * float(along @ fit.point.gradient / (along @ contrast))
+        fall = -se * float(along @ fit.point.gradient / (along @ contrast))  # −λ, for each standard error
         move = (abs(z) - root) * root / fall if fall > 0 and root > 0 else math.inf
         if abs(move) < math.sqrt(tolerance):
             return centre + (distance + move) * se, fit
