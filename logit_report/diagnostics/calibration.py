@@ -54,8 +54,8 @@ def _hosmer_lemeshow(examined: Examined, scores: Tally) -> Verdict:
     # A group that expects almost no events can fail the test on a single row, which is for the influence check.
     solid = float(squares[np.minimum(expected, size - expected) >= 1].sum())
     if chi_square_p(solid / inflation, df) < _ALPHA and gap > _NOTABLE_GAP * design.totals.rarer:
-        mend = _mend(examined, Message("check.hosmer_caveat"), Message("check_advice.curve_or_link"))
-        return failed("miscalibration", evidence, *mend)
+        caveat, advice = _mend(examined, Message("check.hosmer_caveat"), Message("check_advice.curve_or_link"))
+        return failed("miscalibration", evidence, caveat, advice, brief=caveat)
     return passed(Message("check.hosmer_slight", evidence=evidence) if p < 0.05 else evidence)
 
 

@@ -38,7 +38,7 @@ def run_checks(
         checks.append(Check(spec.name, spec.title, verdict.outcome, verdict.evidence, verdict.caveat, verdict.advice))
         if verdict.code:
             message = Message("finding.and_also", first=verdict.evidence, second=verdict.caveat)
-            findings.append(Finding(verdict.code, verdict.columns, message, verdict.advice))
+            findings.append(Finding(verdict.code, verdict.columns, message, verdict.advice, verdict.brief))
     return checks, findings + sandwich_findings(fit)
 
 

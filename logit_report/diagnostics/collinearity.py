@@ -37,9 +37,8 @@ def _check(examined: Examined) -> Verdict:
     ]
     names = [term_name(term) for term in high]
     evidence = Message("check.vif_high", terms=names, term=term_name(worst), vif=vif, times=math.sqrt(vif))
-    return failed(
-        "collinearity", evidence, Message("check.vif_caveat"), Message("check_advice.exclude_one"), variables_of(high)
-    )
+    advice, brief = Message("check_advice.exclude_one"), Message("check_brief.overlap", terms=names)
+    return failed("collinearity", evidence, Message("check.vif_caveat"), advice, variables_of(high), brief)
 
 
 def _inflates(covariance: Floats, first: list[int], second: list[int]) -> bool:

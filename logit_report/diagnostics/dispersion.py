@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 
 from ..i18n.messages import Message
-from ..i18n.numbers import ratios, significant
+from ..i18n.numbers import significant
+from ..i18n.precision import RATIO
 from ..models.covariance import QuasiBinomial
 from ..models.design_matrix import Design
 from ..models.dispersion import Dispersion
@@ -61,7 +62,7 @@ def _widened(design: Design, coefficient: Coefficient, groups: Dispersion, level
     term = design.design_info.name_of(coefficient.column)
     if design.link.name != "logit":
         return Message("check.wider_coefficient", term=term, low=significant(limits[0]), high=significant(limits[1]))
-    _, low, high = ratios(1, *(math.exp(min(limit * coefficient.unit, 700)) for limit in limits))
+    _, low, high = RATIO.alone(1, *(math.exp(min(limit * coefficient.unit, 700)) for limit in limits))
     return Message("check.wider_ratio", term=term, low=low, high=high)
 
 

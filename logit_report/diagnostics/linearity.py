@@ -48,8 +48,11 @@ def _check(examined: Examined) -> Verdict:
     if bent:
         names = [it.name for it in bent]
         evidence = Message("check.bends", columns=names, **values) if bent[1:] else Message("check.bend", **values)
-        caveat = Message("check.log_dose") if _logged_dose(design, worst.name) else Message("check.bend_caveat")
-        return failed("nonlinearity", evidence, caveat, _freer_form(design, worst.name), names)
+        advice = _freer_form(design, worst.name)
+        if _logged_dose(design, worst.name):
+            return failed("nonlinearity", evidence, Message("check.log_dose"), advice, names)
+        brief = Message("check_brief.bend", columns=names)
+        return failed("nonlinearity", evidence, Message("check.bend_caveat"), advice, names, brief)
     if worst.p < alpha:
         return passed(Message("check.slight_bend", **values))
     evidence = Message("check.straight", **values)

@@ -38,6 +38,7 @@ class Verdict:
     advice: Message | None = None  # what the analyst can do: only this may name an option or a place in the file
     code: str | None = None  # of the finding, if the reader must be warned
     columns: tuple[str, ...] = ()
+    brief: Message | None = None  # the warning without its statistics, for a first screen
 
 
 class CheckSpec(NamedTuple):
@@ -58,6 +59,11 @@ def unchecked(evidence: Message, caveat: Message | None = None, advice: Message 
 
 
 def failed(
-    code: str | None, evidence: Message, caveat: Message, advice: Message | None = None, columns: Sequence[str] = ()
+    code: str | None,
+    evidence: Message,
+    caveat: Message,
+    advice: Message | None = None,
+    columns: Sequence[str] = (),
+    brief: Message | None = None,
 ) -> Verdict:
-    return Verdict("failed", evidence, caveat, advice, code, tuple(columns))
+    return Verdict("failed", evidence, caveat, advice, code, tuple(columns), brief)

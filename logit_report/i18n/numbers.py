@@ -100,26 +100,15 @@ def outward(low: float, high: float) -> tuple[float, float]:
     return rounded(low, finest, ROUND_FLOOR), rounded(high, exponent, ROUND_CEILING)
 
 
-def ratio(value: float, extra: int = 0) -> str:
+def ratio(value: float) -> str:
     """An odds ratio. Beyond a million either way, the digits mean nothing."""
     if value > 1e6:
         return ">1,000,000"
     if value < 1e-6:
         return "<0.000001"
     if value < 0.0995:
-        return significant(value, 2 + extra)
-    return fixed(value, 2 + extra) if value < 9.995 else significant(float(f"{value:.3g}"))
-
-
-def ratios(*values: float) -> list[str]:
-    """For a message: a ratio and its limits, with digits added until no limit rounds to 1 or to the other limit."""
-    limits = values[1:] or values
-    for extra in range(7):
-        shown = [ratio(limit, extra) for limit in limits]
-        blurred = any(text == ratio(1, extra) and limit != 1 for text, limit in zip(shown, limits, strict=True))
-        if not blurred and (len(set(shown)) == len(shown) or shown[0][0] in "<>"):
-            break
-    return [ratio(value, extra) for value in values]
+        return significant(value, 2)
+    return fixed(value, 2) if value < 9.995 else significant(float(f"{value:.3g}"))
 
 
 def p_value(p: float, alpha: float = 0.05) -> str:

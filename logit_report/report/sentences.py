@@ -98,6 +98,12 @@ def _held(results: Results, say: Translator) -> str:
     return say("phrase.held") if is_adjusted(results) else ""
 
 
+def _measure(results: Results, say: Translator, estimates: list[Estimate | None]) -> str:
+    """Such as "odds ratio (95% CI)", which promises no interval where none follows."""
+    name = Scale.of(results.fit.link, say).name
+    return say.with_level(name) if any(one and one.low is not None for one in estimates) else name
+
+
 def _change(say: Translator, section: str, value: float) -> str:
     """Such as "14% lower odds"."""
     ratio = exp(value)
@@ -124,6 +130,8 @@ def _single(results: Results, say: Translator, variable: Variable, comparison: C
         key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
         details = [say(key, measured=measured, contrast=say.contrast(comparison, variable.name)), *details]
         first = say("sentence.uncertain", name=name, held=_held(results, say), details=say.series(details))
+        if not limits:
+            return say.join([first, say("sentence.no_interval")])
         if not scale.is_ratio or estimate.low is None or estimate.high is None:
             return say.join([first, say("sentence.either_way")])
         low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
@@ -190,7 +198,7 @@ def _several(results: Results, say: Translator, predictor: Predictor, known: lis
         for comparison, estimate in known
     ]
     shared = {
-        "measure": say.with_level(scale.name),
+        "measure": _measure(results, say, [estimate for _, estimate in known]),
         "start": _place(results, say, predictor.variable, known[0][0].start),
     }
     if many:
@@ -202,7 +210,7 @@ def _conditional(results: Results, say: Translator, predictor: Predictor) -> str
     """A variable in an interaction has no one odds ratio, so each is told with its conditions."""
     scale = Scale.of(results.fit.link, say)
     name = predictor.variable.label
-    measure = say.with_level(scale.name)
+    measure = _measure(results, say, [comparison.adjusted for comparison in predictor.comparisons])
     others = dict.fromkeys(other for comparison in predictor.comparisons for other, _ in comparison.given)
     held = _held(results, say) if len(results.predictors) > len(others) + 1 else ""
     if len(predictor.comparisons) > _MOST_CONDITIONAL:

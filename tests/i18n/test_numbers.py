@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logit_report.i18n import numbers
+from logit_report.i18n import numbers, precision
 from logit_report.report.axes import PlottedEstimate, linear_axis, log_axis, ratio_axis, share_axis
 
 
@@ -14,15 +14,15 @@ from logit_report.report.axes import PlottedEstimate, linear_axis, log_axis, rat
     ("values", "shown"),
     [
         ((2.334, 1.061, 5.288), ["2.33", "1.06", "5.29"]),
-        ((0.0736, 0.0514, 0.1039), ["0.074", "0.051", "0.10"]),
-        ((13.58, 9.996, 1234.5), ["13.6", "10.0", "1,230"]),
+        ((0.0736, 0.0514, 0.1039), ["0.07", "0.05", "0.10"]),
+        ((13.58, 9.996, 1234.5), ["13.58", "10.00", "1,230"]),
         ((1.0031, 1.0012, 1.0049), ["1.003", "1.001", "1.005"]),
         ((1.21, 0.9996, 1.47), ["1.2100", "0.9996", "1.4700"]),
         ((3e9, 1e-9, 1e30), [">1,000,000", "<0.000001", ">1,000,000"]),
     ],
 )
 def test_odds_ratios(values, shown):
-    assert numbers.ratios(*values) == shown
+    assert precision.RATIO.alone(*values) == shown
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_other_formats():
 @given(st.floats(-50, 50), st.floats(1e-4, 50))
 def test_a_shown_limit_is_on_the_same_side_of_one_as_the_true_limit(centre, margin):
     limits = [math.exp(centre - margin), math.exp(centre + margin)]
-    for limit, text in zip(limits, numbers.ratios(math.exp(centre), *limits)[1:], strict=True):
+    for limit, text in zip(limits, precision.RATIO.alone(math.exp(centre), *limits)[1:], strict=True):
         shown = float(text.strip("<>").replace(",", ""))
         assert "e" not in text
         assert shown > 0

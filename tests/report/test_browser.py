@@ -1,6 +1,7 @@
 """The HTML report in real Chromium."""
 
 import os
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from playwright.sync_api import sync_playwright
 import logit_report as lr
 from logit_report.report.writers import html
 from tests.report.documents import build
+from tests.report.printing import assert_prints_well, crossed
 from tests.report.showcase import showcase
 from tests.support import EXAMPLES, awkward, titanic
 
@@ -120,8 +122,16 @@ def test_axe_finds_nothing_serious(show, lang, width, scheme):
     assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
 
 
-def test_the_first_screen_reaches_the_main_table(show):
-    assert show(report(titanic())).locator(".plotted tbody tr").first.bounding_box()["y"] < 780
+def churn():
+    return lr.analyze(EXAMPLES / "churn.csv", folds=2)
+
+
+@pytest.mark.parametrize(("analysis", "lang"), [(titanic, "en"), (titanic, "ja"), (churn, "en")])
+def test_the_first_screen_has_the_findings_then_the_warnings_then_the_main_table(show, analysis, lang):
+    page = show(report(analysis(), lang))
+    parts = ("header li", "header .warning", ".plotted tbody tr:nth-child(4)")
+    finding, warning, row = (page.locator(part).first.bounding_box() for part in parts)
+    assert finding["y"] < warning["y"] < row["y"] < 800 - row["height"]
 
 
 def test_all_but_the_calculator_works_without_scripts(show):
@@ -148,7 +158,7 @@ def test_a_notebook_keeps_its_own_styles(show):
 
 
 def calculate(page, analysis, case):
-    for position, variable in enumerate(analysis.results.model.inputs):
+    for position, variable in enumerate(one for one in analysis.results.model.inputs if not one.indicates):
         control = page.locator(".calculator :is(input, select)").nth(position)
         if variable.levels:
             control.select_option(index=variable.levels.index(case[variable.name]))
@@ -248,3 +258,70 @@ def test_a_row_and_the_index_lead_to_the_predictor(show):
         name = link.inner_text().removesuffix(", per 1")
         link.click()
         assert page.inner_text(":target h3") == name
+
+
+def test_print(show):
+    assert_prints_well(show(crossed()).pdf(prefer_css_page_size=True))
+
+
+def test_the_calculator_follows_what_was_done_to_each_variable(show):
+    random = np.random.default_rng(8)
+    frame = pd.DataFrame({"bmi": random.normal(25, 4, 600).round(1), "ldl": random.normal(130, 30, 600).round()})
+    frame["visits"] = random.integers(0, 15, 600)
+    frame["ward"] = random.choice(["east", "west", "north", "south"], 600, p=[0.46, 0.46, 0.04, 0.04])
+    frame["y"] = (random.logistic(size=600) + (frame.ldl - 130) / 40 > 0).astype(int)
+    frame.loc[:70, "ldl"] = np.nan
+    steps = {"cut": ["bmi=22,28"], "pool": {"ward": 50}, "recode": ["visits:13,14=12"], "impute": {"ldl": "indicator"}}
+    analysis = lr.analyze(frame, outcome="y", folds=0, unit={"ldl": "10 mg/dL"}, **steps)
+    pooled = analysis.results.model.design_info.variables["ward"].preparation.pool.level
+    page = show(report(analysis))
+    assert page.locator(".calculator label span").all_inner_texts() == ["bmi", "ldl (mg/dL)", "visits", "ward"]
+    for raw, chosen in [
+        ({"bmi": 30, "ldl": 150, "visits": 3, "ward": "east"}, {"bmi": "≥28"}),
+        ({"bmi": 22, "ldl": np.nan, "visits": 14, "ward": "north"}, {"bmi": "22–<28", "ward": pooled}),
+    ]:
+        expected = analysis.predict(pd.DataFrame([raw])).iloc[0]
+        answer, note = calculate(page, analysis, raw | chosen)
+        assert answer == pytest.approx(list(expected[["probability", "probability_low", "probability_high"]]), abs=1e-9)
+        assert ("filled in" in note) == pd.isna(raw["ldl"])
+
+
+def test_the_calculator_says_why_it_has_no_probability(show):
+    random = np.random.default_rng(9)
+    frame = pd.DataFrame({"site": random.choice(["north", "south", "isle"], 900, p=[0.495, 0.495, 0.01])})
+    frame["ward"], frame["drug"] = random.choice(["day", "night"], 900), random.choice(["old", "new"], 900)
+    frame.loc[frame.ward == "night", "drug"] = "old"
+    frame["y"] = random.integers(0, 2, 900) * (frame.site != "isle")
+    analysis = lr.analyze(frame, formula="y ~ site + ward * drug", folds=0)
+    page = show(report(analysis))
+    (probability, *_), note = calculate(page, analysis, {"site": "isle", "ward": "day", "drug": "old"})
+    assert np.isnan(probability)
+    assert note.startswith("Everyone in the data with this choice of site had the same outcome")
+    (probability, *_), note = calculate(page, analysis, {"site": "north", "ward": "night", "drug": "new"})
+    assert np.isnan(probability)
+    assert re.fullmatch("The data held no such combination.*: ward, drug.", note)
+
+
+def test_a_long_level_is_shown_whole_under_its_list(show):
+    page = show(report(long_labels()), 320)
+    under = page.locator(".calculator select + small")
+    for level in page.locator(".calculator option").all_inner_texts():
+        page.select_option(".calculator select", label=level)
+        assert under.inner_text() == level
+        assert under.evaluate("(it) => it.scrollWidth <= it.clientWidth && it.getBoundingClientRect().right <= 320")
+
+
+def test_the_wheel_over_a_field_leaves_its_value(show):
+    page = show(report(titanic()))
+    field = page.locator(".calculator input").first
+    before = field.input_value()
+    field.click()
+    page.mouse.wheel(0, -200)
+    field.press("ArrowUp")
+    assert field.input_value() == before
+
+
+def test_the_methods_are_copied_as_one_paragraph(show):
+    page = show(report(titanic(), "ja"), permissions=["clipboard-read", "clipboard-write"])
+    page.click(".quotation + .copy")
+    assert page.evaluate("navigator.clipboard.readText()") == page.text_content(".quotation")

@@ -33,12 +33,18 @@ def section_of(*topics: Topic[R]) -> SectionSpec[R]:
 
 
 def model(results: Results, say: Translator) -> Iterator[str]:
-    data, terms = results.data, list(results.model.design_info.terms)
+    terms = list(results.model.design_info.terms)
     kind = say(f"methods.model_{results.fit.link}")
     if len(terms) > _MOST_TERMS_NAMED:
         yield say("methods.many_terms", model=kind, count=len(terms))
     else:
         yield say("methods.terms", model=kind, terms=[say.term(term) for term in terms])
+    yield from coding(results, say)
+
+
+def coding(results: Results, say: Translator) -> Iterator[str]:
+    """How the outcome and the variables entered the model."""
+    data, terms = results.data, results.model.design_info.terms
     if len(data.other_levels) > 1:
         yield say("methods.against", others=data.other_levels)
     for component in dict.fromkeys(component for term in terms for component in term):
