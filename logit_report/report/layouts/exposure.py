@@ -1,0 +1,103 @@
+"""The report of one exposure: does it go with the event, allowing for the rest?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...results.results import Results
+from ..blocks import Block, Bullets, KeyFigures, Paragraph, Section
+from ..layout import Layout, SectionSpec
+from ..sections import (
+    appendix,
+    baseline,
+    checks,
+    coefficients,
+    crossings,
+    dose,
+    flow,
+    methods,
+    opening,
+    pairs,
+    performance,
+)
+from ..sections.exposure import answer, checklist, estimates, subgroups, words
+from ..sections.exposure import methods as own_methods
+from ..translator import Translator
+from ..vocabulary import translator_for
+
+
+def _title(results: Results, say: Translator) -> str:
+    exposure = words.exposure_of(results)
+    key = "exposure.title_trial" if exposure.randomised else "exposure.title"
+    return say(key, name=say.label(exposure.variable.name))
+
+
+def _opening(results: Results, say: Translator) -> Iterator[Block]:
+    yield Paragraph(say.join([opening.sample(results, say), answer.counts(results, say)]), "lead")
+    if figures := answer.key_figures(results, say):
+        yield KeyFigures(figures)
+    yield Paragraph(answer.adjustment(results, say))
+    yield Bullets(tuple(answer.findings(results, say)))
+    yield from opening.warning_blocks(results, say)
+    yield from opening.choice_blocks(results, say)
+
+
+def _summary(results: Results, say: Translator) -> Iterator[str]:
+    yield say.join([opening.sample(results, say), answer.counts(results, say)])
+    yield answer.adjustment(results, say)
+    for it in answer.key_figures(results, say):
+        value = say("phrase.interval", value=it.value, limits=it.detail) if it.detail else it.value
+        yield "- " + say("exposure.labelled", label=it.label, value=value)
+    yield from (f"- {text}" for text in answer.findings(results, say))
+    yield from opening.warning_lines(results, say)
+    yield from opening.choice_lines(results, say)
+
+
+def _is_validated(results: Results) -> bool:
+    return bool(results.validation and results.validation.validated)
+
+
+def _performance(results: Results, say: Translator) -> Section | None:
+    """Prediction is not the question, so it is told only where validation was asked for."""
+    return performance.SECTION.build(results, say) if _is_validated(results) else None
+
+
+def _validation(results: Results, say: Translator) -> Iterator[str]:
+    if _is_validated(results):
+        yield from methods.validation(results, say)
+
+
+EXPOSURE = Layout[Results](
+    translator=translator_for,
+    title=_title,
+    subtitle=opening.subtitle,
+    opening=_opening,
+    summary=_summary,
+    sections=(
+        flow.SECTION,
+        baseline.SECTION,
+        estimates.MODELS,
+        estimates.RISKS,
+        dose.SECTION,
+        subgroups.SECTION,
+        pairs.SECTION,
+        checks.SECTION,
+        methods.section_of(
+            own_methods.question,
+            lambda results, say: list(methods.model(results, say))[1:],
+            methods.rows,
+            methods.estimation,
+            methods.supplements,
+            own_methods.further,
+            _validation,
+            methods.software,
+        ),
+    ),
+    appendix=(
+        checklist.SECTION,
+        coefficients.SECTION,
+        crossings.SECTION,
+        SectionSpec("performance", _performance),
+        *appendix.SECTIONS,
+    ),
+)

@@ -1,0 +1,1 @@
+"""The pieces of a report about one exposure."""

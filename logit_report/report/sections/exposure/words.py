@@ -1,0 +1,127 @@
+"""What the pieces of the report call the groups, the models and the measures."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ....design.terms import Term, Variable, variables_of
+from ....i18n import numbers, precision
+from ....i18n.precision import Style
+from ....i18n.strings import fold
+from ....results.exposure import Count, Effect, Exposure
+from ....results.fit import Estimate
+from ....results.predictors import Comparison
+from ....results.results import Results
+from ... import cells
+from ...cells import Entry
+from ...tables import Cell
+from ...translator import Translator
+from ...vocabulary import Scale, answer, sample_shows_risk
+
+# Levels that mean nothing without their variable's name.
+_BARE_ANSWERS = {
+    "none",
+    "positive",
+    "negative",
+    "陽性",
+    "陰性",
+    "low",
+    "medium",
+    "middle",
+    "high",
+    "never",
+    "other",
+    "normal",
+}
+_PRESENCE = {"あり", "なし", "有", "無"}
+
+
+def exposure_of(results: Results) -> Exposure:
+    found = results.find(Exposure)
+    assert found is not None
+    return found
+
+
+def value(say: Translator, variable: Variable, at: str | float | None) -> str:
+    """A level, or an amount with its unit."""
+    return say.amount(variable.name, float(f"{at:.6g}") if isinstance(at, float) else at)
+
+
+def group(say: Translator, variable: Variable, at: str | float | None) -> str:
+    """Such as "placebo", or "smoker = yes" where the level alone would say nothing."""
+    name, text = say.value(variable.label), value(say, variable, at)
+    if not variable.levels:
+        return say("exposure.at_amount", name=name, value=text)
+    if text in _PRESENCE:
+        return say("exposure.group_presence", name=name, value=text)
+    is_word = sum(map(str.isalpha, text)) >= (3 if text.isascii() else 2) and answer(text, name) is None
+    speaks = is_word and fold(text) not in _BARE_ANSWERS and not variable.ordered
+    return say("exposure.group_alone" if speaks else "exposure.group", name=name, value=text)
+
+
+def contrast(say: Translator, variable: Variable, comparison: Comparison) -> str:
+    """Such as "per 10" or "140 vs 120, where sex = male"."""
+    text = say.contrast(comparison, variable.name)
+    return say("exposure.where", contrast=text, where=say.settings(comparison.given)) if comparison.given else text
+
+
+def adjusted_for(exposure: Exposure, terms: tuple[Term, ...]) -> list[Term]:
+    return [term for term in terms if exposure.variable.name not in variables_of([term])]
+
+
+def confounders(exposure: Exposure) -> list[str]:
+    """The other variables of the last model."""
+    return [name for name in variables_of(exposure.models[-1].terms) if name != exposure.variable.name]
+
+
+def model_name(say: Translator, exposure: Exposure, number: int) -> str:
+    if not number:
+        return say("exposure.crude_model")
+    return say("exposure.adjusted_model") if len(exposure.models) == 2 else say("nested.model", number=number)
+
+
+def conditional_name(results: Results, say: Translator) -> str:
+    """Such as "Adjusted odds ratio"."""
+    key = "exposure.adjusted_measure" if confounders(exposure_of(results)) else "exposure.crude_measure"
+    return say(key, measure=Scale.of(results.fit.link, say).name)
+
+
+def shown(effect: Effect) -> tuple[Estimate | None, Style]:
+    """As it is written. A difference of risks is in percentage points."""
+    found = effect.estimate
+    if found and effect.measure == "risk_difference":
+        low, high = (None if it is None else 100 * it for it in (found.low, found.high))
+        return replace(found, value=100 * found.value, low=low, high=high), precision.POINTS
+    if effect.null is None:
+        return found, precision.PERCENT
+    return found, precision.RATIO if effect.null else precision.DIFFERENCE
+
+
+def entry(say: Translator, effect: Effect) -> Entry:
+    found, style = shown(effect)
+    return cells.estimate(found, style) if found else say("phrase.not_estimable")
+
+
+def parts(say: Translator, effect: Effect) -> tuple[str, str]:
+    """The value, and "95% CI a to b", which is empty where there is no interval."""
+    found, style = shown(effect)
+    if found is None:
+        return say("phrase.not_estimable"), ""
+    text, limits = say.parts(found, lambda *values: style.alone(*values, asked=say.decimals))
+    return text, limits and say("phrase.limits", limits=limits)
+
+
+def counts_heading(results: Results, say: Translator) -> str:
+    return say("exposure.events_of" if sample_shows_risk(results) else "exposure.cases_of")
+
+
+def counts_entry(results: Results, count: Count) -> Entry:
+    """With the share only where it is a risk. Sampling weights change the share, and not the counts."""
+    plain = cells.fraction(count.events, count.size)
+    if count.share is None or not sample_shows_risk(results):
+        return plain
+    return Cell(f"{plain.text} ({numbers.percent(count.share, 1)})", {**plain.values, "share": count.share})
+
+
+def is_weighted(exposure: Exposure) -> bool:
+    return any(it.share is not None and abs(it.share * it.size - it.events) > 1e-6 * it.size for it in exposure.counts)
