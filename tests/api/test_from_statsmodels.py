@@ -66,7 +66,7 @@ REFUSED = {
     "Gaussian": lambda: glm("bwt ~ age", family=sm.families.Gaussian()).fit(),
     "penalised": lambda: glm("low ~ age").fit_regularized(alpha=0.1),
     "constant column": lambda: sm.Logit(BIRTHS.low, BIRTHS[["age"]]).fit(disp=0),
-    "bs": lambda: glm("low ~ bs(age, df=4)").fit(),
+    "a curve is written": lambda: glm("low ~ bs(age, df=4)").fit(),
     "did not converge": lambda: glm("low ~ age + lwt").fit(maxiter=1),
     "separation": lambda: glm("low ~ bwt").fit(),
     "var_weights": lambda: glm("low ~ age", var_weights=BIRTHS.lwt / 7).fit(),

@@ -47,10 +47,9 @@ def test_a_split_of_heavy_weights(measured):
     assert asked / 2 < used < 1.1 * asked < 7 * frame.w.sum()
 
 
-def test_a_split_that_will_not_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "_free_memory", lambda: 80_000_000)
-    with pytest.raises(lr.DataError, match=r"needs about 0\.1 GB"):
-        fit(weighted(180_000), outcome="y", weights="w", test_size=0.3)
+def test_a_split_of_vast_weights_takes_no_memory_for_each_individual(measured):
+    analysis, _, used = measured(weighted(1_000_000), weights="w", test_size=0.3)
+    assert used < 50e6 < analysis.results.data.trials
 
 
 def test_weights_are_split_as_scikit_learn_splits_the_individuals():

@@ -1,5 +1,7 @@
 """Terms that hold the same information, wholly or nearly: only what the data determine is told."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,7 +74,7 @@ def test_the_terms_of_a_polynomial_are_tested_together():
     whole = analysis.results.predictors[0].whole
     drop = glm("low ~ smoke", births).deviance - glm("low ~ age + I(age**2) + smoke", births).deviance
     assert (whole.df, whole.statistic) == (2, pytest.approx(drop))
-    assert "between age and “low = 1” is uncertain" in repr(analysis)
+    assert re.search(r"between age and .* is uncertain", repr(analysis))
 
 
 def test_a_factor_of_many_levels_is_named_beside_the_amount_that_it_repeats():

@@ -17,7 +17,7 @@ def patients(lone="d", outcome=0):
     random, rows = np.random.default_rng(4), 600
     others = [site for site in "abcd" if site != lone]
     frame = pd.DataFrame(
-        {"x": random.normal(size=rows), "site": random.choice(others, rows), "ward": np.arange(rows) % 60}
+        {"x": random.normal(size=rows), "site": random.choice(others, rows), "turn": np.arange(rows) % 60}
     )
     frame["y"] = (random.logistic(size=rows) < frame.x + (frame.site == "c") - 0.5).astype(int)
     frame.loc[:5, ["site", "y"]] = lone, outcome
@@ -40,7 +40,7 @@ def test_the_other_estimates_are_those_of_a_stock_glm(design, lone, outcome):
     frame = patients(lone, outcome)
     options, fitting = {
         "robust": ({"robust": True}, {"cov_type": "HC0"}),
-        "cluster": ({"cluster": "ward"}, {"cov_type": "cluster", "cov_kwds": {"groups": frame.ward}}),
+        "cluster": ({"cluster": "turn"}, {"cov_type": "cluster", "cov_kwds": {"groups": frame.turn}}),
         "probit": ({"link": "probit"}, {"link": sm.families.links.Probit()}),
         "cloglog": ({"link": "cloglog"}, {"link": sm.families.links.CLogLog()}),
     }[design]
@@ -78,7 +78,7 @@ def test_a_separated_level_is_given_no_probability():
 
 
 def test_a_separated_cell_of_an_interaction():
-    frame = patients().query("site != 'd'").assign(arm=lambda it: np.where(it.ward % 2, "p", "q"))
+    frame = patients().query("site != 'd'").assign(arm=lambda it: np.where(it.turn % 2, "p", "q"))
     frame.loc[(frame.site == "b") & (frame.arm == "q"), "y"] = 1
     analysis = lr.analyze(frame, formula="y ~ x + site * arm", link="probit")
     expected = stock("y ~ x + site * arm", frame, sm.families.links.Probit())

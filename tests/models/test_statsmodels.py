@@ -31,7 +31,7 @@ def people():
             "smokes": random.integers(0, 2, rows),
             "shift": random.normal(0, 0.5, rows),
             "copies": random.integers(1, 5, rows),
-            "clinic": random.integers(0, 45, rows),
+            "turn": random.integers(0, 45, rows),
             "size": random.integers(5, 30, rows),
         }
     )
@@ -89,8 +89,8 @@ def paired_fits(people, design):
         case "robust":
             options, expected = {"robust": True}, stock(people.y, exog, cov_type="HC0")
         case "cluster":
-            clustered = {"cov_type": "cluster", "cov_kwds": {"groups": people.clinic}, "use_t": True}
-            options, expected = {"cluster": "clinic"}, stock(people.y, exog, **clustered)
+            clustered = {"cov_type": "cluster", "cov_kwds": {"groups": people.turn}, "use_t": True}
+            options, expected = {"cluster": "turn"}, stock(people.y, exog, **clustered)
         case "groups":
             options, expected = grouped | {"dispersion": "binomial"}, stock(counts, exog)
         case "quasi":
@@ -161,7 +161,7 @@ def test_a_fit_too_large_for_it_says_so(people, stock_fits, monkeypatch):
 
 
 def test_to_statsmodels_predicts_from_the_users_own_frame(people):
-    frame = people.assign(site=people.clinic.mod(3).map(dict(enumerate("abc"))))
+    frame = people.assign(site=people.turn.mod(3).map(dict(enumerate("abc"))))
     ours = lr.analyze(frame, formula="y ~ log(income) + site * age", offset="shift", folds=0).to_statsmodels()
     expected = smf.glm(
         "y ~ np.log(income) + site * age", frame, family=sm.families.Binomial(), offset=frame["shift"]
