@@ -12,6 +12,7 @@ from logit_report.inference import balance
 from logit_report.inference.baseline import baseline
 from logit_report.spec.options import Options
 from logit_report.workflows.pipeline import planned
+from tests.inference.test_pairwise import EXPECTED, TITANIC
 
 
 def people(rows=300):
@@ -116,3 +117,14 @@ def test_cases_and_controls_are_the_groups_whatever_the_exposure():
 def test_grouped_data_have_no_table():
     frame = pd.DataFrame({"dose": [1, 2, 3], "died": [1, 4, 8], "n": 10})
     assert described(frame, trials="n") is None
+
+
+def test_sampling_weights_weigh_all_but_the_counts():
+    frame = TITANIC.assign(weight=1 + np.arange(1, len(TITANIC) + 1) % 7 / 3)
+    with planned(frame, Options(outcome="survived", predictors=("age", "sex"))) as plan:
+        sample = plan.sample.reweight(lambda _: frame.weight.to_numpy())
+        rows = table(baseline(replace(plan, sample=sample, spec=replace(plan.spec, survey_weights="weight"))))
+    expected, age, male = EXPECTED["weighted_survivors"], rows.loc["age", "", "1"], rows.loc["sex", "male", "1"]
+    assert [age["mean"], age.sd, male.share] == pytest.approx([expected[key] for key in ("mean", "sd", "male")])
+    assert [age.q1, age["median"], age.q3] == expected["quartiles"]
+    assert (age.n, male.n) == (frame.survived.sum(), frame.survived[frame.sex == "male"].sum())

@@ -78,7 +78,7 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
     yield from opening.sample_blocks(results, say)
     found = results.find(Arms)
     if found and [len(own) for own in found.by_factor.values()] == [2]:
-        yield arms.key_figures(say, *found.by_factor.values())
+        yield arms.key_figures(say, *next(iter(found.by_factor.items())))
     yield from opening.warning_blocks(results, say)
     yield Bullets(tuple(_findings(results, say)))
     yield from opening.choice_blocks(results, say)

@@ -29,12 +29,14 @@ def section(results: Results, say: Translator) -> Section | None:
     return Section(say("arms.title"), tuple(blocks))
 
 
-def key_figures(say: Translator, arms: Sequence[Arm]) -> KeyFigures:
+def key_figures(say: Translator, name: str, arms: Sequence[Arm]) -> KeyFigures:
     """Of two arms: both rates, the difference and the lift."""
     style = _rate_style([arm.rate.value for arm in arms if arm.rate])
     figures = [
         KeyFigure(
-            say.value(arm.level), style.alone(arm.rate.value)[0], say("arms.of", events=arm.events, trials=arm.trials)
+            say.settings([(name, arm.level)]),
+            style.alone(arm.rate.value)[0],
+            say("arms.of", events=arm.events, trials=arm.trials),
         )
         for arm in arms
         if arm.rate

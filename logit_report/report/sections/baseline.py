@@ -71,15 +71,11 @@ class _Writer:
     def notes(self) -> list[str]:
         say, baseline = self.say, self.baseline
         shown = baseline.characteristics
-        kinds = {
-            say("baseline.counts"): any(one.levels for one in shown),
-            say("baseline.means"): any(not one.levels and not one.skewed for one in shown),
-            say("baseline.medians"): any(one.skewed for one in shown),
-        }
         has_smd = any(one.smd is not None for one in shown)
         ungrouped = baseline.size - sum(group.size for group in baseline.groups)
         notes = {
-            say("baseline.values", kinds=say.series(kind for kind, used in kinds.items() if used)): True,
+            say("baseline.counts"): any(one.levels for one in shown),
+            say("baseline.medians"): any(one.skewed for one in shown),
             say("baseline.weighted"): baseline.weighted,
             say("baseline.smd_note"): has_smd and len(baseline.groups) == 2,
             say("baseline.smd_note_pairs"): has_smd and len(baseline.groups) > 2,
@@ -104,10 +100,11 @@ class _Writer:
         summaries = (one.overall, *one.by_group) if self.has_overall else one.by_group
         smd, blank = cells.number(one.smd, precision.fixed(2)), [None] * len(summaries)
         if not one.levels:
-            yield Row((name, *_amounts(say, one, summaries), smd))
+            label = say("baseline.median_of" if one.skewed else "baseline.mean_of", name=name)
+            yield Row((label, *_amounts(say, one, summaries), smd), "group")
         elif (at := self._lone_level(one)) is not None:
             label = say("baseline.level", name=name, value=say.value(one.levels[at]))
-            yield Row((label, *(_count(summary, at) for summary in summaries), smd))
+            yield Row((label, *(_count(summary, at) for summary in summaries), smd), "group")
         else:
             yield Row((name, *blank, smd), "group")
             if len(one.levels) > _MOST_LEVELS and not whole:

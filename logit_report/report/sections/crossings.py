@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, product
 
 from ...i18n import precision
@@ -92,7 +93,10 @@ def _figure(results: Results, say: Translator, name: str, crossing: Crossing) ->
             say("table.where", contrast=say.label(across), where=say.settings(panel)) if panel else say.label(across)
         )
         x = category_axis(title, [say.value(level) for level in levels[across]])
-        plots.append(Plot(told[0], x, y, over_categories(series), "square" if panel else "wide"))
+        # A line across a cell that has no estimate would seem to give it one.
+        drawn = zip(over_categories(series), series.values(), strict=True)
+        lines = tuple(replace(it, line=()) if None in own[1:-1] else it for it, own in drawn)
+        plots.append(Plot(told[0], x, y, lines, "square" if panel else "wide"))
     return Figure(name, say.join(told), tuple(plots))
 
 
