@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from ..report.layouts.association import ASSOCIATION
+from ..report.layouts.exposure import EXPOSURE
 from ..sample.plan import Plan
 from .baseline import describe_baseline
 from .experiment import EXPERIMENTS
+from .exposure import analyse_exposure
 from .factors import interaction_cells, pairs_asked_for
+from .nested import compare_added
 from .workflow import FurtherAnalysis, Workflow
 
 # The first that applies is used.
 WORKFLOWS: tuple[Workflow, ...] = (
+    Workflow(lambda plan: plan.spec.exposure is not None, EXPOSURE, (analyse_exposure,), cross_validates=False),
     *EXPERIMENTS,
     Workflow(lambda plan: True, ASSOCIATION),
 )
@@ -19,6 +23,7 @@ COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
     describe_baseline,
     interaction_cells,
     pairs_asked_for,
+    compare_added,
 )
 
 

@@ -18,6 +18,7 @@ from ..sections import (
     dose,
     flow,
     methods,
+    nested,
     opening,
     pairs,
     performance,
@@ -55,6 +56,7 @@ ASSOCIATION = Layout[Results](
     summary=_summary,
     sections=(
         dose.SECTION,
+        nested.SECTION,
         comparisons.SECTION,
         crossings.SECTION,
         pairs.SECTION,
