@@ -52,9 +52,10 @@ def binomial_glm(design: Design, exog: Any) -> Any:
 def run_irls(design: Design, start: Floats | None = None) -> Any:
     """statsmodels' results, on the standardised columns: its pseudo-inverse would drop unscaled ones."""
     assert design.x is not None
+    model = binomial_glm(design, design.x.T)  # importing statsmodels turns its warnings on, so this comes first
     with no_warnings():
         # Its covariance is that of the last step's start, so it must stop on the coefficients and not on the deviance.
-        return binomial_glm(design, design.x.T).fit(start, tol_criterion="params", atol=1e-9, maxiter=50)
+        return model.fit(start, tol_criterion="params", atol=1e-9, maxiter=50)
 
 
 def stock_fit(design: Design, guard: Maximum) -> StockFit | None:
