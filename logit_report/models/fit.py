@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..core.parts import Floats
+from ..design.links import Link
 from ..design.terms import DesignInfo, Term
 from ..i18n.messages import Message
 from ..i18n.numbers import amount
@@ -28,6 +29,7 @@ NO_VARIANCE = 1e-9
 # An estimate gets no interval when over this share of its model-based variance is of a kind that cannot be measured.
 _MOST_UNMEASURED = 0.1
 
+K = TypeVar("K", bound=Hashable)
 Software = Literal["statsmodels", "kernel", "users_own"]
 
 
@@ -173,6 +175,18 @@ class Fit:
         spec = self.spec if terms is None else self.spec.with_terms(terms)
         return self.estimator.fit(build_design(sample or self.sample, spec))
 
+    @property
+    def completed(self) -> tuple[Fit, ...]:
+        """The fit of each complete data set: of each imputation, or else this one alone."""
+        return (self,)
+
+    def pool(self, compute: Callable[[Fit], Mapping[K, Estimate]]) -> dict[K, Estimate]:
+        """For whatever depends on the rows' values as well as on the coefficients, such as a mean probability.
+
+        `compute` gives Wald estimates from one complete data set, each on a scale where it is near normal.
+        """
+        return dict(compute(self))
+
     def df(self, gradient: Floats) -> float | None:
         """The degrees of freedom of a t interval for a function with this gradient; None for z."""
         return self.t_df
@@ -237,3 +251,11 @@ def exponentiated(estimate: Estimate) -> Estimate:
     """A ratio from its logarithm. A limit too large for a float is infinite."""
     low, high = (None if it is None else float(np.exp(it)) for it in (estimate.low, estimate.high))
     return Estimate(float(np.exp(estimate.value)), None, low, high, estimate.p)
+
+
+def inverse_linked(estimate: Estimate, link: Link) -> Estimate:
+    """A probability from its Wald estimate on the link's scale."""
+    if estimate.se is None:
+        return Estimate(float(link.probability(np.array(estimate.value))))
+    (p, low, high), (slope, _, _) = link.curve(np.array([estimate.value, estimate.low, estimate.high]))
+    return Estimate(float(p), float(slope * estimate.se), float(low), float(high))
