@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import train_test_split
 
-import logit_report as lr
 from logit_report.core import limits
 from tests.support import CLEAN, fit
 

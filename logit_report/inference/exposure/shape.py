@@ -41,7 +41,7 @@ def curve(fit: Fit, exposure: Variable) -> Curve | None:
     plans = {it.comparison.given: it for it in plan_comparisons(fit.design, name)[0] if it.comparison.kind == "span"}
     if not plans:
         return None
-    tally = fit.sample.tallies[name]
+    tally = fit.sample.recorded_tallies[name]
     reference = min(quartiles(tally), key=lambda it: abs(it - tally.quantile(0.5)))
     ends = tally.quantile(_CURVE_TAIL), tally.quantile(1 - _CURVE_TAIL)
     grid = np.union1d(np.linspace(*ends, _CURVE_POINTS), [reference]).tolist()

@@ -112,7 +112,7 @@ def _with_covariance(
 
 def _quartiles(fit: Fit, name: str) -> list[float]:
     """The first and third, or wider landmarks where they tie."""
-    tally = fit.sample.tallies[name]
+    tally = fit.sample.recorded_tallies[name]
     low, high = tally.quantile(0.25), tally.quantile(0.75)
     return [low, high] if low < high else [(wider := quartiles(tally))[0], wider[-1]]
 

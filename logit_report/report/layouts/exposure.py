@@ -84,7 +84,7 @@ EXPOSURE = Layout[Results](
         checks.SECTION,
         methods.section_of(
             own_methods.question,
-            lambda results, say: list(methods.model(results, say))[1:],
+            methods.coding,
             methods.rows,
             methods.estimation,
             methods.supplements,

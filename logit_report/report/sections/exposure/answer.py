@@ -9,6 +9,7 @@ from ....i18n import numbers, precision
 from ....results.exposure import Effect, Exposure, NumberNeeded
 from ....results.results import Results
 from ...blocks import KeyFigure
+from ...groups import level_name
 from ...translator import Translator
 from ...vocabulary import Scale, sample_shows_risk
 from . import words
@@ -22,8 +23,7 @@ def counts(results: Results, say: Translator) -> str:
     if not 0 < len(variable.levels) <= _MOST_TOLD + 1:
         return ""
     groups = [
-        (words.group(say, variable, level), count)
-        for level, count in zip(variable.levels, exposure.counts, strict=True)
+        (words.group(results, say, level), count) for level, count in zip(variable.levels, exposure.counts, strict=True)
     ]
     if len(groups) == 2:
         groups.reverse()
@@ -56,7 +56,7 @@ def key_figures(results: Results, say: Translator) -> tuple[KeyFigure, ...]:
     by_measure = {it.measure: it for it in exposure.standardised}
     kind = "exposure.standardised_risk_in" if words.confounders(exposure) else "exposure.risk_in"
     named = [
-        (say(kind, group=words.group(say, exposure.variable, it.comparison.to)), it)
+        (say(kind, group=words.group(results, say, it.comparison.to)), it)
         for it in reversed(exposure.standardised)
         if it.null is None
     ]
@@ -81,7 +81,7 @@ def key_figures(results: Results, say: Translator) -> tuple[KeyFigure, ...]:
 def findings(results: Results, say: Translator) -> list[str]:
     exposure = words.exposure_of(results)
     differences = [it for it in exposure.standardised if it.measure == "risk_difference" and it.estimate]
-    told = [_difference(say, exposure, it) for it in differences] if len(differences) <= _MOST_TOLD else []
+    told = [_difference(results, say, it) for it in differences] if len(differences) <= _MOST_TOLD else []
     if len(differences) == 1:
         told[0] = say.join([told[0], number_needed(say, exposure)])
     if len(differences) != 1 or len(exposure.conditional[-1]) > 1:
@@ -100,13 +100,16 @@ def _with_details(say: Translator, effect: Effect) -> str:
     return say("phrase.interval", value=text, limits=details) if details else text
 
 
-def _difference(say: Translator, exposure: Exposure, effect: Effect) -> str:
+def _difference(results: Results, say: Translator, effect: Effect) -> str:
+    exposure = words.exposure_of(results)
     (found, _), comparison = words.shown(effect), effect.comparison
     assert found is not None
-    to, start = (words.group(say, exposure.variable, at) for at in (comparison.to, comparison.start))
+    to, start = (words.group(results, say, at) for at in (comparison.to, comparison.start))
     if found.low is None or found.high is None or found.p is None:
         return say("exposure.difference_bare", to=to, start=start, value=words.parts(say, effect)[0])
     size, low, high = precision.POINTS.alone(abs(found.value), abs(found.low), abs(found.high))
+    if exposure.randomised:
+        to, start = (level_name(results, say, exposure.variable, at) for at in (comparison.to, comparison.start))
     values = {"to": to, "start": start, "p": say.p_phrase(found.p), "size": size, "low": low, "high": high}
     if found.low <= 0 <= found.high:
         return say("exposure.effect_unsettled" if exposure.randomised else "exposure.difference_unsettled", **values)

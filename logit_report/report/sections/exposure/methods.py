@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ....i18n import numbers
 from ....i18n.messages import Message
 from ....results.results import Results
+from ...groups import level_name
 from ...translator import Translator
 from . import words
 
@@ -17,7 +18,7 @@ def question(results: Results, say: Translator) -> Iterator[str]:
     key = "exposure_methods.effect" if exposure.randomised else "exposure_methods.association"
     yield say(key, name=say.label(variable.name), model=model)
     if variable.levels:
-        yield say("exposure_methods.reference", group=words.group(say, variable, variable.levels[0]))
+        yield say("exposure_methods.reference", group=level_name(results, say, variable, variable.levels[0]))
     yield from model_contents(results, say)
 
 

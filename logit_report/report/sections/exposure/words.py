@@ -7,33 +7,16 @@ from dataclasses import replace
 from ....design.terms import Term, Variable, variables_of
 from ....i18n import numbers, precision
 from ....i18n.precision import Style
-from ....i18n.strings import fold
 from ....results.exposure import Count, Effect, Exposure
 from ....results.fit import Estimate
 from ....results.predictors import Comparison
 from ....results.results import Results
 from ... import cells
 from ...cells import Entry
+from ...groups import two_groups
 from ...tables import Cell
 from ...translator import Translator
-from ...vocabulary import Scale, answer, sample_shows_risk
-
-# Levels that mean nothing without their variable's name.
-_BARE_ANSWERS = {
-    "none",
-    "positive",
-    "negative",
-    "陽性",
-    "陰性",
-    "low",
-    "medium",
-    "middle",
-    "high",
-    "never",
-    "other",
-    "normal",
-}
-_PRESENCE = {"あり", "なし", "有", "無"}
+from ...vocabulary import Scale, sample_shows_risk
 
 
 def exposure_of(results: Results) -> Exposure:
@@ -47,16 +30,14 @@ def value(say: Translator, variable: Variable, at: str | float | None) -> str:
     return say.amount(variable.name, float(f"{at:.6g}") if isinstance(at, float) else at)
 
 
-def group(say: Translator, variable: Variable, at: str | float | None) -> str:
-    """Such as "placebo", or "smoker = yes" where the level alone would say nothing."""
-    name, text = say.value(variable.label), value(say, variable, at)
+def group(results: Results, say: Translator, at: str | float | None) -> str:
+    """Those at one value of the exposure, such as "for placebo", "without smoking" or "at age 50"."""
+    variable = exposure_of(results).variable
     if not variable.levels:
-        return say("exposure.at_amount", name=name, value=text)
-    if text in _PRESENCE:
-        return say("exposure.group_presence", name=name, value=text)
-    is_word = sum(map(str.isalpha, text)) >= (3 if text.isascii() else 2) and answer(text, name) is None
-    speaks = is_word and fold(text) not in _BARE_ANSWERS and not variable.ordered
-    return say("exposure.group_alone" if speaks else "exposure.group", name=name, value=text)
+        return say("exposure.at_amount", name=say.label(variable.name), value=value(say, variable, at))
+    # Only one of two levels can be called "with" or "without".
+    others = [level for level in variable.levels if level != at]
+    return two_groups(results, say, variable, str(at), others[0] if len(others) == 1 else at)[0]
 
 
 def contrast(say: Translator, variable: Variable, comparison: Comparison) -> str:

@@ -1,0 +1,134 @@
+"""One exposure and nested models, against values that cases/exposure/values.R computed."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import logit_report as lr
+from logit_report.results.exposure import EValue, NumberNeeded
+from logit_report.results.fit import Estimate
+from tests.support import CASES
+
+EXPECTED = json.loads((CASES / "exposure" / "values.json").read_text(encoding="utf-8"))
+COLUMNS = ["death", "qsmk", "sex", "age", "race", "education", "exercise", "sbp"]
+COHORT = pd.read_csv(CASES / "studies" / "nhefs.csv")[COLUMNS].dropna()
+TRIAL = pd.read_csv(CASES / "studies" / "indo_rct.csv")
+ORDERED = {"exposure": "exercise", "order": ["exercise=0,1,2"], "adjust": [["age", "sbp", "sex"]]}
+ARMS = {"exposure": "exercise", "categorical": ["exercise"], "adjust": [["age", "sbp"]], "randomised": True}
+OPTIONS = {
+    "levels": ORDERED,
+    "robust": ORDERED | {"robust": True},
+    "amount": {"exposure": "sbp", "adjust": [["age"]]},
+    "interaction": {"exposure": "qsmk", "formula": "death ~ qsmk * sex + age + sbp", "ci": "wald"},
+    "probit": {"exposure": "qsmk", "adjust": [["age", "sbp"]], "link": "probit", "ci": "wald"},
+    "three_arms": ARMS,
+    "three_arms_cloglog": ARMS | {"link": "cloglog"},
+}
+
+
+def analysed(frame=COHORT, **options):
+    return lr.analyze(frame, **({} if "formula" in options else {"outcome": "death"}) | options).to_dict()
+
+
+def limits(rows):
+    return np.array([[row["estimate"], row["low"], row["high"]] for row in rows], dtype=float)
+
+
+def effects(found, measure, subgroup=None):
+    wanted = (measure, found["models"][-1]["model"], subgroup)
+    return limits(row for row in found["effects"] if (row["measure"], row["model"], row["subgroup"]) == wanted)
+
+
+def p_of(found, test):
+    (p,) = (row["p"] for row in found["effect_tests"] if row["test"] == test)
+    return p
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_effects_agree_with_r(name):
+    found = analysed(**OPTIONS[name])
+    for measure, expected in EXPECTED[name].items():
+        ours = p_of(found, measure) if measure == "trend" else effects(found, measure)
+        np.testing.assert_allclose(ours, expected, rtol=2e-4, atol=1e-6, err_msg=measure)
+
+
+def test_a_spline_gives_a_curve_against_the_median_and_a_test_of_its_bend():
+    found = analysed(exposure="spline(sbp, 4)", adjust=[["age"]])
+    curve = found["exposure"]["curve"]
+    assert float(curve[0]["reference"]) == COHORT.sbp.median()
+    np.testing.assert_allclose(limits([curve[0], curve[-1]]), EXPECTED["spline"]["curve_ends"], rtol=1e-5)
+    assert p_of(found, "nonlinearity") == pytest.approx(EXPECTED["spline"]["nonlinearity"], rel=1e-4)
+
+
+def test_a_subgroup_with_no_event_is_not_estimable_and_leaves_the_others_as_they_are():
+    found = analysed(TRIAL, outcome="outcome", exposure="rx", adjust=[["age"]], subgroups=["site"], ci="wald")
+    within = effects(found, "odds_ratio", "site")
+    np.testing.assert_allclose(within[:3], EXPECTED["sites"]["odds_ratio"], rtol=1e-5)
+    assert np.isnan(within[3]).all()
+    assert p_of(found, "interaction") == pytest.approx(EXPECTED["sites"]["interaction"], rel=1e-4)
+
+
+def test_a_subgroup_with_an_empty_arm_is_not_estimable():
+    frame = COHORT[(COHORT.race == 0) | (COHORT.qsmk == 0)]
+    found = analysed(frame, exposure="qsmk", subgroups=["race"])
+    alone = analysed(frame[frame.race == 0], exposure="qsmk")
+    within = effects(found, "odds_ratio", "race")
+    np.testing.assert_allclose(within[:1], effects(alone, "odds_ratio"), rtol=1e-5)
+    assert np.isnan(within[1]).all()
+    assert p_of(found, "interaction") is None
+
+
+def test_added_terms_agree_with_r():
+    models = analysed(predictors=["age"], add=[["sbp"], ["exercise", "sex"]], categorical=["exercise"])["models"]
+    for name, expected in EXPECTED["added"].items():
+        np.testing.assert_allclose([it[name] for it in models if it[name] is not None], expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("randomised", [False, True])
+def test_groups_and_frequencies_give_what_their_individuals_do(randomised):
+    options = {"exposure": "qsmk", "adjust": [["sex"]], "subgroups": ["race"], "randomised": randomised}
+    names = ["qsmk", "sex", "race"]
+    groups = COHORT.groupby(names).death.agg(death="sum", n="size").reset_index()
+    frequencies = COHORT.groupby([*names, "death"]).size().reset_index(name="n")
+    expected = analysed(**options)
+    for found in (
+        analysed(groups, trials="n", dispersion="binomial", **options),
+        analysed(frequencies, weights="n", **options),
+    ):
+        np.testing.assert_allclose(limits(found["effects"]), limits(expected["effects"]), rtol=1e-5)
+        assert found["exposure"]["counts"] == expected["exposure"]["counts"]
+
+
+def test_a_trial_of_clusters_of_one_is_nearly_a_trial_of_individuals_and_copies_add_nothing():
+    options = {"exposure": "qsmk", "adjust": [["age", "sbp"]], "randomised": True}
+    numbered = COHORT.assign(ward=np.arange(len(COHORT)))
+    single, doubled = (analysed(pd.concat([numbered] * copies), cluster="ward", **options) for copies in (1, 2))
+    expected = effects(analysed(**options), "risk")
+    np.testing.assert_allclose(effects(doubled, "risk"), effects(single, "risk"), rtol=1e-3)
+    np.testing.assert_allclose(effects(single, "risk")[0], expected[0], rtol=0.01)
+
+
+def test_a_case_control_study_has_odds_ratios_and_no_risks():
+    found = analysed(exposure="qsmk", adjust=[["age"]], case_control=True)
+    assert {row["measure"] for row in found["effects"]} == {"odds_ratio"}
+    assert not found["exposure"]["e_values"]
+
+
+def test_a_trial_of_an_amount_is_refused():
+    with pytest.raises(lr.OptionError, match="--categorical age"):
+        analysed(exposure="age", randomised=True)
+
+
+def test_e_values_are_those_of_vanderweele_and_ding():
+    """Their example of breastfeeding and respiratory death, and the same ratio inverted."""
+    assert EValue.of(Estimate(3.9, None, 1.8, 8.7)) == pytest.approx((7.26, 3.0), abs=0.005)
+    assert EValue.of(Estimate(1 / 3.9, None, 1 / 8.7, 1 / 1.8)) == pytest.approx((7.26, 3.0), abs=0.005)
+    assert EValue.of(Estimate(1.5, None, 0.9, 2.5)).limit == 1
+
+
+def test_a_number_needed_passes_through_infinity_where_the_difference_may_be_zero():
+    needed = NumberNeeded.of(Estimate(0.1, None, -0.05, 0.25))
+    assert (*needed, needed.through_infinity) == (10, -20, 4, True)
+    assert not NumberNeeded.of(Estimate(-0.1, None, -0.2, -0.05)).through_infinity
