@@ -1,4 +1,15 @@
-"""Adjusted probabilities and average marginal effects: means over individuals, with delta-method errors."""
+"""Adjusted probabilities and average marginal effects: means over individuals, with delta-method errors.
+
+With p(η) the inverse link, and means taken over individuals (Graubard and Korn 1999, Biometrics 55:652):
+
+    the probability with variable v set to a    mean p(ηₐ)            gradient in β   mean p′(ηₐ)·xₐ
+    the average slope of an amount v            mean p′(η)·∂η/∂v      gradient in β   mean p″(η)·∂η/∂v·x + p′(η)·∂x/∂v
+
+Each design column that involves v is (own(v)·partner − centre)/scale, where the partner is the product of the other
+variables in it, or 1 in a main effect. Setting v to a turns it into a constant times its partner, less a constant. So
+on the design with the partners appended, each setting is just another set of coefficients, and one matrix product
+serves them all.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +22,7 @@ from numpy.typing import NDArray
 
 from ..core.parts import Floats
 from ..design.links import LINKS, Link
-from ..design.terms import DesignColumn, matrix
+from ..design.terms import DesignColumn, DesignInfo, matrix
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit
@@ -19,100 +30,116 @@ from ..results.fit import Estimate
 
 
 class Averages(NamedTuple):
-    """For one variable set to each of K values: the mean probability (K) and its gradient (K, columns)."""
+    """For one variable set to each of K values, in a design of k columns."""
 
-    probabilities: Floats
-    gradients: Floats
-    slope: float
-    slope_gradient: Floats
+    probabilities: Floats  # (K,)
+    gradients: Floats  # (K, k)
+    slope: float  # zero for a category
+    slope_gradient: Floats  # (k,)
 
 
 @dataclass(frozen=True)
-class _Plan:
-    """Setting a variable to a value changes only its own columns, each into a constant times a partner column.
+class _Involved:
+    """The m design columns that involve one variable."""
 
-    So each setting is one more model, of the design with the partners appended, and one product serves them all.
-    """
+    name: str
+    columns: list[int]
+    own: list[DesignColumn]
+    partners: list[int]  # as columns of the widened design, where the intercept's is the partner 1
+    scales: Floats  # (m,)
+    centres: Floats  # (m,), in those scales
 
-    partners: list[DesignColumn]  # besides the intercept's, which is a main effect's partner
-    models: Floats  # (settings, columns + partners)
-    slopes: list[tuple[str, DesignColumn, int]]  # an amount's own part of a column, and its partner's position
-    steepness: Floats  # the coefficients of those parts' derivatives, by amount: (amounts, slopes)
+    @classmethod
+    def of(cls, design_info: DesignInfo, name: str, columns: list[int], widened: dict[DesignColumn, int]) -> _Involved:
+        own, partners = zip(*(design_info.columns[index].split(name) for index in columns), strict=True)
+        scales = np.array([design_info.scales[index] for index in columns])
+        centres = np.array([design_info.centres[index] for index in columns]) / scales
+        return cls(name, columns, list(own), [widened[it] for it in partners], scales, centres)
+
+    def constants(self, values: NDArray[Any]) -> Floats:
+        """own(a)/scale at each of K values: (K, m)."""
+        return matrix(self.own, {self.name: values}, len(values)).T / self.scales
+
+    def models(self, beta: Floats, constants: Floats, width: int) -> Floats:
+        """The widened design's coefficients that give ηₐ: (K, width)."""
+        models = np.zeros((len(constants), width))
+        models[:, : len(beta)] = beta
+        models[:, self.columns] = 0
+        models[:, 0] -= beta[self.columns] @ self.centres
+        # Several columns may share a partner.
+        np.add.at(models.T, self.partners, (constants * beta[self.columns]).T)
+        return models
+
+    def gradients(self, widened: Floats, constants: Floats, size: int) -> Floats:
+        """mean p′·xₐ, (K, k), from the mean of p′ times each column of the widened design."""
+        gradients = widened[:, :size].copy()
+        gradients[:, self.columns] = widened[:, self.partners] * constants - widened[:, :1] * self.centres
+        return gradients
+
+    def column_slopes(self, values: Floats, widened: Floats) -> Floats:
+        """∂x/∂v of each column in each row: (m, n)."""
+        return np.array([own.slope(values) for own in self.own]) * widened[self.partners] / self.scales[:, None]
 
 
 def averages(design: Design, beta: Floats, points: Mapping[str, NDArray[Any]]) -> dict[str, Averages]:
-    design_info, size = design.design_info, design.size
-    centres, scales = np.array(design_info.centres), np.array(design_info.scales)
-    splits = {
-        name: {index: it.split(name) for index, it in enumerate(design_info.columns) if name in it.variables}
-        for name in points
-    }
-    partners = list(dict.fromkeys(rest for split in splits.values() for _, rest in split.values() if rest.functions))
-    position = {DesignColumn(): 0} | {partner: size + index for index, partner in enumerate(partners)}
-    amounts = [name for name in points if not design_info.variables[name].levels]
-    models, changes, slopes, owners = [], {}, [], []
-    for name, values in points.items():
-        at, (own, rest) = list(splits[name]), zip(*splits[name].values(), strict=True)
-        basis = matrix(own, {name: values}, len(values)).T / scales[at]
-        changes[name] = at, [position[it] for it in rest], basis
-        model = np.tile(np.append(beta, np.zeros(len(partners))), (len(values), 1))
-        model[:, at] = 0
-        model[:, 0] -= beta[at] @ (centres / scales)[at]
-        np.add.at(model.T, changes[name][1], (basis * beta[at]).T)
-        models.append(model)
-        if name in amounts:
-            slopes += [(name, part, position[other]) for part, other in zip(own, rest, strict=True)]
-            owners += [(amounts.index(name), index) for index in at]
-    if not models:
+    """For each variable, at its `points`. All come from one pass over the rows."""
+    if not points:
         return {}
-    steepness = np.zeros((len(amounts), len(slopes)))
-    for slope, (amount, index) in enumerate(owners):
-        steepness[amount, slope] = beta[index] / scales[index]
-    plan = _Plan(partners, np.vstack(models), slopes, steepness)
-    sums = design.blocks.sum(_sums, design.link, beta, plan)
-    probabilities, gradients, derivatives, slope_gradients = (total / design.totals.weighted_trials for total in sums)
+    design_info, size = design.design_info, design.size
+    columns: dict[str, list[int]] = {name: [] for name in points}
+    partners: dict[DesignColumn, int] = {DesignColumn(): 0}
+    for index, column in enumerate(design_info.columns):
+        for name in filter(columns.__contains__, column.variables):
+            columns[name].append(index)
+            partners.setdefault(column.split(name)[1], size + len(partners) - 1)
+    appended = list(partners)[1:]
+    involved = [_Involved.of(design_info, name, its, partners) for name, its in columns.items()]
+    constants = [it.constants(points[it.name]) for it in involved]
+    models = [it.models(beta, its, size + len(appended)) for it, its in zip(involved, constants, strict=True)]
+    amounts = [it for it in involved if not design_info.variables[it.name].levels]
 
-    for slope, (amount, index) in enumerate(owners):
-        slope_gradients[amount, index] += derivatives[slope] / scales[index]
+    sums = design.blocks.sum(_sums, design.link, beta, appended, np.vstack(models), amounts)
+    probabilities, widened, slopes, slope_gradients = (total / design.totals.weighted_trials for total in sums)
+
+    of_amount = {it.name: (float(slopes[at]), slope_gradients[at]) for at, it in enumerate(amounts)}
     found, start = {}, 0
-    for name, (at, partner_at, basis) in changes.items():
-        settings = slice(start, start := start + len(basis))
-        extended = gradients[settings]
-        gradient = extended[:, :size].copy()
-        gradient[:, at] = extended[:, partner_at] * basis - extended[:, :1] * (centres / scales)[at]
-        mean_slope, slope_gradient = 0.0, np.zeros(size)
-        if name in amounts:
-            own_slopes = [slope for slope, (owner, _, _) in enumerate(slopes) if owner == name]
-            amount = amounts.index(name)
-            mean_slope = float(steepness[amount, own_slopes] @ derivatives[own_slopes])
-            slope_gradient = slope_gradients[amount]
-        found[name] = Averages(probabilities[settings], gradient, mean_slope, slope_gradient)
+    for it, its in zip(involved, constants, strict=True):
+        settings = slice(start, start + len(its))
+        gradients = it.gradients(widened[settings], its, size)
+        found[it.name] = Averages(probabilities[settings], gradients, *of_amount.get(it.name, (0.0, np.zeros(size))))
+        start = settings.stop
     return found
 
 
-def _sums(block: DesignBlock, link: Link, beta: Floats, plan: _Plan) -> tuple[Floats, Floats, Floats, Floats]:
-    """Over individuals: each setting's probability and its gradient; each derivative, and the amounts' curvature."""
-    observations, extended = block.observations, block.x
-    if plan.partners:
-        extended = np.vstack([extended, matrix(plan.partners, observations.values, len(observations))])
-    widened = DesignBlock(observations, extended) if plan.partners else block
-    probabilities, gradients = _predictions(widened, link, plan.models)
-    eta = block.eta(beta, block.x)
-    density = observations.trials * link.curve(eta)[1]
-    bent = density * link.curvature_ratio(eta)
-    derivatives, curvature = np.zeros(len(plan.slopes)), np.zeros((len(plan.steepness), len(beta)))
-    for rows in block.chunks(len(plan.slopes)) if plan.slopes else ():
-        slopes = np.array(
-            [own.slope(observations.values[name][rows]) * extended[at, rows] for name, own, at in plan.slopes]
-        )
-        derivatives += slopes @ density[rows]
-        # The slope of a square root is infinite at zero, which must spoil no other variable's.
-        slopes[~np.isfinite(derivatives)] = 0
-        curvature += (plan.steepness @ slopes * bent[rows]) @ block.x[:, rows].T
-    return probabilities, gradients, derivatives, curvature
+def _sums(
+    block: DesignBlock, link: Link, beta: Floats, appended: list[DesignColumn], models: Floats, amounts: list[_Involved]
+) -> tuple[Floats, Floats, Floats, Floats]:
+    observations, widened = block.observations, block
+    if appended:
+        partners = matrix(appended, observations.values, len(observations))
+        widened = DesignBlock(observations, np.vstack([block.x, partners]))
+    return *_predictions(widened, link, models), *_slopes(block, widened.x, link, beta, amounts)
+
+
+def _slopes(
+    block: DesignBlock, widened: Floats, link: Link, beta: Floats, amounts: list[_Involved]
+) -> tuple[Floats, Floats]:
+    """For A amounts, the sums of their slopes, (A,), and of those slopes' gradients, (A, k)."""
+    observations, eta = block.observations, block.eta(beta, block.x)
+    first = observations.trials * link.curve(eta)[1]  # p′, for all of a row's individuals
+    second = first * link.curvature_ratio(eta)  # p″
+    eta_slopes, gradients = np.empty((len(amounts), len(eta))), np.zeros((len(amounts), len(beta)))
+    for at, amount in enumerate(amounts):
+        column_slopes = amount.column_slopes(observations.values[amount.name], widened)
+        eta_slopes[at] = np.dot(beta[amount.columns], column_slopes)
+        gradients[at, amount.columns] = column_slopes @ first
+    slopes = eta_slopes @ first
+    eta_slopes *= second
+    return slopes, gradients + eta_slopes @ block.x.T
 
 
 def _predictions(block: DesignBlock, link: Link, models: Floats) -> tuple[Floats, Floats]:
+    """For M models, the sums of p, (M,), and of p′·x, (M, width)."""
     probabilities, gradients = np.zeros(len(models)), np.zeros(models.shape)
     if sparse := block.sparse:
         for some in block.model_chunks(len(models)):
