@@ -25,18 +25,27 @@ def level_name(results: Results, say: Translator, variable: Variable, level: str
     return say("group.word" if is_word else "group.code", name=variable.label, text=say.value(level))
 
 
+def group(results: Results, say: Translator, variable: Variable, level: str | float | None) -> str:
+    """Those at one level. In English it has its preposition."""
+    if _is_yes_or_no(variable):
+        key = "group.with" if answer(str(level), variable.label) else "group.without"
+        return say(key, name=say.name(variable.name))
+    return say("group.for", text=level_name(results, say, variable, level))
+
+
 def two_groups(
     results: Results, say: Translator, variable: Variable, to: str | float, start: str | float | None
 ) -> tuple[str, str]:
-    """Those who are compared, and those they are compared with. In English each has its preposition."""
-    name = say.name(variable.name)
-    match answer(str(to), variable.label), answer(str(start), variable.label):
-        case True, False:
-            return say("group.with", name=name), say("group.without", name=name)
-        case False, True:
-            return say("group.without", name=name), say("group.with", name=name)
-    first, second = (say("group.for", text=level_name(results, say, variable, level)) for level in (to, start))
+    """Those who are compared, and those they are compared with: "with smoking" and "without it"."""
+    first, second = (group(results, say, variable, level) for level in (to, start))
+    if _is_yes_or_no(variable):
+        key = "group.than_with" if answer(str(start), variable.label) else "group.than_without"
+        second = say(key, names=[say.name(variable.name)])
     return first, second
+
+
+def _is_yes_or_no(variable: Variable) -> bool:
+    return [answer(level, variable.label) for level in variable.levels] in ([True, False], [False, True])
 
 
 def _speaks_for_itself(results: Results, variable: Variable) -> bool:

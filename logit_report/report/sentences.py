@@ -8,7 +8,7 @@ from ..results.dose import DoseCurve, DoseResponse
 from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
 from ..results.results import Results
-from .groups import level_name, two_groups
+from .groups import group, level_name, two_groups
 from .translator import Translator, is_clear
 from .vocabulary import Scale, exp, has_probabilities, is_adjusted
 
@@ -51,14 +51,17 @@ def probabilities(results: Results, say: Translator, predictor: Predictor) -> st
     points = predictor.adjusted
     if len(points) < 2 or not has_probabilities(results):
         return ""
-    kind = "level" if predictor.variable.levels else "value"
+    variable = predictor.variable
+    kind = "level" if variable.levels else "value"
     if many := len(points) > _LONGEST_LIST:
         ordered = sorted(points, key=lambda point: point.probability.value)
         points = (ordered[0], ordered[-1])
     items = [
         say(
             f"item.probability_{kind}",
-            at=_place(results, say, predictor.variable, point.at, first=point is points[0]),
+            at=group(results, say, variable, point.at)
+            if variable.levels
+            else _place(results, say, variable, point.at, first=point is points[0]),
             value=numbers.percent(point.probability.value),
         )
         for point in points
@@ -147,8 +150,10 @@ def _single(results: Results, say: Translator, variable: Variable, comparison: C
     direction = "change.likelier" if estimate.value > 0 else "change.less_likely"
     if kind == "level":
         kind = "level_likelier" if estimate.value > 0 else "level_less_likely"
-    to, start = say.step(variable.name, comparison.to) if kind == "step" else say.value(comparison.to), ""
-    if variable.levels:
+    to, start = say.value(comparison.to), ""
+    if kind == "step":
+        to, name = say.step(variable.name, comparison.to)
+    elif variable.levels:
         to, start = two_groups(results, say, variable, comparison.to, comparison.start)
     return say(
         f"sentence.{kind}",

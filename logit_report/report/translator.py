@@ -16,6 +16,11 @@ from .axes import PlottedEstimate
 from .places import Places
 
 Format = Callable[..., list[str]]
+# Brackets hold other things too, so only these are taken for units.
+_UNIT_IN_NAME = re.compile(
+    r"(?P<name>.+?)\s*[(（\[](?P<unit>years|months|weeks|days|hours|minutes|points|lb|[kmc]?m|mm ?Hg|bpm|°[CF]"
+    r"|(?:[kmµμnp]?g|[mµμ]?mol|mEq|I?U|m[Ll])(?:/(?:[dm]?[Ll]|kg|m[2²]|day))?|歳|年|か月|週|日|時間|分|点|回|円)[)）\]]"
+)
 _PLURAL = re.compile("(year|month|week|day|hour|minute|second|point|unit|degree|pound|dollar|visit|metre|meter)s")
 
 
@@ -60,7 +65,8 @@ class Translator:
         self.level = numbers.amount(level * 100, 8) + "%"
         self.names_event = bool(event)
         self.event = event or Message("phrase.the_event").text(lang)
-        self.had = Message("phrase.had", event=event).text(lang) if event else self.event
+        had = Message("phrase.had" if event.endswith(("”", "」")) else "phrase.had_labelled", event=event)
+        self.had = had.text(lang) if event else self.event
         self.places = Places()
         self._labels = labels or {}
         self._units = units or {}
@@ -96,19 +102,24 @@ class Translator:
 
     def amount(self, variable: str, value: str | float | None) -> str:
         """A value with its variable's unit, if it has one: "10 years", "1 year" or "10"."""
-        unit = self._units.get(variable)
+        return self._in_unit(value, self._units.get(variable, ""))
+
+    def _in_unit(self, value: str | float | None, unit: str) -> str:
         if not unit or not isinstance(value, int | float):
             return self.value(value)
         if value == 1 and _PLURAL.fullmatch(unit):
             unit = unit.removesuffix("s")
         return self("phrase.amount" if unit[0].isalpha() else "phrase.signed", value=self.value(value), unit=unit)
 
-    def step(self, variable: str, size: str | float) -> str:
-        """What follows "each further": "10 years", "year" or "10 units"."""
-        if not self._units.get(variable):
-            return self("phrase.one_unit") if size == 1 else self("phrase.units", size=self.value(size))
-        told = self.amount(variable, size)
-        return told.removeprefix("1 ") if self.lang == "en" and _PLURAL.fullmatch(self._units[variable]) else told
+    def step(self, variable: str, size: str | float) -> tuple[str, str]:
+        """For "each further 10 years of age": the step ("10 years", "year", "10 units"), and the name less its unit."""
+        name, unit = self.label(variable), self._units.get(variable, "")
+        if found := _UNIT_IN_NAME.fullmatch(name):
+            name, unit = found["name"], unit or found["unit"]
+        if not unit:
+            return self("phrase.one_unit") if size == 1 else self("phrase.units", size=self.value(size)), name
+        told = self._in_unit(size, unit)
+        return told.removeprefix("1 ") if self.lang == "en" and _PLURAL.fullmatch(unit) else told, name
 
     def settings(self, settings: Iterable[Setting]) -> str:
         return self("phrase.list", items=[f"{self.label(name)} = {self.amount(name, at)}" for name, at in settings])

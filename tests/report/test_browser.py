@@ -292,7 +292,7 @@ def test_the_calculator_says_why_it_has_no_probability(show):
     frame["ward"], frame["drug"] = random.choice(["day", "night"], 900), random.choice(["old", "new"], 900)
     frame.loc[frame.ward == "night", "drug"] = "old"
     frame["y"] = random.integers(0, 2, 900) * (frame.site != "isle")
-    analysis = lr.analyze(frame, formula="y ~ site + ward * drug", folds=0)
+    analysis = lr.analyze(frame, formula="y ~ site + ward * drug", robust=True, folds=0)
     page = show(report(analysis))
     (probability, *_), note = calculate(page, analysis, {"site": "isle", "ward": "day", "drug": "old"})
     assert np.isnan(probability)

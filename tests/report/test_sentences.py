@@ -103,7 +103,7 @@ def test_a_number_is_told_per_its_unit():
 
 def test_a_level_is_told_against_its_reference():
     sentence = told("plain", "smoke", ratio(2.33, 1.06, 5.29, 0.036))
-    assert sentence.startswith("The odds of “low” were 2.33 times as high with “smoke” as without “smoke”,")
+    assert sentence.startswith("The odds of “low” were 2.33 times as high with “smoke” as without it,")
 
 
 def test_an_interval_that_spans_one_is_uncertain():

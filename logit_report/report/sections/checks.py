@@ -11,12 +11,15 @@ from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
 from ..vocabulary import sample_shows_risk
-from .opening import SHOWN, in_whole, like_warnings
+from .opening import SHOWN, in_brief, in_whole, like_warnings
 
 
 def section(results: Results, say: Translator) -> Section | None:
     kinds = like_warnings(results)
-    untold = [*(kind for kind in kinds[:SHOWN] if len(kind) > 2), *kinds[SHOWN:]]
+    # A failed check's own evidence is in the table below.
+    tabled = {say.join([check.evidence, check.caveat or ""]) for check in results.checks}
+    abridged = [kind for kind in kinds[:SHOWN] if in_brief(say, kind) != in_whole(say, kind) not in tabled]
+    untold = [*abridged, *kinds[SHOWN:]]
     blocks: list[Block] = [Paragraph(in_whole(say, kind), "warning", say("lead.warning")) for kind in untold]
     lines = (
         Row(

@@ -39,7 +39,7 @@ def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
     """The gravest few, in brief, if there is a section of checks to hold the rest."""
     kinds = like_warnings(results)
     checks = say.places.section("checks") if kinds else ""
-    told = [_in_brief(say, kind) for kind in kinds[:SHOWN]] if checks else [in_whole(say, kind) for kind in kinds]
+    told = [in_brief(say, kind) for kind in kinds[:SHOWN]] if checks else [in_whole(say, kind) for kind in kinds]
     if more := len(kinds) - len(told):
         told[-1] = say.join([told[-1], say("lead.more_warnings", count=more, section=checks)])
     yield from (Paragraph(text, "warning", say("lead.warning")) for text in told)
@@ -48,18 +48,22 @@ def warning_blocks(results: Results, say: Translator) -> Iterator[Block]:
 
 
 def like_warnings(results: Results) -> list[list[Finding]]:
-    """The findings by their kind, the gravest first. Each kind makes one warning."""
-    kinds: dict[str, list[Finding]] = {}
+    """The findings by their kind, the gravest first. Each kind makes one warning.
+
+    A leak that was kept out of the model casts no doubt on the results, so it comes after those that do.
+    """
+    kinds: dict[tuple[bool, str], list[Finding]] = {}
     for finding in results.findings:
-        kinds.setdefault(finding.code, []).append(finding)
-    return list(kinds.values())
+        averted = finding.code == "leak" and results.model.design_info.variables.keys().isdisjoint(finding.columns)
+        kinds.setdefault((averted, finding.code), []).append(finding)
+    return [kinds[key] for key in sorted(kinds, key=lambda key: key[0])]
 
 
 def in_whole(say: Translator, kind: Sequence[Finding]) -> str:
     return say.join(dict.fromkeys(say.tell(finding.message) for finding in kind))
 
 
-def _in_brief(say: Translator, kind: Sequence[Finding]) -> str:
+def in_brief(say: Translator, kind: Sequence[Finding]) -> str:
     first, *rest = kind
     others = [*dict.fromkeys(name for finding in rest for name in finding.columns if name not in first.columns)]
     if len(rest) > 1 and others:

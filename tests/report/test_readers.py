@@ -1,0 +1,164 @@
+"""The two readers: whoever receives the report gets plain words, and only the analyst's appendix has the rest."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy.stats import chi2
+from statsmodels.genmod.families import Binomial
+
+import logit_report as lr
+from logit_report.i18n.messages import LANGUAGES, Message, catalogue
+from logit_report.report import assembly, pieces
+from logit_report.report.blocks import Panel
+from logit_report.report.presentation import Presentation
+from logit_report.report.tables import Table
+from logit_report.results.findings import Finding
+from tests.report.documents import build
+from tests.support import CASES, EXAMPLES, titanic
+
+FOR_THE_ANALYST = re.compile(
+    r"(?<![\w-])--[a-z]\S*|\b(?:rows?|columns?|line \d+)\b"
+    r"|\d行|行目|[のたるい各]行(?![いうっわ])|(?<![系配行並序陳])列(?!挙)",
+    re.I,
+)
+BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race"]}
+RUNS = {
+    "titanic": (EXAMPLES / "titanic.csv", {"folds": 2, "missing": ["zzz"]}),
+    "filled": (EXAMPLES / "titanic.csv", {"impute": {"age": "median"}, "where": ["fare > 0"], "test_size": 0.3}),
+    "case_control": (EXAMPLES / "birthwt.csv", BIRTHS | {"case_control": True, "prevalence": 0.05, "folds": 2}),
+    "dose": (EXAMPLES / "budworm.csv", {}),
+    "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
+    "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
+    "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
+    "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),
+}
+
+
+def texts(block):
+    if isinstance(block, Table):
+        yield from (*(column.full_heading for column in block.columns), *block.notes)
+        yield from (cell.text for row in block.rows for cell in row.cells)
+    yield from (getattr(block, part, "") for part in ("title", "label", "text", "caption"))
+    yield from getattr(block, "items", ())
+
+
+def body(document):
+    document = replace(document, sections=[one for one in document.sections if one.name != "appendix"])
+    return [document.title, *(text for block in document.blocks() for text in texts(block))]
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_no_body_speaks_of_options_rows_or_columns(run):
+    data, options = RUNS[run]
+    report = lr.analyze(data, **options)._run.report
+    for lang in LANGUAGES:
+        told = body(assembly.build(report.results, report.layout, Presentation(lang)))
+        assert [text for text in told if FOR_THE_ANALYST.search(text)] == []
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_nor_does_any_warning_or_check(lang):
+    told = {key: text for key, text in catalogue(lang).items() if key.startswith(("finding.", "check.", "brief."))}
+    plain = {
+        key: re.sub(r"\{\w+(:[^|}]*)?\}", "0", re.sub(r"\{\w+:([^}]*\|)", r"{\1", text)) for key, text in told.items()
+    }
+    assert [key for key, text in plain.items() if FOR_THE_ANALYST.search(text)] == []
+
+
+def warnings_of(blocks):
+    return [block.text for block in blocks if getattr(block, "role", "") == "warning"]
+
+
+def test_like_warnings_are_one_and_none_is_lost():
+    alike = [Finding("sentinel", (it,), Message("finding.sentinel", column=it, value=999, count=3)) for it in "abc"]
+    document = build(replace(titanic().results, findings=tuple(alike)))
+    (first,) = warnings_of(document.opening)
+    assert first.startswith("“a” is 999")
+    assert first.endswith("There are like warnings for “b” and “c”.")
+    assert warnings_of(document.blocks())[1].count("is 999") == 3
+
+
+def test_a_leak_that_was_left_out_does_not_crowd_out_what_qualifies_the_results():
+    document = build(titanic().results)
+    first = " ".join(warnings_of(document.opening))
+    assert "“sex” × “pclass”" in first
+    assert "“boat”" not in first
+    assert "χ²" not in first
+    assert "“boat”" in " ".join(warnings_of(document.blocks()))
+
+
+def test_findings_are_not_called_strongest_when_none_is_clear():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.normal(size=(200, 4)), columns=list("abcd")).assign(y=random.integers(0, 2, 200))
+    assert "none of the 4 variables" in build(lr.analyze(frame, outcome="y", folds=0).results).opening[1].text
+    assert build(titanic().results).opening[1].text.startswith("The strongest findings among 7 variables")
+
+
+def panels(analysis, lang="en"):
+    return {block.name: block for block in build(analysis.results, lang).blocks() if isinstance(block, Panel)}
+
+
+def births(**options):
+    return lr.analyze(EXAMPLES / "birthwt.csv", **BIRTHS, folds=0, **options)
+
+
+def test_groups_are_named_as_a_person_would():
+    assert panels(titanic())["sex"].text.startswith("The odds of “survived” were 93% lower for male than for female")
+    assert "Compared with pclass 1," in panels(titanic())["pclass"].text
+    told = panels(births(label={"low": "低出生体重", "smoke": "喫煙"}), "ja")["smoke"].text
+    assert told.startswith("多変量解析では、喫煙あり群の低出生体重のオッズは、喫煙なし群の2.89倍でした")
+    assert "for sex 1 as for sex 0" in panels(births(label={"smoke": "sex"}))["smoke"].text
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        ({"unit": {"lwt": "10 pounds"}}, "Each further 10 pounds of lwt was"),
+        ({"unit": {"lwt": "1 pounds"}}, "Each further pound of lwt was"),
+        ({"label": {"lwt": "weight (lb)"}}, "Each further 10 lb of weight was"),
+        ({"label": {"lwt": "weight (before)"}}, "Each further 10 units of weight (before) was"),
+    ],
+)
+def test_a_step_is_told_in_its_unit(options, told):
+    assert panels(births(**options))["lwt"].text.startswith(told)
+
+
+def likelihood_ratio_p(frame, larger, smaller):
+    first, second = (smf.glm(formula, frame, family=Binomial()).fit() for formula in (larger, smaller))
+    return chi2.sf(second.deviance - first.deviance, first.df_model - second.df_model)
+
+
+def test_an_unsupported_interaction_leaves_the_main_finding_with_its_own_test():
+    analysis = lr.analyze(EXAMPLES / "birthwt.csv", formula="low ~ smoke * ui", folds=0)
+    p = likelihood_ratio_p(pd.read_csv(EXAMPLES / "birthwt.csv"), "low ~ smoke + ui", "low ~ ui")
+    assert panels(analysis)["smoke"].text.startswith(
+        f"Overall, smoke was associated with “low”, after adjustment (p = {p:.3f})"
+    )
+    supported = lr.analyze(EXAMPLES / "titanic.csv", formula="survived ~ sex * C(pclass)", folds=0)
+    assert "Overall" not in panels(supported)["sex"].text
+
+
+def test_the_crude_odds_ratio_has_its_own_p():
+    row = births().table("odds_ratios").iloc[0]
+    assert row.crude_p == pytest.approx(
+        likelihood_ratio_p(pd.read_csv(EXAMPLES / "birthwt.csv"), "low ~ lwt", "low ~ 1")
+    )
+    assert not math.isclose(row.crude_p, row.p)
+
+
+@pytest.mark.parametrize(("levels", "drawn"), [(12, 12), (40, 30)])
+def test_a_factor_of_many_levels_has_its_marks_and_its_chart(levels, drawn):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(
+        {"site": [f"site{at:02}" for at in range(levels)] * 100, "y": random.random(100 * levels) < 0.4}
+    )
+    analysis = lr.analyze(frame.assign(x=random.normal(size=len(frame))), formula="y ~ site + x", folds=0)
+    panel = panels(analysis)["site"]
+    assert len(panel.chart.strips) == drawn
+    assert ("15 highest and the 15 lowest of the 40" in panel.text) == (drawn < levels)
+    assert "forest_site" in pieces.figure_names(build(analysis.results))
