@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...results.results import Results
-from ..blocks import Block
+from ..blocks import Block, Paragraph
 from ..layout import Layout
 from ..sections import (
     appendix,
@@ -34,6 +34,7 @@ def _title(results: Results, say: Translator) -> str:
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:
     yield from opening.sample_blocks(results, say)
+    yield from map(Paragraph, nested.sentences(results, say))
     yield from opening.finding_blocks(results, say)
     yield from opening.warning_blocks(results, say)
     yield from opening.prediction_blocks(results, say)
@@ -42,6 +43,7 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
 
 def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield opening.sample(results, say)
+    yield from nested.sentences(results, say)
     yield from (f"- {text}" for text in opening.strongest(results, say))
     yield from opening.warning_lines(results, say)
     yield opening.prediction(results, say)
