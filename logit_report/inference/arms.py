@@ -15,44 +15,48 @@ from .two_rates import Share
 
 
 def of_one_factor(population: Fit, name: str) -> Arms:
-    """The rates are the observed ones. Score intervals serve independent trials, and any arm with only one outcome."""
+    """The rates are the observed ones. Independent trials get score intervals."""
     counts = count_cells(population.sample, population.spec, [name])
-    rates = (counts.weighted_events / counts.weighted_trials).tolist()
-    independent = population.vcov is not None and population.inference.covariance.is_model_based
-    modelled = _modelled(population, name, counts)
-    sizes = counts.trials.tolist() if independent else _effective_sizes(modelled, counts)
-    shares = [Share(rate, size) for rate, size in zip(rates, sizes, strict=True)]
-    arms = []
-    for at, arm in enumerate(modelled):
-        scored = _scored(population, arm, shares[at], shares[0] if at else None)
-        if independent or population.vcov is None or not counts.mixed[at]:
-            arms.append(scored)
-        else:
-            arms.append(arm if counts.mixed[0] else replace(scored, rate=arm.rate))
-    if independent:
-        notes = [Message("arms.score")]
-    else:
-        notes = [Message("arms.delta"), *[Message("arms.effective")] * (not counts.mixed.all())] * any(sizes)
-    method = Message("arms.methods_score" if independent else "arms.methods_delta" if notes else "arms.methods")
-    return Arms(by_factor={name: tuple(arms)}, interval_notes=tuple(notes), methods=(method, *notes[1:]))
+    if population.vcov is not None and not population.inference.covariance.is_model_based:
+        return _by_delta_method(population, {name: counts})
+    sizes = counts.trials * (population.vcov is not None)
+    shares = list(map(Share, (counts.weighted_events / counts.weighted_trials).tolist(), sizes.tolist()))
+    arms = _counted(population, name, counts)
+    scored = tuple(_scored(population, arm, shares[at], shares[0] if at else None) for at, arm in enumerate(arms))
+    if population.vcov is None:
+        return Arms(by_factor={name: scored}, interval_notes=(), methods=(Message("arms.methods"),))
+    notes, methods = (Message("arms.score"),), (Message("arms.methods_score"),)
+    return Arms(by_factor={name: scored}, interval_notes=notes, methods=methods)
 
 
 def of_crossed_factors(population: Fit) -> Arms:
     spec = population.spec
-    arms = {name: _modelled(population, name, count_cells(population.sample, spec, [name])) for name in spec.variables}
-    if population.vcov is None:
-        return Arms(by_factor=arms, interval_notes=(), methods=(Message("arms.averaged"), Message("arms.methods")))
-    methods = (Message("arms.averaged"), Message("arms.methods_delta"))
-    return Arms(by_factor=arms, interval_notes=(Message("arms.delta"),), methods=methods)
+    found = _by_delta_method(
+        population, {name: count_cells(population.sample, spec, [name]) for name in spec.variables}
+    )
+    return replace(found, methods=(Message("arms.averaged"), *found.methods))
+
+
+def _by_delta_method(fit: Fit, factors: dict[str, CellCounts]) -> Arms:
+    arms = {name: _with_pure_levels(fit, _modelled(fit, name, counts), counts) for name, counts in factors.items()}
+    if fit.vcov is None:
+        return Arms(by_factor=arms, interval_notes=(), methods=(Message("arms.methods"),))
+    pure = () if all(counts.mixed.all() for counts in factors.values()) else (Message("arms.effective"),)
+    notes, methods = (Message("arms.delta"), *pure), (Message("arms.methods_delta"), *pure)
+    return Arms(by_factor=arms, interval_notes=notes, methods=methods)
+
+
+def _counted(fit: Fit, name: str, counts: CellCounts) -> list[Arm]:
+    rows = zip(fit.spec.variables[name].levels, counts.events.tolist(), counts.trials.tolist(), strict=True)
+    return [Arm(level, round(events), round(trials), None) for level, events, trials in rows]
 
 
 def _modelled(fit: Fit, name: str, counts: CellCounts) -> tuple[Arm, ...]:
     """By the delta method, which says nothing sound of a level with only one outcome."""
     means = cell_means(fit, [name])
     known, arms = means.estimable & counts.mixed, []
-    for at, level in enumerate(fit.spec.variables[name].levels):
-        rate = probability(fit, means, at) if known[at] else None
-        arm = Arm(level, round(counts.events[at]), round(counts.trials[at]), rate)
+    for at, counted in enumerate(_counted(fit, name, counts)):
+        arm = replace(counted, rate=probability(fit, means, at)) if known[at] else counted
         if at and known[at] and known[0]:
             gap, ratio = (
                 it.estimate(fit, means.probabilities, means.gradients, at) for it in (RISK_DIFFERENCE, RISK_RATIO)
@@ -64,19 +68,29 @@ def _modelled(fit: Fit, name: str, counts: CellCounts) -> tuple[Arm, ...]:
     return tuple(arms)
 
 
-def _effective_sizes(arms: tuple[Arm, ...], counts: CellCounts) -> list[float]:
-    """How many independent trials would measure each rate as well; 0 if that is not known.
+def _with_pure_levels(fit: Fit, arms: tuple[Arm, ...], counts: CellCounts) -> tuple[Arm, ...]:
+    """A level with only one outcome has a rate of 0 or 1, and score intervals for that and for its comparisons.
 
-    An arm with only one outcome shows nothing of its own design effect, so it takes the largest of the others'.
+    It shows nothing of its own design effect, so it takes the largest of the others'. With none, it gets no intervals.
     """
-    sizes = [
-        arm.rate.value * (1 - arm.rate.value) / arm.rate.se**2 if arm.rate and arm.rate.se else 0.0 for arm in arms
-    ]
-    effects = [arm.trials / size for arm, size in zip(arms, sizes, strict=True) if size]
-    return [
-        size if mixed or not effects else arm.trials / max(1, *effects)
-        for arm, size, mixed in zip(arms, sizes, counts.mixed, strict=True)
-    ]
+    shares = {at: _as_share(arm.rate) for at, arm in enumerate(arms) if arm.rate}
+    effects = [arms[at].trials / share.size for at, share in shares.items() if share.size]
+    if fit.vcov is not None and fit.inference.covariance.is_model_based:
+        effects = [1.0]
+    pure = [at for at, mixed in enumerate(counts.mixed) if not mixed]
+    for at in pure:
+        shares[at] = Share(float(arms[at].events > 0), arms[at].trials / max(1, *effects) if effects else 0)
+    completed = list(arms)
+    for at, share in shares.items():
+        if at in pure or 0 in pure:
+            scored = _scored(fit, arms[at], share, shares.get(0) if at else None)
+            completed[at] = replace(scored, rate=arms[at].rate or scored.rate)
+    return tuple(completed)
+
+
+def _as_share(rate: Estimate) -> Share:
+    """With the number of independent trials that would measure it as well; 0 if that is not known."""
+    return Share(rate.value, rate.value * (1 - rate.value) / rate.se**2 if rate.se else 0)
 
 
 def _scored(fit: Fit, arm: Arm, share: Share, reference: Share | None) -> Arm:

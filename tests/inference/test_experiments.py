@@ -134,3 +134,14 @@ def test_observational_tables_are_no_experiment():
     assert kind(counted, outcome="lived", trials="aboard") is None
     assert kind(TITANIC, formula="survived ~ pclass * sex") is kind(TITANIC, formula="survived ~ age") is None
     assert kind(SEEDS[(SEEDS.seed == "O75") | (SEEDS.extract == "BEAN")], **GERMINATED) is None
+
+
+@pytest.mark.parametrize("options", [{}, {"dispersion": "quasi"}])
+def test_a_control_with_no_events_keeps_its_rate_and_its_comparisons(options):
+    frame = pd.DataFrame({"spray": np.repeat(["none", "a", "b"], 3), "field": ["x", "y", "z"] * 3, "n": 20})
+    frame["dead"] = [0, 0, 0, 4, 9, 6, 15, 11, 17]
+    fit = fitted(frame, formula="dead ~ spray + field", trials="n", reference=("spray=none",), **options)
+    control, *sprayed = arms.of_crossed_factors(fit).by_factor["spray"]
+    assert control.rate.value == 0 < proportion_confint(0, 60, method="wilson")[1] - 1e-9 <= control.rate.high
+    assert [arm.difference.value for arm in sprayed] == pytest.approx([19 / 60, 43 / 60], abs=0.01)
+    assert all(0 < arm.difference.low < arm.difference.value and arm.ratio is None for arm in sprayed)

@@ -28,7 +28,7 @@ from ..sections import (
     performance,
     predictors,
 )
-from ..sentences import is_contrast_of_contrasts
+from ..sentences import headline, is_contrast_of_contrasts
 from ..tables import Column, Row
 from ..translator import Translator
 from ..vocabulary import Scale, translator_for
@@ -45,7 +45,7 @@ def _findings(results: Results, say: Translator) -> list[str]:
     if found is None:
         return opening.strongest(results, say)
     told = list(_interactions(results, say))
-    for predictor in results.predictors:
+    for predictor in opening.by_strength(results):
         name, alone = predictor.variable.name, len(results.predictors) == 1
         reference, *others = own = found.by_factor[name]
         sentences, whole = [], predictor.whole
@@ -55,8 +55,8 @@ def _findings(results: Results, say: Translator) -> list[str]:
         if len(others) == 1 or (alone and len(others) <= _MOST_COMPARED_IN_WORDS):
             sentences += [arms.comparison(say, name, arm, reference) for arm in others]
         averaged = "" if alone else say("experiment.averaged", others=len(results.predictors) - 1)
-        told += [say.join([text, averaged]) for text in sentences if text]
-    return told or opening.strongest(results, say)
+        told += [say.join([text, averaged]) for text in sentences if text] or [headline(results, say, predictor)]
+    return told
 
 
 def _interactions(results: Results, say: Translator) -> Iterator[str]:
