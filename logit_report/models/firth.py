@@ -49,8 +49,11 @@ def for_prediction(likelihood: Likelihood, beta: Floats) -> Task[Floats]:
     Firth's penalty pulls probabilities towards ½. So the intercept is estimated again without it, which makes them
     average to the observed rate: FLIC (Puhr, Heinze, Nold, Lusa and Geroldinger 2017, Stat Med 36:2302).
     """
-    if not likelihood.firth:
-        return beta
+    return (yield from with_refitted_intercept(likelihood, beta)) if likelihood.firth else beta
+
+
+def with_refitted_intercept(likelihood: Likelihood, beta: Floats) -> Task[Floats]:
+    """These slopes, and the intercept that maximises the plain likelihood beside them."""
     of_intercept = _OfIntercept(likelihood.rows, likelihood.individuals, slopes=beta[1:])
     found = yield from maximise(of_intercept, beta[:1], 1e-14)
     if not found.converged:
