@@ -28,10 +28,12 @@ from .option_kinds import (
     Texts,
     Whole,
     WholeWithDefault,
+    as_number,
     items,
 )
 
 MULTIPLE = "multiple"  # what --impute takes besides columns
+CROSS_VALIDATED = "cv"  # what --penalty takes besides a number
 
 
 def _option(
@@ -102,7 +104,7 @@ class Options:
     robust: Flag = _option("Design", "flag", "", "sandwich (HC0) standard errors")
     dispersion: OneOf = _choice("Design", "auto binomial quasi", "for grouped data (default: auto)", "auto")
     method: OneOf = _choice("Method", "auto ml firth wls ridge gradient", "auto: ml, or firth if separated", "auto")
-    penalty: Number = _option("Method", "number", "L", "for ridge (default: 1)")
+    penalty: Text = _option("Method", "text", "L|cv", "for ridge (default: 1); cv chooses it, and implies ridge")
     learning_rate: Number = _option("Method", "number", "A", "for gradient (default: from the curvature)")
     link: OneOf = _choice("Method", "logit probit cloglog", "default: logit", "logit")
     ci: Text = _choice("Inference", "profile wald", "default: profile, where the method has it")
@@ -142,6 +144,8 @@ class Options:
         values = _typed(given)
         if "config" in values:
             values = _typed(_read_config(values["config"])) | values
+        if values.get("penalty", "").lower() == CROSS_VALIDATED:
+            values = {"method": "ridge"} | values | {"penalty": CROSS_VALIDATED}
         options = cls(**values)
         _check_ranges(options)
         _check_combinations(options)
@@ -152,8 +156,9 @@ class Options:
         return MULTIPLE in (str(it).lower() for it in self.impute)
 
     @property
-    def ridge_penalty(self) -> float:
-        return self.penalty or 1.0
+    def ridge_penalty(self) -> float | None:
+        """None where cross-validation is to choose it."""
+        return None if self.penalty == CROSS_VALIDATED else as_number("penalty", self.penalty or 1)
 
     def arguments(self, without: Iterable[str] = ()) -> list[str]:
         """The command-line arguments that give these options."""
@@ -175,6 +180,7 @@ _EXCLUSIVE = (
     ("formula", "predictors"),
     ("exposure", "add"),
     ("exposure", "prediction"),
+    ("shrink", "penalty"),
     ("matched", "survey_weights"),
     ("weights", "survey_weights"),
 )
@@ -212,9 +218,11 @@ def _check_ranges(options: Options) -> None:
             raise OptionError("option.not_share", option=flag(name), value=value, example=DECLARED[name].metavar)
     if options.level < 0.5:
         raise OptionError("option.low_level", value=options.level)
-    for name in ("penalty", "learning_rate"):
-        if (value := getattr(options, name)) is not None and value <= 0:
+    for name, value in (("penalty", options.ridge_penalty), ("learning_rate", options.learning_rate)):
+        if value is not None and value <= 0:
             raise OptionError("option.not_positive", option=flag(name), value=value)
+    if options.bootstrap is not None and not 20 <= options.bootstrap <= 10_000:
+        raise OptionError("range.between", option="--bootstrap", low=20, high=10_000, value=options.bootstrap)
     if options.folds is not None and not (options.folds == 0 or 2 <= options.folds <= 100):
         raise OptionError("option.folds", value=options.folds)
     if options.decimals is not None and not 0 <= options.decimals <= 10:

@@ -44,7 +44,7 @@ def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], 
     for further in (*COMMON_ANALYSES, *workflow.analyses):
         if supplement := further(Context(plan, fit, results, progress)):
             results = results.with_supplement(supplement)
-    return results
+    return workflow.conclude(results)
 
 
 def _common_results(

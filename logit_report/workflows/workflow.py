@@ -34,3 +34,4 @@ class Workflow:
     layout: Layout[Results]
     analyses: tuple[FurtherAnalysis, ...] = ()
     cross_validates: bool = True  # unasked; --folds always asks
+    conclude: Callable[[Results], Results] = lambda results: results  # last, such as to save another model
