@@ -35,6 +35,7 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
         told = [Message("finding.missing_counts", gaps=gaps, **counts, **held)]
     else:
         told = [Message("finding.missing", gaps=gaps, **counts)]
+    brief = Message("finding.and_also", first=told[0], second=Message("finding.missing_bias"))
     if lost.events + lost.others:
         rates = {"lost": lost.events / (lost.events + lost.others), "kept": kept.events / kept.individuals}
         told.append(Message("finding.missing_events", count=lost.events, events=events, share=of_events, **rates))
@@ -44,7 +45,10 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
     for sentence in reversed(told):
         message = Message("finding.and_also", first=sentence, second=message)
     of_predictors = any(column in roles.predictors for column in losses.gaps)
-    yield Finding("missing", tuple(losses.gaps), message, Message("remedy.missing") if of_predictors else None)
+    advice = Message("remedy.missing") if of_predictors else None
+    # Where the loss falls mostly on one outcome, that is the warning, and no brief form may leave it out.
+    lopsided = max(of_events, of_others) > 2 * min(of_events, of_others)
+    yield Finding("missing", tuple(losses.gaps), message, advice, None if lopsided else brief)
 
 
 def _differences(table: CleanTable, needs: Needs) -> list[Message]:
