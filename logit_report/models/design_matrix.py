@@ -191,5 +191,6 @@ def alias_findings(design_info: DesignInfo) -> list[Finding]:
             **({"others": [design_info.name_of(column) for column in others]} if others else {}),
         )
         names = dict.fromkeys(name for column in (*dropped, *others) for name in column.variables)
-        findings.append(Finding("aliased", tuple(names), message))
+        advice = Message("remedy.aliased" if others else "remedy.empty_cell")
+        findings.append(Finding("aliased", tuple(names), message, advice))
     return findings
