@@ -47,6 +47,7 @@ class Performance:
     brier_baseline: float  # of predicting the overall rate for everyone
     calibration_slope: Estimate | None
     calibration_intercept: Estimate | None  # with the slope held at 1
+    recalibration_intercept: float | None  # with the slope free too: the two would recalibrate the linear predictor
     threshold: float
     true_positives: float
     false_positives: float

@@ -31,6 +31,18 @@ class TopShare:
 ThresholdRule: TypeAlias = Youden | TopShare
 Threshold: TypeAlias = float | ThresholdRule
 
+
+class _Unasked(float):
+    """A threshold that nobody asked for. `predict` flags at 0.5 only if it is told to."""
+
+
+DEFAULT_THRESHOLD = _Unasked(0.5)
+
+
+def is_given(threshold: Threshold) -> bool:
+    return not isinstance(threshold, _Unasked)
+
+
 # A group with 3 events in 10 is at a threshold of 0.3, whichever way its fitted probability was rounded.
 _TIE = 1e-8
 

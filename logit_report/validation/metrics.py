@@ -145,6 +145,7 @@ def performance(
         brier_baseline=events * others / count**2,
         calibration_slope=slope,
         calibration_intercept=intercept,
+        recalibration_intercept=float(line.beta[0]) if line else None,
         threshold=cut,
         true_positives=hits,
         false_positives=alarms,

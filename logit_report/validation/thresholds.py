@@ -59,7 +59,7 @@ def settled(threshold: Threshold, risks: Tally) -> float:
         shares = risks.trials[::-1].cumsum()[::-1] / risks.trials.sum()
         first = int(abs(shares - threshold.share).argmin())
     else:
-        return threshold
+        return float(threshold)
     lowest_flagged, highest_spared = float(risks.values[first]), float(risks.values[first - 1]) if first else 0.0
     for decimals in range(1, 16):
         cut = round(math.floor(lowest_flagged * (1 + 1e-9) * 10.0**decimals) / 10.0**decimals, decimals)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from ...i18n import numbers, precision
 from ...results.fit import Estimate
@@ -51,6 +51,14 @@ def section(results: Results, say: Translator) -> Section | None:
             thresholds.classification_table(say, cut, "youden", say("classification.at_youden"), notes),
         ]
     return Section(say("performance.title"), tuple(blocks))
+
+
+def methods(results: Results, say: Translator) -> Iterator[str]:
+    """A topic of the methods paragraph."""
+    if validation := results.validation:
+        yield say("threshold.method")
+        yield say("threshold.method_units") * validation.dependent
+        yield say("threshold.method_curve") * bool(validation.lead.calibration_curve and sample_shows_risk(results))
 
 
 def basis_of(validation: Validation, say: Translator) -> str:

@@ -1,0 +1,33 @@
+"""Cut-offs, as further analyses: of markers, and of the predicted probability."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core.errors import OptionError
+from ..i18n.messages import Message
+from ..results.cutoffs import Cutoffs
+from ..spec.threshold import Youden, is_given
+from ..validation.cutoffs import RESAMPLES, best_cutoff
+from .workflow import Context
+
+
+def marker_cutoffs(context: Context) -> Cutoffs | None:
+    spec, validation = context.plan.spec, context.results.validation
+    options, by_outcome = spec.options, spec.case_control or bool(spec.matched)
+    if is_given(options.threshold) and not (validation and (isinstance(options.threshold, Youden) or not by_outcome)):
+        raise OptionError("threshold.by_outcome" if validation else "threshold.no_probabilities")
+    if not spec.markers:
+        return None
+    dependent = bool(spec.cluster or spec.survey_weights or (validation and validation.dependent))
+    variables = {**spec.variables, **spec.companions}
+    found = [
+        best_cutoff(context.plan.sample, variables[name], options.level, options.seed, dependent=dependent)
+        for name in spec.markers
+    ]
+    if by_outcome:
+        found = [replace(it, classification=it.classification.given_outcome()) for it in found]
+    methods = [Message("cutoff.method", names=spec.markers)]
+    methods.append(Message("cutoff.method_units") if dependent else Message("cutoff.method_bootstrap", count=RESAMPLES))
+    methods += [Message("cutoff.method_unmatched")] if spec.matched else []
+    return Cutoffs(tuple(found), methods=tuple(methods))
