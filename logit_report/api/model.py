@@ -9,6 +9,7 @@ from ..core.errors import OptionError
 from ..core.flags import flag
 from ..core.paths import user_path
 from ..io.source import is_dask_frame
+from ..results.development import Development
 from ..results.saved_model import SavedModel, load_model
 from ..scoring.frames import score_frame
 from ..spec.options import PREDICT_OPTIONS, Options
@@ -23,9 +24,8 @@ def load(path: str | os.PathLike[str]) -> Model:
 
 
 class Model:
-    def __init__(self, saved: SavedModel, lang: str = "en") -> None:
-        self._saved = saved
-        self._lang = lang
+    def __init__(self, saved: SavedModel, lang: str = "en", development: Development | None = None) -> None:
+        self._saved, self._lang, self._development = saved, lang, development
 
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
         """The rows of a data frame or a file, with `probability`, its limits and a `note` added.

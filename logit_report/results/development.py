@@ -10,7 +10,7 @@ from typing import Any
 from ..core.errors import ModelFileError
 from ..design.outcome_coding import OutcomeCoding
 from ..design.terms import Variable
-from .saved_model import _build
+from .saved_model import build
 from .supplement import Supplement
 
 # Version 1 tells the column of group sizes only by these words for its role.
@@ -53,7 +53,7 @@ def load_development(path: Path) -> Development:
     try:
         document = json.loads(path.read_bytes())
         record = document["development"] if "development" in document else _from_report(document)
-        development: Development = _build(Development, record, "development")
+        development: Development = build(Development, record, "development")
     except (OSError, ValueError, OverflowError, KeyError, TypeError, AttributeError) as error:
         raise ModelFileError("model.damaged", path=str(path), where=str(error)) from error
     if not development.individuals > 0:

@@ -61,7 +61,7 @@ def load_model(path: str | Path) -> SavedModel:
         raise ModelFileError("model.newer", path=str(path), version=version, known=FORMAT_VERSION)
     try:
         scoring = document.get("scoring")
-        model: SavedModel = _build(SavedModel, _from_version_1(scoring) if version == 1 else scoring, "scoring")
+        model: SavedModel = build(SavedModel, _from_version_1(scoring) if version == 1 else scoring, "scoring")
         _check(model)
     except (ValueError, OverflowError) as error:
         raise ModelFileError("model.damaged", path=str(path), where=str(error)) from error
@@ -82,22 +82,22 @@ def _from_version_1(scoring: Any) -> Any:
     return scoring
 
 
-def _build(kind: Any, value: Any, where: str) -> Any:
+def build(kind: Any, value: Any, where: str) -> Any:
     """A value of the annotated type, or a ValueError that says where the JSON departs from it."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (types.UnionType, Union):
-        return None if value is None else _build(arguments[0], value, where)
+        return None if value is None else build(arguments[0], value, where)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         built = {}
         for name, hint in get_type_hints(kind).items():
             key = _KEYS.get(name, name)
             _require(key in value, f"{where}.{key}")
-            built[name] = _build(hint, value[key], f"{where}.{key}")
+            built[name] = build(hint, value[key], f"{where}.{key}")
         return kind(**built)
     if origin is tuple and isinstance(value, list):
-        return tuple(_build(arguments[0], item, where) for item in value)
+        return tuple(build(arguments[0], item, where) for item in value)
     if origin is dict and isinstance(value, dict):
-        return {key: _build(arguments[1], item, where) for key, item in value.items()}
+        return {key: build(arguments[1], item, where) for key, item in value.items()}
     if kind is float and type(value) in (int, float) and math.isfinite(value):
         return float(value)
     _require(value in arguments if origin is Literal else kind is not float and type(value) is kind, where)

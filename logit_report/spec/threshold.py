@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import unicodedata
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..core.errors import OptionError
-from ..core.parts import Floats, Mask
+
+if TYPE_CHECKING:
+    from ..core.parts import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ DEFAULT_THRESHOLD = _Unasked(0.5)
 
 def is_given(threshold: Threshold) -> bool:
     return not isinstance(threshold, _Unasked)
+
+
+def check_threshold_by_outcome(threshold: Threshold) -> None:
+    """Among people chosen by their outcome, only Youden's cut means what it would in a population."""
+    if is_given(threshold) and not isinstance(threshold, Youden):
+        raise OptionError("threshold.by_outcome")
 
 
 # A group with 3 events in 10 is at a threshold of 0.3, whichever way its fitted probability was rounded.

@@ -114,7 +114,7 @@ def performance(
     recall = pooled.events[::-1].cumsum() / events
     precision = pooled.events[::-1].cumsum() / pooled.trials[::-1].cumsum()
     shown = np.unique(np.searchsorted(recall, np.linspace(1e-9, 1 - 1e-9, _CURVE_POINTS)))
-    line, in_the_large = _calibration_fits(pooled, link)
+    line, in_the_large = calibration_fits(pooled, link)
     if dependent:
         fitted = line.beta if line else np.array([0.0, 1.0]), float(in_the_large.beta[0]) if in_the_large else 0.0
         variances = variances_by_unit(dependent, ranked[0] if intercepts else pooled, intercepts, *fitted)
@@ -201,7 +201,7 @@ def _with_interval(
     return Estimate(value, se, max(bounds[0], value - half), min(bounds[1], value + half))
 
 
-def _calibration_fits(tally: Tally, link: Link) -> tuple[Maximum | None, Maximum | None]:
+def calibration_fits(tally: Tally, link: Link) -> tuple[Maximum | None, Maximum | None]:
     """The line of the outcome on the linear predictor, and the intercept with its slope held at 1."""
     eta, ones = tally.values, np.ones(len(tally.values))
 

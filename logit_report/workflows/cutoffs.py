@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..core.errors import OptionError
 from ..i18n.messages import Message
 from ..results.cutoffs import Cutoffs
-from ..spec.threshold import Youden, is_given
+from ..spec.threshold import check_threshold_by_outcome, is_given
 from ..validation.cutoffs import RESAMPLES, best_cutoff
 from .workflow import Context
 
@@ -15,8 +15,10 @@ from .workflow import Context
 def marker_cutoffs(context: Context) -> Cutoffs | None:
     spec, validation = context.plan.spec, context.results.validation
     options, by_outcome = spec.options, spec.case_control or bool(spec.matched)
-    if is_given(options.threshold) and not (validation and (isinstance(options.threshold, Youden) or not by_outcome)):
-        raise OptionError("threshold.by_outcome" if validation else "threshold.no_probabilities")
+    if is_given(options.threshold) and validation is None:
+        raise OptionError("threshold.no_probabilities")
+    if by_outcome:
+        check_threshold_by_outcome(options.threshold)
     if not spec.markers:
         return None
     dependent = bool(spec.cluster or spec.survey_weights or (validation and validation.dependent))

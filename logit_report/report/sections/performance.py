@@ -43,12 +43,10 @@ def section(results: Results, say: Translator) -> Section | None:
         ]
     else:
         # All the other measures depend on how many cases and controls were chosen.
-        (cut,) = lead.classifications(shows_risk=False)
-        notes = [basis, say("classification.optimistic")]
         blocks = [
             Paragraph(say.join([*told, *validation.notes])),
             Figure("performance", say.join([say("plot.caption_roc"), basis]), (roc_plot(say, lead),)),
-            thresholds.classification_table(say, cut, "youden", say("classification.at_youden"), notes),
+            thresholds.youden_table(say, lead, basis),
         ]
     return Section(say("performance.title"), tuple(blocks))
 

@@ -116,6 +116,14 @@ def classification_table(say: Translator, cut: Classification, name: str, captio
     return tabulate(say, name, caption, columns, rows, notes)
 
 
+def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
+    """All that holds among people who were chosen by their outcome."""
+    (cut,) = found.classifications(shows_risk=False)
+    return classification_table(
+        say, cut, "youden", say("classification.at_youden"), [basis, say("classification.optimistic")]
+    )
+
+
 def _ratio(say: Translator, ratio: Estimate | None) -> Entry:
     return cells.estimate(ratio, _RATIO) if ratio else say("phrase.not_estimable")
 
