@@ -48,7 +48,8 @@ def against_smaller(fit: Fit, smaller: Fit, statistics: tuple[FitStatistics, Fit
         assert own.loglik is not None and other.loglik is not None
         df, statistic = fit.design.rank - smaller.design.rank, max(0.0, 2 * (own.loglik - other.loglik))
         return TermTest(added[0], df, "lr", statistic, chi_square_p(statistic, df)) if df > 0 else None
-    if lacking(smaller.spec.terms, fit.spec.terms):
+    # A test of coefficients would leave out any level that has none because it is separated.
+    if lacking(smaller.spec.terms, fit.spec.terms) or set(fit.design.separated) - set(smaller.design.separated):
         return None
     (test,) = term_tests(fit, [added])
     return None if test.p is None else test

@@ -104,7 +104,7 @@ class Exposure(Supplement):
     counts: tuple[Count, ...]  # for each level; one in all, for an amount
     models: tuple[NestedModel, ...]
     conditional: tuple[tuple[Effect, ...], ...]  # in each model: odds ratios, or the link's differences
-    tests: tuple[TermTest, ...]  # in each model, of all the terms that hold the exposure
+    tests: tuple[TermTest | None, ...]  # in each model, of all the terms that hold the exposure
     standardised: tuple[Effect, ...]  # from the last model
     no_risks: Message | None  # why there are none
     trend: TermTest | None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.errors import DataError
+from ..core.errors import DataError, FitError
 from ..inference.exposure.conditional import conditional_effects
 from ..inference.exposure.counts import counts_by
 from ..inference.exposure.shape import curve, trend
@@ -17,7 +17,10 @@ from .workflow import Context
 def analyse_exposure(context: Context) -> Exposure:
     fit, spec = context.fit, context.fit.spec
     assert spec.exposure is not None
-    if spec.exposure not in fit.design_info.used:
+    if not any(spec.exposure in column.variables for column in fit.design_info.columns):
+        if spec.exposure in fit.design.separated_variables:
+            cells = [cell.text(spec.variables) for cell in fit.design.separated]
+            raise FitError("exposure.separated", name=spec.exposure, cells=cells)
         raise DataError("exposure.not_estimable", name=spec.exposure)
     variable = spec.variables[spec.exposure]
     if spec.options.randomised:

@@ -41,9 +41,13 @@ def summarised(fits: Sequence[Fit]) -> tuple[NestedModel, ...]:
 
 
 def _auc(fit: Fit) -> float | None:
-    if (params := fit.prediction_params) is None:
-        return None
-    return apparent_scores(fit.design, params, 0.5).tally.auc()
+    """Apparent, and averaged over any imputations."""
+    aucs = [
+        apparent_scores(one.design, params, 0.5).tally.auc()
+        for one in fit.completed
+        if (params := one.prediction_params) is not None
+    ]
+    return sum(aucs) / len(aucs) if aucs else None
 
 
 def _comparisons(fit: Fit) -> dict[str, tuple[Comparison, ...]]:

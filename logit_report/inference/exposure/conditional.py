@@ -33,11 +33,11 @@ def as_effects(fit: Fit, comparisons: Iterable[Comparison]) -> tuple[Effect, ...
     )
 
 
-def conditional_effects(fit: Fit, name: str) -> tuple[tuple[Effect, ...], TermTest]:
-    """With the joint test of all the terms that hold the exposure."""
+def conditional_effects(fit: Fit, name: str) -> tuple[tuple[Effect, ...], TermTest | None]:
+    """With the joint test of all the terms that hold the exposure, unless that would omit a separated level."""
     plans, _ = plan_comparisons(fit.design, name)
     comparisons, (test,) = estimated(fit, plans, type_two(fit.design_info, [terms_with(fit, name)]))
-    return as_effects(fit, comparisons), test
+    return as_effects(fit, comparisons), None if name in fit.design.separated_variables else test
 
 
 def moved(fit: Fit, name: str, changes: Iterable[tuple[Planned, Comparison]]) -> list[Planned]:

@@ -44,7 +44,7 @@ def standardise(fit: Fit, exposure: Variable, conditional: Sequence[Effect], cou
     # An arm with one outcome has no residual variance to go by.
     by_design = fit.spec.options.randomised and fit.vcov is not None and all(0 < it.events < it.size for it in counts)
     values = np.arange(len(points)) if exposure.levels else np.array(points)
-    found = on_their_scales(fit, exposure.name, values, by_design)
+    found = fit.pool(lambda one: on_their_scales(one, exposure.name, values, by_design))
 
     def effect(estimand: Estimand, at: int) -> Effect:
         comparison = Comparison("level" if exposure.levels else "span", points[0], points[at], (), None, None)

@@ -20,7 +20,7 @@ from ..sections import (
     pairs,
     performance,
 )
-from ..sections.exposure import answer, checklist, estimates, subgroups, words
+from ..sections.exposure import answer, checklist, estimates, risks, subgroups, words
 from ..sections.exposure import methods as own_methods
 from ..translator import Translator
 from ..vocabulary import translator_for
@@ -53,6 +53,13 @@ def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield from opening.choice_lines(results, say)
 
 
+def _coefficients(results: Results, say: Translator) -> Section | None:
+    section = coefficients.SECTION.build(results, say)
+    if section is None or not words.confounders(words.exposure_of(results)):
+        return section
+    return Section(section.title, (Paragraph(say("exposure.not_findings"), "note"), *section.blocks))
+
+
 def _is_validated(results: Results) -> bool:
     return bool(results.validation and results.validation.validated)
 
@@ -76,8 +83,8 @@ EXPOSURE = Layout[Results](
     sections=(
         flow.SECTION,
         baseline.SECTION,
-        estimates.MODELS,
-        estimates.RISKS,
+        estimates.SECTION,
+        risks.SECTION,
         dose.SECTION,
         subgroups.SECTION,
         pairs.SECTION,
@@ -95,7 +102,7 @@ EXPOSURE = Layout[Results](
     ),
     appendix=(
         checklist.SECTION,
-        coefficients.SECTION,
+        SectionSpec("coefficients", _coefficients),
         crossings.SECTION,
         SectionSpec("performance", _performance),
         *appendix.SECTIONS,

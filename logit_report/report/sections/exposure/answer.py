@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ....i18n import numbers, precision
 from ....results.exposure import Effect, Exposure, NumberNeeded
@@ -61,7 +61,7 @@ def key_figures(results: Results, say: Translator) -> tuple[KeyFigure, ...]:
         if it.null is None
     ]
     if by_measure:
-        named.append((say("exposure.difference_points"), by_measure["risk_difference"]))
+        named.append((say("estimand.risk_difference"), by_measure["risk_difference"]))
         named.append((say("estimand.risk_ratio"), by_measure["risk_ratio"]))
     only, *others = exposure.conditional[-1]
     if not others:
@@ -84,6 +84,9 @@ def findings(results: Results, say: Translator) -> list[str]:
     told = [_difference(results, say, it) for it in differences] if len(differences) <= _MOST_TOLD else []
     if len(differences) == 1:
         told[0] = say.join([told[0], number_needed(say, exposure)])
+    if 1 < len(differences) <= _MOST_TOLD:
+        ratios = [it for it in exposure.standardised if it.measure == "risk_ratio"]
+        told.append(_ratios(say, exposure, ratios, say("exposure.risk_ratio")))
     if len(differences) != 1 or len(exposure.conditional[-1]) > 1:
         told.append(_conditional(results, say, exposure))
     told += [say.join(_tests(results, say, exposure)), _subgroups(say, exposure)]
@@ -147,10 +150,7 @@ def needed_text(say: Translator, found: NumberNeeded) -> str:
     return say("phrase.interval", value=text, limits=say("phrase.limits", limits=limits))
 
 
-def _conditional(results: Results, say: Translator, exposure: Exposure) -> str:
-    effects, measure = exposure.conditional[-1], Scale.of(results.fit.link, say).name
-    if len(effects) > _MOST_TOLD:
-        return say("exposure.many_comparisons", count=len(effects), name=say.label(exposure.variable.name))
+def _ratios(say: Translator, exposure: Exposure, effects: Sequence[Effect], measure: str) -> str:
     items = [
         say(
             "exposure.ratio_per" if it.comparison.kind in ("step", "fold") else "exposure.ratio_item",
@@ -160,7 +160,14 @@ def _conditional(results: Results, say: Translator, exposure: Exposure) -> str:
         for it in effects
     ]
     key = "exposure.ratios_adjusted" if words.confounders(exposure) else "exposure.ratios_crude"
-    told = say(key, measure=measure, name=say.label(exposure.variable.name), items=say.series(items, apart=True))
+    return say(key, measure=measure, name=say.label(exposure.variable.name), items=say.series(items))
+
+
+def _conditional(results: Results, say: Translator, exposure: Exposure) -> str:
+    effects = exposure.conditional[-1]
+    if len(effects) > _MOST_TOLD:
+        return say("exposure.many_comparisons", count=len(effects), name=say.label(exposure.variable.name))
+    told = _ratios(say, exposure, effects, Scale.of(results.fit.link, say).name)
     only = effects[0].estimate if len(effects) == 1 else None
     if only and only.low is not None and only.high is not None and only.low <= (effects[0].null or 0) <= only.high:
         return say.join([told, say("exposure.unsettled")])
@@ -169,8 +176,8 @@ def _conditional(results: Results, say: Translator, exposure: Exposure) -> str:
 
 def _tests(results: Results, say: Translator, exposure: Exposure) -> Iterator[str]:
     name = exposure.variable.name
-    if len(exposure.conditional[-1]) > 1 and (p := exposure.tests[-1].p) is not None:
-        yield say("exposure.overall_test", name=say.label(name), p=say.p_phrase(p))
+    if len(exposure.conditional[-1]) > 1 and (whole := exposure.tests[-1]) and whole.p is not None:
+        yield say("exposure.overall_test", name=say.label(name), p=say.p_phrase(whole.p))
     if exposure.trend and exposure.trend.p is not None:
         yield say("exposure.trend_test", p=say.p_phrase(exposure.trend.p))
     if exposure.curve and (test := exposure.curve.nonlinearity) and test.p is not None:

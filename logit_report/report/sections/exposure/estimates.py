@@ -1,24 +1,22 @@
-"""The odds ratios of the nested models side by side, the curve of an amount, and the standardised risks."""
+"""The odds ratios of the nested models side by side, and the curve of an amount."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....i18n import numbers
 from ....results.exposure import Curve, Exposure
 from ....results.predictors import Setting
 from ....results.results import Results
 from ... import cells
 from ...axes import PlottedEstimate, linear_axis, ratio_axis
-from ...blocks import Block, Figure, Paragraph, Section
+from ...blocks import Figure, Section
 from ...cells import Entry, Line
 from ...layout import SectionSpec
 from ...plots import SERIES_STYLES, Plot, ReferenceLine, Series
-from ...tables import Cell, Column, Row, Table
+from ...tables import Column, Row
 from ...translator import Translator
 from ...vocabulary import Scale
 from . import words
-from .answer import needed_text
 from .methods import model_contents
 
 
@@ -61,7 +59,7 @@ def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Itera
         observed = None if levels or at else words.counts_entry(results, exposure.counts[0])
         yield Row((words.contrast(say, exposure.variable, comparison), observed, *shown))
     ps = [
-        own[0].estimate.p if len(own) == 1 and own[0].estimate else test.p
+        own[0].estimate.p if len(own) == 1 and own[0].estimate else (test.p if test else None)
         for own, test in zip(exposure.conditional, exposure.tests, strict=True)
     ]
     if any(p is not None for p in ps):
@@ -106,79 +104,4 @@ def _curve(results: Results, say: Translator, exposure: Exposure, curve: Curve) 
     return Figure("exposure_curve", say.join(caption), (plot,))
 
 
-def _risks(results: Results, say: Translator) -> Section | None:
-    exposure = words.exposure_of(results)
-    if not exposure.standardised:
-        return None
-    blocks: list[Block] = [_risk_table(results, say, exposure)]
-    if 0 < len(exposure.e_values) <= 1:
-        blocks.append(Paragraph(_e_value(say, exposure)))
-    return Section(say("exposure.risks_title"), tuple(blocks))
-
-
-def _risk_table(results: Results, say: Translator, exposure: Exposure) -> Table:
-    """A row to each measure and a column to each group or, where the groups are many, the other way about."""
-    points = list(dict.fromkeys(it.comparison.to for it in exposure.standardised))
-    measures: dict[str, dict[str | float, Entry]] = {}
-    for effect in exposure.standardised:
-        own = measures.setdefault(effect.measure, {})
-        own[effect.comparison.to] = words.entry(say, effect)
-        if effect.null is not None:
-            own[points[0]] = cells.reference(say, int(effect.null))
-    headings = {measure: say.with_level(_heading(say, measure)) for measure in measures}
-    if exposure.variable.levels:
-        headings["number_needed"] = say("exposure.needed_treat" if exposure.randomised else "exposure.needed_exposed")
-        measures["number_needed"] = {it.to: needed_text(say, found) for it, found in exposure.numbers_needed}
-    if len(exposure.e_values) > 1:
-        headings["e_value"] = say("exposure.e_value_heading")
-        measures["e_value"] = {
-            it.to: Cell(
-                numbers.ratio(found.value) + ("" if found.limit is None else f" ({numbers.ratio(found.limit)})"),
-                {"value": found.value},
-            )
-            for it, found in exposure.e_values
-        }
-    name, lines = say.label(exposure.variable.name), list[Line]()
-    if len(points) == 2:
-        columns = [Column("measure", say("exposure.measure"))]
-        columns += [
-            Column(key, words.value(say, exposure.variable, at), name) for key, at in zip(_GROUPS, points, strict=True)
-        ]
-        lines += [Row((headings[key], *map(own.get, points))) for key, own in measures.items()]
-    else:
-        columns = [Column("measure", say("exposure.measure")), Column("estimate", say("exposure.estimate"))]
-        for key, own in measures.items():
-            lines.append(Row((headings[key], None), "group"))
-            lines += [Row((words.value(say, exposure.variable, at), own[at]), "member") for at in points if at in own]
-    is_adjusted = bool(words.confounders(exposure))
-    notes = [
-        say("exposure.standardised_note", name=name) if is_adjusted else "",
-        "" if exposure.variable.levels else say("exposure.quartiles_note"),
-        say("exposure.marginal_note") if is_adjusted and results.fit.link == "logit" else "",
-        say("exposure.needed_note") if exposure.variable.levels else "",
-        say("exposure.if_causal") if exposure.variable.levels and not exposure.randomised else "",
-        say("exposure.e_value_note") if len(exposure.e_values) > 1 else "",
-        say("lead.prevalence", share=results.options.prevalence) if results.options.prevalence else "",
-    ]
-    caption = say("exposure.risks_standardised" if is_adjusted else "exposure.risks_crude", name=name)
-    return cells.tabulate(say, "risks", caption, columns, lines, notes)
-
-
-_GROUPS = ("reference", "compared")
-
-
-def _heading(say: Translator, measure: str) -> str:
-    return say("exposure.difference_points" if measure == "risk_difference" else f"estimand.{measure}")
-
-
-def _e_value(say: Translator, exposure: Exposure) -> str:
-    ((_, found),) = exposure.e_values
-    told = say("exposure.e_value", value=numbers.ratio(found.value), name=say.label(exposure.variable.name))
-    if found.limit is None:
-        return told
-    limit = say("exposure.e_value_limit", value=numbers.ratio(found.limit))
-    return say.join([told, say("exposure.e_value_open") if found.limit == 1 else limit])
-
-
-MODELS = SectionSpec("ratios", _models)
-RISKS = SectionSpec("risks", _risks)
+SECTION = SectionSpec("ratios", _models)

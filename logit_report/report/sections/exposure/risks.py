@@ -1,0 +1,122 @@
+"""The standardised risks and the measures that compare them, the number needed, and the E-value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ....i18n import numbers, precision
+from ....results.exposure import EValue, Exposure
+from ....results.results import Results
+from ... import cells
+from ...blocks import Block, Paragraph, Section
+from ...cells import Entry, Line
+from ...layout import SectionSpec
+from ...tables import Column, Row, Table
+from ...translator import Translator
+from . import words
+from .answer import needed_text
+
+_Entries = dict[str, dict[str | float, Entry]]  # by measure, and then by the exposure's value
+
+
+def section(results: Results, say: Translator) -> Section | None:
+    exposure = words.exposure_of(results)
+    if not exposure.standardised:
+        return None
+    blocks = _two_groups if len(exposure.variable.levels) <= 2 else _many_groups
+    return Section(say("exposure.risks_title"), tuple(blocks(results, say, exposure)))
+
+
+def _two_groups(results: Results, say: Translator, exposure: Exposure) -> Iterator[Block]:
+    """A row to each measure."""
+    variable, entries = exposure.variable, _entries(say, exposure)
+    points, name = list(entries["risk"]), say.label(variable.name)
+    columns = [Column("measure", say("exposure.measure"))]
+    for key, at in zip(("reference", "compared"), points, strict=True):
+        columns.append(Column(key, words.value(say, variable, at), name))
+    lines: list[Line] = [Row((_heading(say, key), *map(own.get, points))) for key, own in entries.items()]
+    notes = _notes(results, say, exposure)
+    if variable.levels and exposure.numbers_needed:
+        lines.append(Row((_needed_heading(say, exposure), None, needed_text(say, exposure.numbers_needed[0][1]))))
+        notes += _needed_notes(say, exposure)
+    yield cells.tabulate(say, "risks", _caption(say, exposure), columns, lines, notes)
+    for _, found in exposure.e_values:
+        yield Paragraph(_e_value(say, name, found))
+
+
+def _many_groups(results: Results, say: Translator, exposure: Exposure) -> Iterator[Table]:
+    """A row to each level."""
+    variable, entries = exposure.variable, _entries(say, exposure)
+    first = Column("level", say.label(variable.name))
+    columns = [first, *(Column(key, _heading(say, key)) for key in entries)]
+    lines: list[Line] = [Row((say.value(at), *(own[at] for own in entries.values()))) for at in variable.levels]
+    yield cells.tabulate(say, "risks", _caption(say, exposure), columns, lines, _notes(results, say, exposure))
+
+    e_values = dict(exposure.e_values)
+    columns = [
+        first,
+        Column("number_needed", _needed_heading(say, exposure), is_text=True),
+        Column("e_value", say("exposure.e_value_heading")),
+        Column("e_value_limit", say("exposure.e_value_limit_heading")),
+    ]
+    lines = [
+        Row(
+            (
+                say.value(comparison.to),
+                needed_text(say, needed),
+                *(cells.number(it, precision.fixed(2)) for it in e_values.get(comparison, (None, None))),
+            )
+        )
+        for comparison, needed in exposure.numbers_needed
+    ]
+    notes = [*_needed_notes(say, exposure), say("exposure.e_value_note") if e_values else ""]
+    caption = say("exposure.needed_caption", name=first.heading, reference=say.value(variable.levels[0]))
+    yield cells.tabulate(say, "numbers_needed", caption, columns, lines, notes)
+
+
+def _entries(say: Translator, exposure: Exposure) -> _Entries:
+    entries: _Entries = {}
+    for effect in exposure.standardised:
+        own, start = entries.setdefault(effect.measure, {}), effect.comparison.start
+        own[effect.comparison.to] = words.entry(say, effect)
+        if effect.null is not None and start is not None:
+            own[start] = cells.reference(say, int(effect.null))
+    return entries
+
+
+def _heading(say: Translator, measure: str) -> str:
+    return say.with_level(say(f"estimand.{measure}"))
+
+
+def _caption(say: Translator, exposure: Exposure) -> str:
+    key = "exposure.risks_standardised" if words.confounders(exposure) else "exposure.risks_crude"
+    return say(key, name=say.label(exposure.variable.name))
+
+
+def _notes(results: Results, say: Translator, exposure: Exposure) -> list[str]:
+    is_adjusted, prevalence = bool(words.confounders(exposure)), results.options.prevalence
+    return [
+        say("exposure.standardised_note", name=say.label(exposure.variable.name)) if is_adjusted else "",
+        "" if exposure.variable.levels else say("exposure.quartiles_note"),
+        say("exposure.marginal_note") if is_adjusted and results.fit.link == "logit" else "",
+        say("lead.prevalence", share=prevalence) if prevalence else "",
+    ]
+
+
+def _needed_heading(say: Translator, exposure: Exposure) -> str:
+    return say("exposure.needed_treat" if exposure.randomised else "exposure.needed_exposed")
+
+
+def _needed_notes(say: Translator, exposure: Exposure) -> list[str]:
+    return [say("exposure.needed_note"), "" if exposure.randomised else say("exposure.if_causal")]
+
+
+def _e_value(say: Translator, name: str, found: EValue) -> str:
+    told = say("exposure.e_value", value=numbers.ratio(found.value), name=name)
+    if found.limit is None:
+        return told
+    limit = say("exposure.e_value_limit", value=numbers.ratio(found.limit))
+    return say.join([told, say("exposure.e_value_open") if found.limit == 1 else limit])
+
+
+SECTION = SectionSpec("risks", section)
