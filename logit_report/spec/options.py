@@ -87,12 +87,8 @@ class Options:
     impute: ByColumn = _option(
         "Missing values", "settings", "COL=HOW", "multiple; or by median, mean, mode, indicator, a value or a new level"
     )
-    imputations: Whole = _option(
-        "Missing values", "whole", "M", "for --impute multiple (default: 20 or more)", needs="impute"
-    )
-    auxiliary: Texts = _option(
-        "Missing values", "list", "COL", "more columns for --impute multiple to use", needs="impute"
-    )
+    imputations: Whole = _option("Missing values", "whole", "M", "for --impute multiple (default: 20 or more)")
+    auxiliary: Texts = _option("Missing values", "list", "COL", "more columns for --impute multiple to use")
     weights: Text = _option("Design", "text", "COL", "how many times each row occurred")
     offset: Text = _option("Design", "text", "COL", "a column added to the log odds as it is")
     cluster: Text = _option("Design", "text", "COL", "rows that share this value are not independent")
