@@ -6,11 +6,12 @@ import sys
 import threading
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ..core.errors import QuestionError
 from ..core.flags import Answer, as_arguments
+from ..core.progress import Progress, Step
 from ..i18n.messages import Message
 from ..i18n.strings import shell
 
@@ -35,15 +36,15 @@ def show(text: str, lang: str) -> None:
 
 
 @contextmanager
-def progress(lang: str, wanted: bool) -> Iterator[Callable[[str], None]]:
+def progress(lang: str, wanted: bool) -> Iterator[Progress]:
     """Yields a function that names the current stage. It shows at a terminal only, once the work has taken a while."""
-    stages, done, started = ["reading"], threading.Event(), time.monotonic()
+    done, started = threading.Event(), time.monotonic()
+    stages: list[tuple[str | Step, float]] = [("reading", started)]
 
     def tick() -> None:
         wait = _PATIENCE_SECONDS
         while not done.wait(wait):
-            line = Message("cli.progress", stage=Message(f"cli.{stages[-1]}"), seconds=time.monotonic() - started)
-            tell(_CLEAR_LINE + line.text(lang), end="")
+            tell(_CLEAR_LINE + progress_line(stages, time.monotonic() - started).text(lang), end="")
             wait = 0.25
         if wait != _PATIENCE_SECONDS:
             tell(_CLEAR_LINE, end="")
@@ -52,11 +53,23 @@ def progress(lang: str, wanted: bool) -> Iterator[Callable[[str], None]]:
     if wanted and sys.stderr.isatty():
         thread.start()
     try:
-        yield stages.append
+        yield lambda stage: stages.append((stage, time.monotonic()))
     finally:
         done.set()
         if thread.is_alive():
             thread.join()
+
+
+def progress_line(stages: list[tuple[str | Step, float]], seconds: float) -> Message:
+    """From each stage so far, with when it was reached. What remains of a stage is judged by its pace until now."""
+    current, reached = stages[-1]
+    if not isinstance(current, Step) or not current.done:
+        name = current.stage if isinstance(current, Step) else current
+        return Message("cli.progress", stage=Message(f"cli.{name}"), seconds=seconds)
+    began = next((at for stage, at in reversed(stages) if stage == current._replace(done=0)), reached)
+    left = (reached - began) * (current.total / current.done - 1)
+    stage = Message(f"cli.{current.stage}")
+    return Message("cli.steps", stage=stage, done=current.done, total=current.total, seconds=seconds, left=left)
 
 
 def ask(question: QuestionError, lang: str) -> Answer | None:

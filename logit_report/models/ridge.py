@@ -26,7 +26,7 @@ class Ridge(BinomialEstimator):
     separation_caveat = Message("check.separation_ridge")
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
-        penalties = design.spec.options.ridge_penalty * np.append(0, np.ones(design.size - 1))
+        penalties = (design.spec.options.ridge_penalty or 1.0) * np.append(0, np.ones(design.size - 1))
         likelihood = replace(likelihood_of(design), ridge=penalties)
         best = highest(likelihood, [null_start(design, design.size)])
         return Solution(likelihood, best, found if isinstance(found, Separation) else None)
