@@ -4,35 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import FitError, OptionError
-from ..core.parts import Floats, Parts
+from ..core.parts import Floats
 from ..core.tally import Grid, Span
 from ..design.links import Link
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
 from ..models.covariance import QuasiBinomial, has_sampling_weights
 from ..models.design_matrix import Design
-from ..models.engine.blocks import DesignBlock, observations_of
-from ..models.engine.kernel import ModelRows, solve, together
-from ..models.firth import for_prediction
+from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit, variance_ratios
-from ..models.ridge import Ridge
 from ..results.performance import FoldUnit, Performance, Validation
 from ..sample.plan import Plan
 from ..sample.sample import Sample
-from ..sample.statistics import StatisticRequest, exact_statistics
 from ..spec.threshold import Threshold
 from .folds import FoldPlan, deal
 from .metrics import Refitting, Scores, performance
 from .predictions import Predictions, predicted
+from .refits import refit_resamples
 
 _FOLDS, _REPEATS, _SMALL_SAMPLE, _FEWEST_UNITS = 10, 5, 1000, 5
-# A fold whose variance exceeds the full fit's so many times is separated, or lacks a level altogether.
-_UNSTABLE = 100
-_RESCUE_PENALTY = 1.0
 
 
 def score_grid(design: Design, beta: Floats, rows: float) -> Grid | None:
@@ -69,12 +64,12 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool) -> Validation:
         rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
         folds = _scored(fit, predictions, score_grid(design, beta, rows))
         crossed = _performance(
-            fit, fit.sample, predictions, folds, how, Refitting(apparent.auc.value, _directions(fit))
+            fit, fit.sample, predictions, folds, how, Refitting(apparent.auc.value, overfitting_directions(fit))
         )
         notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
         if design.separated:
             notes.append(Message("note.separated_in_folds"))
-    if _dependent_units(fit):
+    if dependent_units(fit):
         notes.append(Message("note.dependent"))
     if has_sampling_weights(fit.sample):
         notes.append(Message("note.sampling_weights"))
@@ -93,6 +88,7 @@ def _performance(
     scores: Sequence[Scores],
     how: FoldPlan | None = None,
     refitting: Refitting | None = None,
+    pooled: bool = False,
 ) -> Performance | None:
     return performance(
         scores,
@@ -100,7 +96,7 @@ def _performance(
         fit.spec.options.threshold,
         fit.level,
         how.repeats if how else 1,
-        predictions.betas[:, 0].tolist() if how and how.whole else (),
+        predictions.betas[:, 0].tolist() if how and (how.whole or pooled) else (),
         mean_weight=sample.totals.weighted_trials / max(sample.totals.trials, 1) or 1.0,
         dependent=predictions if _is_dependent(fit) else None,
         refitting=refitting,
@@ -120,7 +116,7 @@ def _on_test_rows(plan: Plan, fit: Fit, beta: Floats, notes: list[Message]) -> P
     return test
 
 
-def _directions(fit: Fit) -> float:
+def overfitting_directions(fit: Fit) -> float:
     """In how many equal ways the slopes can overfit. Their common scale is not one, as it changes no rank."""
     ratios = np.ones(fit.design.size - 1)
     if fit.vcov is not None and not fit.inference.covariance.is_model_based:
@@ -130,10 +126,10 @@ def _directions(fit: Fit) -> float:
 
 
 def _is_dependent(fit: Fit) -> bool:
-    return _dependent_units(fit) is not None or has_sampling_weights(fit.sample)
+    return dependent_units(fit) is not None or has_sampling_weights(fit.sample)
 
 
-def _dependent_units(fit: Fit) -> FoldUnit | None:
+def dependent_units(fit: Fit) -> FoldUnit | None:
     """What holds individuals that are not independent of one another."""
     if fit.spec.cluster:
         return "clusters"
@@ -143,7 +139,7 @@ def _dependent_units(fit: Fit) -> FoldUnit | None:
 
 
 def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
-    design, options, whole = fit.design, fit.spec.options, _dependent_units(fit)
+    design, options, whole = fit.design, fit.spec.options, dependent_units(fit)
     if options.folds == 0 or (options.folds is None and options.test_size):
         return None
     if not isinstance(fit, BinomialFit):
@@ -165,67 +161,46 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
 
 def _fit_folds(fit: BinomialFit, how: FoldPlan) -> tuple[Predictions, int]:
     """Each fold's model, and how many folds needed a penalty to be fitted at all."""
-    design = fit.design
-    blocks, best, folds = deal(design.blocks, how), fit.best, range(how.count)
-    if design.spec.learned_fills:
-        wanted = [
-            StatisticRequest(name, way, design.spec.variables[name].span, fold)
-            for fold in folds
-            for name, way in design.spec.learned_fills.items()
-        ]
-        values = iter(exact_statistics(blocks.map(observations_of), design.totals.rows, wanted))
-        blocks = blocks.map(_with_fills, [{name: next(values) for name in design.spec.learned_fills} for _ in folds])
-    design = replace(design, blocks=blocks)
-    # Just enough of a penalty to keep a separated fold finite, however large the coefficients rightly are.
-    ridges = np.tile(1e-6 / (1 + best.beta**2 + np.diag(best.cov_unscaled)), (how.count, 1))
-    if np.any(fit.likelihood.ridge):
-        ridges += fit.likelihood.ridge * _training_variances(blocks, how)
-    likelihoods = [
-        replace(
-            fit.likelihood,
-            rows=ModelRows(blocks, design.link, None, fold, bool(design.spec.learned_fills)),
-            ridge=ridges[fold],
-        )
-        for fold in folds
-    ]
-    # The full fit's Hessian serves unless a fold could lose most of what is known about some column.
-    sparse = how.whole or design.reach.max() ** 2 > design.totals.rarer / 20
-    fits = fit.estimator.refit(
-        design,
-        likelihoods,
-        [best.beta] * how.count,
-        design.tolerance,
-        None if sparse else best.cov_unscaled,
-    )
-    stable = [it.converged and (np.diag(it.cov_unscaled) < _UNSTABLE * np.diag(best.cov_unscaled)).all() for it in fits]
-    betas, kept = np.array([it.beta for it in fits]), [fold for fold in folds if stable[fold]]
-    if kept:
-        betas[kept] = solve(together(for_prediction(likelihoods[fold], betas[fold]) for fold in kept))
-    if failed := [fold for fold in folds if not stable[fold]]:
-        mean_weight = design.totals.weighted_trials / design.totals.trials
-        rescue = _RESCUE_PENALTY * mean_weight * np.append(0.01, np.ones(design.size - 1))
-        penalised = [replace(likelihoods[fold], ridge=ridges[fold] + rescue, firth=False) for fold in failed]
-        rescued = Ridge().refit(design, penalised, [0 * best.beta] * len(failed), design.tolerance)
-        if not all(it.converged for it in rescued):
-            raise FitError("note.fold_not_converged")
-        betas[failed] = [it.beta for it in rescued]
-    return Predictions(blocks, design.link, betas), len(failed)
+    blocks, betas, rescued = refit_resamples(fit, deal(fit.design.blocks, how), how.count, whole=bool(how.whole))
+    if np.isnan(betas).any():
+        raise FitError("note.fold_not_converged")
+    return Predictions(blocks, fit.design.link, betas), int(rescued.sum())
 
 
-def _with_fills(block: DesignBlock, fills: list[dict[str, float]]) -> DesignBlock:
-    return replace(block, fold_fills=fills)
+class Leading(NamedTuple):
+    """The predictions that a report leads with: of the test rows, or else of the folds, or else the apparent ones."""
+
+    fit: Fit
+    sample: Sample
+    predictions: Predictions
+    how: FoldPlan | None = None
+
+    @classmethod
+    def of(cls, plan: Plan, fits: Sequence[Fit]) -> list[Leading]:
+        """For models of the same rows, which all get the last one's folds."""
+        how, found = None if plan.test else _plan(fits[-1], []), []
+        for fit in fits:
+            design, beta = fit.design, fit.prediction_params
+            assert beta is not None
+            if how:
+                assert isinstance(fit, BinomialFit)
+                found.append(cls(fit, fit.sample, _fit_folds(fit, how)[0], how))
+            else:
+                blocks = design.blocks_of(plan.test) if plan.test else design.blocks
+                found.append(cls(fit, plan.test or fit.sample, Predictions(blocks, design.link, beta)))
+        return found
+
+    def scores(self) -> Sequence[Scores]:
+        rows = self.sample.totals.rows * (self.how.folds if self.how and self.sample.totals.has_groups else 1)
+        return _scored(self.fit, self.predictions, score_grid(self.fit.design, self.fit.params, rows))
+
+    def within(self, name: str, level: int) -> Performance | None:
+        """At one level of a variable. A fold may hold few of it, so the folds' scores are pooled."""
+        blocks = self.predictions.blocks.map(_at_level, name, level)
+        part = self._replace(predictions=self.predictions._replace(blocks=blocks))
+        return _performance(self.fit, self.sample, part.predictions, part.scores(), self.how, pooled=True)
 
 
-def _training_variances(blocks: Parts[DesignBlock], how: FoldPlan) -> Floats:
-    """Each fold's own variance of the columns, so that its penalty falls on columns scaled by its own rows."""
-    sums, squares = blocks.sum(_training_moments, how.count)
-    return np.asarray(np.maximum(squares / sums[:, :1] - (sums / sums[:, :1]) ** 2, 1e-3))
-
-
-def _training_moments(block: DesignBlock, count: int) -> tuple[Floats, Floats]:
-    sums, squares = [], []
-    for fold in range(count):
-        x, trials = block.x_in(fold), block.observations.training(fold)[1]
-        sums.append(x @ trials)
-        squares.append(np.einsum("ij,ij,j->i", x, x, trials))
-    return np.array(sums), np.array(squares)
+def _at_level(block: DesignBlock, name: str, level: int) -> DesignBlock:
+    kept = block.observations.values[name] == level
+    return replace(block, observations=block.observations.select(kept), x=block.x[:, kept], sparse=None)
