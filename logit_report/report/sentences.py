@@ -67,6 +67,8 @@ def probabilities(results: Results, say: Translator, predictor: Predictor) -> st
         for point in points
     ]
     averaged = say("phrase.averaged") if is_adjusted(results) else say("phrase.modelled")
+    if results.data.case_control:
+        averaged = say("phrase.at_prevalence")
     if many:
         return say("sentence.probability_range", averaged=averaged, lowest=items[0], highest=items[1])
     return say("sentence.probabilities", averaged=averaged, items=items)

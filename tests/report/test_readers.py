@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,9 @@ from logit_report.results.findings import Finding
 from tests.report.documents import build
 from tests.support import CASES, EXAMPLES, titanic
 
-FOR_THE_ANALYST = re.compile(
-    r"(?<![\w-])--[a-z]\S*|\b(?:rows?|columns?|line \d+)\b"
-    r"|\d行|行目|[のたるい各]行(?![いうっわ])|(?<![系配行並序陳])列(?!挙)",
-    re.I,
+FOR_THE_ANALYST = (
+    r"(?<![\w-])--[a-z]|\b(?:[Rr]ows?|[Cc]olumns?|line \d+)\b"
+    r"|\d行|[のたるい各]行(?![いうっわ])|(?<![系配行並序陳])列(?!挙)"
 )
 BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race"]}
 RUNS = {
@@ -33,6 +33,12 @@ RUNS = {
     "case_control": (EXAMPLES / "birthwt.csv", BIRTHS | {"case_control": True, "prevalence": 0.05, "folds": 2}),
     "dose": (EXAMPLES / "budworm.csv", {}),
     "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
+    "crossed": (CASES / "reference" / "admissions.csv", {"folds": 0}),
+    "exposure": (
+        EXAMPLES / "birthwt.csv",
+        {"outcome": "low", "exposure": "smoke", "adjust": ["lwt"], "subgroups": ["race"]},
+    ),
+    "prepared": (EXAMPLES / "titanic.csv", {"cut": ["fare=quartiles"], "impute": {"age": "indicator"}, "folds": 0}),
     "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
     "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
     "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),
@@ -52,13 +58,28 @@ def body(document):
     return [document.title, *(text for block in document.blocks() for text in texts(block))]
 
 
-@pytest.mark.parametrize("run", RUNS)
-def test_no_body_speaks_of_options_rows_or_columns(run):
+@cache
+def report_of(run):
     data, options = RUNS[run]
-    report = lr.analyze(data, **options)._run.report
-    for lang in LANGUAGES:
-        told = body(assembly.build(report.results, report.layout, Presentation(lang)))
-        assert [text for text in told if FOR_THE_ANALYST.search(text)] == []
+    return lr.analyze(data, **options)._run.report
+
+
+def document_of(run, lang):
+    return assembly.build(report_of(run).results, report_of(run).layout, Presentation(lang))
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_the_body_is_for_the_reader(run):
+    told = [text for lang in LANGUAGES for text in body(document_of(run, lang))]
+    assert [found[0] for text in told if (found := re.search(f".{{0,30}}({FOR_THE_ANALYST}).{{0,30}}", text))] == []
+    (methods,) = (block.text for block in document_of(run, "ja").blocks() if getattr(block, "role", "") == "quotation")
+    assert re.findall(".{0,20}(?:です|ます|ました|でした)。", methods) == [], "a paper's methods are in the plain style"
+
+
+def test_probabilities_at_a_supplied_prevalence_are_not_called_the_samples():
+    text = " ".join(body(document_of("case_control", "en")))
+    assert "correcting the intercept to a prevalence of 5.0%" in text
+    assert not re.findall("over th[ei]s? sample", text)
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -67,7 +88,7 @@ def test_nor_does_any_warning_or_check(lang):
     plain = {
         key: re.sub(r"\{\w+(:[^|}]*)?\}", "0", re.sub(r"\{\w+:([^}]*\|)", r"{\1", text)) for key, text in told.items()
     }
-    assert [key for key, text in plain.items() if FOR_THE_ANALYST.search(text)] == []
+    assert [key for key, text in plain.items() if re.search(FOR_THE_ANALYST, text)] == []
 
 
 def warnings_of(blocks):

@@ -64,7 +64,7 @@ def from_markdown(document):
 
 def from_word(document):
     file = docx.Document(io.BytesIO(word.render(document)))
-    rows = [[cell.text for cell in row.cells] for table in file.tables for row in table.rows]
+    rows = [[cell.text.replace("\n", "") for cell in row.cells] for table in file.tables for row in table.rows]
     return rows, "\n".join(paragraph.text for paragraph in file.paragraphs)
 
 

@@ -84,7 +84,9 @@ def supplements(results: Results, say: Translator) -> Iterator[Message]:
 
 def derived(results: Results, say: Translator) -> Iterator[str]:
     """What the default report reads from the fitted model."""
-    if is_adjusted(results) and has_probabilities(results):
+    if results.data.case_control and has_probabilities(results):
+        yield say("methods.prevalence", share=results.options.prevalence)
+    elif is_adjusted(results) and has_probabilities(results):
         yield say("methods.margins")
     if results.dose and sample_shows_risk(results):
         yield say("methods.fieller" if say.has_intervals else "methods.doses")

@@ -61,7 +61,12 @@ def _panel(results: Results, say: Translator, predictor: Predictor, chart: Chart
 
 def _chart(results: Results, say: Translator, predictor: Predictor) -> Chart | None:
     name, title = say.label(predictor.variable.name), say("each.probability")
-    alt = say.join([say("each.alt", name=name), sentences.probabilities(results, say, predictor)])
+    alt = say.join(
+        [
+            say("each.alt" if predictor.observed else "each.alt_predicted", name=name),
+            sentences.probabilities(results, say, predictor),
+        ]
+    )
     key = f"probability_{predictor.variable.name}"
     if predictor.curve:
         drawn = [curves.series(predictor.curve, predictor.observed)]
@@ -121,7 +126,8 @@ def _margins(results: Results, say: Translator) -> Table:
         Column("probability", say.with_level(say("each.predicted"))),
         Column("difference", say.with_level(say("each.ame"))),
     )
-    notes = [say("each.margins_note"), say("each.delta") if say.has_intervals else ""]
+    over = say("each.over_population" if results.data.case_control else "each.over_sample")
+    notes = [say("each.margins_note", over=over), say("each.delta") if say.has_intervals else ""]
     return tabulate(say, "margins", say("each.margins"), columns, lines, notes)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.sax.saxutils import escape
@@ -18,6 +19,8 @@ _INDENT = 170
 _LONGEST_KEPT_WHOLE = 20
 _RULED = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:tcBorders><w:vAlign w:val="bottom"/>'
 _KEEP = "<w:keepNext/>"
+# Japanese breaks anywhere, so a heading would otherwise be parted inside its "95% confidence interval".
+_LEVEL = re.compile(r"(?<=.)(?=（[\d.]+%信頼区間）$)")
 
 
 def element(table: Table) -> Any:
@@ -43,7 +46,7 @@ def _headings(table: Table, widths: Sequence[int]) -> Iterator[str]:
         spanning.append(_cell(text, sum(widths[start : start + count]), _KEEP + _aligned("center"), True, shape))
         start += count
     plain = [
-        _cell(column.heading, width, _KEEP + _aligned("right") * (not column.is_text), True, _RULED)
+        _cell(_LEVEL.sub("\n", column.heading), width, _KEEP + _aligned("right") * (not column.is_text), True, _RULED)
         for column, width in zip(table.columns, widths, strict=True)
     ]
     for cells in filter(None, (spanning, plain)):
@@ -64,8 +67,9 @@ def _aligned(side: str) -> str:
 
 
 def _cell(text: str, width: int, layout: str, bold: bool, shape: str = "") -> str:
+    lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
     return (
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shape}</w:tcPr>'
         f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{layout}</w:pPr>'
-        f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+        f"<w:r>{'<w:rPr><w:b/></w:rPr>' * bold}{lines}</w:r></w:p></w:tc>"
     )
