@@ -1,0 +1,127 @@
+"""Multiple imputation, as an estimator that wraps the one which would fit complete data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...core import limits
+from ...core.errors import FitError, OptionError
+from ...i18n.messages import Message
+from ...results.findings import choice
+from ...spec.analysis import AnalysisSpec
+from ...spec.features import Feature, features_of
+from ..automatic import Automatic
+from ..covariance import FEW_UNITS
+from ..design_matrix import Design, build_design
+from ..firth import Firth
+from ..fit import Description, Estimator, Fit, InferenceSpec
+from ..maximum_likelihood import MaximumLikelihood
+from .chains import Imputations, how_many, impute
+from .pooled_fit import PooledFit
+
+_WRAPPED = (Automatic, MaximumLikelihood, Firth)
+# Of each imputation: the design, the crude models' designs, and the completed columns with their tallies.
+_COPIES = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultipleImputation(Estimator):
+    """Once it has fitted, it keeps its imputations and its method, so that further models share both."""
+
+    each: Estimator  # of each completed sample
+    imputations: Imputations | None = None
+
+    name = "multiple_imputation"
+    supports = frozenset(
+        {
+            Feature.OFFSET,
+            Feature.CLUSTERS,
+            Feature.ROBUST,
+            Feature.PROBIT,
+            Feature.CLOGLOG,
+            Feature.WALD,
+            Feature.FOLDS,
+            Feature.PREVALENCE,
+        }
+    )
+
+    @classmethod
+    def around(cls, each: Estimator, spec: AnalysisSpec, in_memory: bool) -> MultipleImputation:
+        """Whatever cannot be imputed or pooled is refused by name."""
+        unserved = [it.value for it in features_of(spec, in_memory) if it not in cls.supports]
+        designs = {"--matched": spec.matched, "--survey-weights": spec.survey_weights, "--strata": spec.strata}
+        unserved += [option for option, column in designs.items() if column]
+        if type(each) not in _WRAPPED:
+            unserved.append(each.asked_by(spec) or "--method")
+        if unserved:
+            raise OptionError("imputation.unserved", option=unserved[0])
+        return cls(each=each)
+
+    def fit(self, design: Design) -> PooledFit:
+        imputations = self._imputations_of(design)
+        designs = [build_design(sample, design.spec) for sample in imputations.samples]
+        if self.inference:
+            return PooledFit.of(replace(self, imputations=imputations), _alike([self.each.fit(it) for it in designs]))
+        first, fits = self._by_one_method(designs)
+        settled = replace(self, inference=fits[0].inference, each=fits[0].estimator, imputations=imputations)
+        return replace(PooledFit.of(settled, fits), findings=first.findings, choices=first.choices)
+
+    def _imputations_of(self, design: Design) -> Imputations:
+        """Other rows are imputed afresh. A pooled fit's own sample is the first imputation."""
+        if self.imputations and design.sample is self.imputations.samples[0]:
+            return self.imputations
+        count = how_many(design.sample.in_memory(), design.spec)
+        limits.check_memory(8 * _COPIES * count * design.size * design.totals.rows)
+        return impute(design.sample, design.spec)
+
+    def _by_one_method(self, designs: Sequence[Design]) -> tuple[Fit, list[Fit]]:
+        """The fit that settled the method, and all the fits. Where only some are separated, Firth's method fits all."""
+        try:
+            return _following(self.each.fit(designs[0]), designs)
+        except FitError:
+            spec = designs[0].spec
+            if spec.options.method != Automatic.name or not Firth.supports >= set(features_of(spec, in_memory=True)):
+                raise
+        first, fits = _following(Firth().fit(designs[0]), designs)
+        return replace(first, choices=(choice("firth_imputed", "--method"),)), fits
+
+    def describe(self, fit: Fit) -> Description:
+        first = fit.completed[0]
+        own = first.estimator.describe(first)
+        # The last of a fit's sentences is on its intervals, which pooling replaces.
+        methods = [*own.methods[:-1]]
+        note = Message("imputation.interval_note", count=len(fit.completed))
+        if not fit.inference.covariance.is_model_based:
+            methods.append(_sandwich_sentence(fit))
+            note = Message("imputation.interval_note_robust", count=len(fit.completed))
+        methods.append(Message("imputation.methods_pooled", level=fit.level_text))
+        name = Message("imputation.estimator", method=own.name)
+        return Description(name, note, tuple(methods), own.likelihood_test, own.software)
+
+
+def _sandwich_sentence(fit: Fit) -> Message:
+    if not fit.spec.cluster:
+        return Message("imputation.methods_robust")
+    values = {"name": fit.spec.cluster, "clusters": fit.sample.clusters}
+    if fit.sample.clusters < FEW_UNITS:
+        return Message("imputation.methods_few_clusters", **values)
+    return Message("imputation.methods_clustered", **values)
+
+
+def _following(first: Fit, designs: Sequence[Design]) -> tuple[Fit, list[Fit]]:
+    """Rubin's rules need only Wald's variance of each fit."""
+    settled = replace(first.estimator, inference=InferenceSpec(first.inference.covariance))
+    return first, _alike([settled.fit(it) for it in designs])
+
+
+def _alike(fits: list[Fit]) -> list[Fit]:
+    """The fits, if they all estimate the same coefficients."""
+    first = fits[0]
+    for fit in fits:
+        if fit.design_info.columns != first.design_info.columns or fit.design.separated != first.design.separated:
+            columns = set(fit.design_info.columns) ^ set(first.design_info.columns)
+            names = {name for it in columns for name in it.variables}
+            names = names or fit.design.separated_variables | first.design.separated_variables
+            raise FitError("imputation.unlike", columns=sorted(names))
+    return fits
