@@ -99,7 +99,16 @@ def needs_of(table: CleanTable, roles: Roles, categories: Collection[str], imput
 def complete_cases(table: CleanTable, needs: Needs) -> tuple[Parts[Observations], Losses]:
     """The usable rows. A category's values are positions among all its column's levels, for now."""
     selected = table.frames.map(_select, needs)
-    return selected.map(_first), selected.sum(_second)
+    rows = selected.map(_first)
+    # Sampling weights are scaled to a mean of 1, so that nothing depends on their unit and their sum is a sample size.
+    if needs.survey_weights and (totals := rows.sum(Totals.of)).trials:
+        rows = rows.map(_rescaled, totals.trials / totals.weighted_trials)
+    return rows, selected.sum(_second)
+
+
+def _rescaled(observations: Observations, factor: float) -> Observations:
+    assert observations.sampling_weights is not None
+    return replace(observations, sampling_weights=observations.sampling_weights * factor)
 
 
 def _first(pair: tuple[Observations, Losses]) -> Observations:

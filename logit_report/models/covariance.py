@@ -76,7 +76,7 @@ class Robust(Covariance):
     def of(self, design: Design, models: Models) -> list[Variance]:
         meats = design.blocks.sum(_score_products, design.link, _coefficients(models))
         return [
-            _sandwich(design, (likelihood, best), best.cov_unscaled @ meat @ best.cov_unscaled)
+            with_unmeasured(design, (likelihood, best), best.cov_unscaled @ meat @ best.cov_unscaled)
             for (likelihood, best), meat in zip(models, meats, strict=True)
         ]
 
@@ -103,7 +103,7 @@ class Clustered(Covariance):
             else:
                 shifts = scores.sums.T @ best.cov_unscaled
                 factor = clusters / (clusters - 1) * (design.totals.expanded_rows - 1) / _df_resid(design, best)
-            variances.append(_sandwich(design, (likelihood, best), shifts.T @ shifts * factor, clusters - 1))
+            variances.append(with_unmeasured(design, (likelihood, best), shifts.T @ shifts * factor, clusters - 1))
         return variances
 
     def describe(self, fit: Fit) -> tuple[Message, Message]:
@@ -134,7 +134,9 @@ def _root(covariance: Floats) -> Floats:
     return np.asarray(axes * np.sqrt(np.maximum(variances, 0)))
 
 
-def _sandwich(design: Design, model: tuple[Likelihood, Maximum], vcov: Floats, t_df: float | None = None) -> Variance:
+def with_unmeasured(
+    design: Design, model: tuple[Likelihood, Maximum], vcov: Floats, t_df: float | None = None
+) -> Variance:
     """With the part of the model's variance that single units decide, where they leave no residual to vary by.
 
     A sandwich also has directions without variance when there are fewer units than coefficients, which does no harm to
@@ -169,6 +171,10 @@ def _scores(block: DesignBlock, link: Link, models: _Coefficients) -> Iterator[F
         yield (
             x * link.derivatives(block.eta(beta, x), observations.events, observations.trials, weighted=False).residual
         )
+
+
+def row_scores(block: DesignBlock, link: Link, columns: tuple[int, ...] | None, beta: Floats) -> Floats:
+    return next(_scores(block, link, [(columns, beta)]))
 
 
 def _score_products(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Floats, ...]:

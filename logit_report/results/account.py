@@ -67,3 +67,10 @@ class DataSummary:
     exclusions: tuple[Exclusion, ...] = ()  # in order, and only those that took rows
     fills: tuple[Fill, ...] = ()
     preparation: tuple[Message, ...] = ()  # whole sentences for the methods, one to a step, in order
+    design: tuple[Message, ...] = ()  # whole sentences for the first screen, on matched sets or a survey
+    weighted_share: float | None = None  # with the event, under sampling weights
+
+    @property
+    def share(self) -> float:
+        """Of the individuals with the event, by any sampling weights."""
+        return self.events / self.trials if self.weighted_share is None else self.weighted_share

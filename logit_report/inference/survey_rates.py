@@ -1,0 +1,55 @@
+"""Observed shares in a survey: counts of people, weighted shares, and intervals that allow for the design."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..design.terms import Variable
+from ..models.distributions import critical_value
+from ..results.predictors import Rate
+from ..sample.sample import Sample
+from .rates import grouped_rates, level_rates, rate_groups
+
+_GROUPS_AT_ONCE = 16  # each takes a number for every row
+
+
+def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Rate, ...]:
+    """At each level of a variable, or in groups of its values, for any sample."""
+    tally = sample.recorded_tallies[variable.name]
+    weighted = level_rates(tally, variable, level) if variable.levels else grouped_rates(tally, level)
+    if sample.survey is None:
+        return weighted
+    rows, grid = sample.in_memory(), sample.grids[variable.name]
+    if variable.name in rows.gaps:
+        rows = rows.select(~rows.gaps[variable.name])
+    values = rows.values[variable.name]
+    positions = np.searchsorted(tally.keyed.keys, grid.bins(values) if grid else values)
+    groups = positions if variable.levels else rate_groups(tally)[positions]
+    shares, totals = np.array([(it.events / it.trials, it.trials) for it in weighted]).T
+    # A share is a ratio of two totals, whose linearised value in a row is w·(y − p)/Σw.
+    linearised = (rows.events - rows.trials * shares[groups]) / totals[groups]
+    variances = np.concatenate(
+        [
+            sample.survey.covariance(rows, linearised * (groups == some[:, None])).diagonal()
+            for some in np.array_split(np.arange(len(shares)), math.ceil(len(shares) / _GROUPS_AT_ONCE))
+        ]
+    )
+    events, people, squares = (np.bincount(groups, it) for it in (rows.row_events, rows.row_trials, rows.trials**2))
+    # The size of a simple random sample that would be as precise. Where the share shows no variance, it is Kish's.
+    binomial = shares * (1 - shares)
+    measured = (variances > 1e-12 * binomial) & (events > 0) & (events < people)
+    sizes = np.minimum(people, np.where(measured, binomial / np.where(measured, variances, 1), totals**2 / squares))
+    t = critical_value(level, sample.survey.df)
+    return tuple(
+        Rate(it.at, count, total, *_wilson(it.events / it.trials, size, t), weighted=(it.events, it.trials))
+        for it, count, total, size in zip(weighted, events.tolist(), people.tolist(), sizes.tolist(), strict=True)
+    )
+
+
+def _wilson(share: float, size: float, t: float) -> tuple[float, float]:
+    """Wilson's limits on an effective sample size (Kott and Carr 1997, J Off Stat 13:341)."""
+    centre = (share * size + t * t / 2) / (size + t * t)
+    half = t * math.sqrt(max(0.0, size * share * (1 - share)) + t * t / 4) / (size + t * t)
+    return max(0.0, centre - half), min(1.0, centre + half)
