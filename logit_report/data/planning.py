@@ -19,6 +19,7 @@ from . import vocabulary as known
 from .account import account, left_out, single_imputation
 from .coded import code_variables, described
 from .coding import model_terms
+from .designs import design_sentences, with_survey
 from .missing import notable_loss
 from .naming import Names
 from .preparation.prepared import prepared_table
@@ -45,6 +46,9 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     dose = names.dose or _dose(roles, variables, terms)
     summary = account(given, roles, rows, coded.variables, described(table, outcome.column.name, names, source).label)
     summary = replace(summary, preparation=(*summary.preparation, *coded.remarks.methods))
+    sample = with_survey(coded.sample, given, roles, rows.needs)
+    weighted_share = sample.totals.rate if sample.survey else None
+    summary = replace(summary, design=design_sentences(sample, roles), weighted_share=weighted_share)
     spec = AnalysisSpec(
         options=options,
         outcome=outcome.column.name,
@@ -82,7 +86,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     )
     chosen_dose = [choice("dose", "--dose", column=dose)] if dose != names.dose else []
     choices = (*source.choices, *roles.choices, *coded.remarks.choices, *chosen_dose, *left_out(roles))
-    return Plan(spec, coded.sample, coded.test, summary, findings, choices)
+    return Plan(spec, sample, coded.test, summary, findings, choices)
 
 
 def _roles(subset: Subset, source: Source, names: Names, options: Options) -> tuple[Given, Roles]:

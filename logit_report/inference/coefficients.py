@@ -44,7 +44,8 @@ def tabulate(
                 ml=beside.contrast(contrast) if beside else None,
             )
         )
-    return coefficients
+    # A model without probabilities has no intercept: its first column only keeps the others in their places.
+    return coefficients[1:] if fit.prediction_params is None else coefficients
 
 
 def _marginal_effects(design_info: DesignInfo, adjusted: dict[str, Adjusted]) -> dict[int, Estimate]:

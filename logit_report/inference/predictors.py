@@ -24,7 +24,7 @@ from .crude import Crude, crude_models
 from .hypotheses import Hypothesis, type_two
 from .inflation import inflation
 from .intervals import IrregularProfileError, infer
-from .rates import grouped_rates, level_rates
+from .survey_rates import observed_rates
 
 
 class Described(NamedTuple):
@@ -46,7 +46,7 @@ def describe(fit: Fit) -> Described:
     adjusted, spreads = adjust(fit, comparisons), _spreads(design)
     predictors, level = [], fit.level
     for name, variable in design.spec.variables.items():
-        tally, averaged = design.sample.recorded_tallies[name], adjusted.get(name, Adjusted())
+        averaged = adjusted.get(name, Adjusted())
         own = [test for test in tests if name in variables_of([test.term])]
         whole = by_group.get(tuple(alone[name]))
         with_event, without_event = spreads.get(name, (None, None))
@@ -57,7 +57,7 @@ def describe(fit: Fit) -> Described:
                 tests=tuple(test for test in own if variables_of([test.term]) == [name]),
                 whole=whole,
                 interactions=tuple(test for test in own if variables_of([test.term]) != [name]),
-                observed=level_rates(tally, variable, level) if variable.levels else grouped_rates(tally, level),
+                observed=observed_rates(design.sample, variable, level),
                 adjusted=averaged.predictions,
                 curve=averaged.curve,
                 with_event=with_event,
@@ -121,19 +121,24 @@ def _spreads(design: Design) -> dict[str, tuple[Spread | None, Spread | None]]:
 def _moments_by_outcome(block: DesignBlock, centres: dict[str, float]) -> dict[str, Floats]:
     observations, moments = block.observations, {}
     weights = np.array([observations.events, observations.trials - observations.events])
+    people = weights if observations.sampling_weights is None else weights / observations.sampling_weights
     for name, centre in centres.items():
-        recorded = weights * ~observations.gaps[name] if name in observations.gaps else weights
+        recorded, counts = weights, people
+        if name in observations.gaps:
+            recorded, counts = weights * ~observations.gaps[name], people * ~observations.gaps[name]
         gap = observations.values[name] - centre
-        moments[name] = np.column_stack([recorded.sum(axis=1), recorded @ gap, recorded @ (gap * gap)])
+        moments[name] = np.column_stack(
+            [counts.sum(axis=1), recorded.sum(axis=1), recorded @ gap, recorded @ (gap * gap)]
+        )
     return moments
 
 
 def _spread(moments: Floats, centre: float) -> Spread | None:
-    count, total, squares = moments.tolist()
+    count, weight, total, squares = moments.tolist()
     if not count:
         return None
-    sd = math.sqrt(max(0.0, squares - total**2 / count) / (count - 1)) if count > 1 else None
-    return Spread(centre + total / count, sd)
+    sd = math.sqrt(max(0.0, squares - total**2 / weight) / weight * count / (count - 1)) if count > 1.5 else None
+    return Spread(centre + total / weight, sd)
 
 
 def _strength(test: TermTest, fit: Fit) -> float:

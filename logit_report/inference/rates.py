@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..core.parts import Floats
+from ..core.parts import Floats, Integers
 from ..core.tally import Tally
 from ..design.terms import Variable
 from ..models.distributions import critical_value
@@ -25,9 +25,13 @@ def level_rates(tally: Tally, variable: Variable, level: float) -> tuple[Rate, .
     return tuple(rate(variable.levels[int(code)], events, trials, level) for code, events, trials in rows)
 
 
+def rate_groups(tally: Tally, most: int = 10) -> Integers:
+    """Each value's group. They are of like size, and of 20 or more where the values are many."""
+    return tally.groups(most if len(tally.values) <= most else int(np.clip(tally.trials.sum().round() // 20, 3, most)))
+
+
 def grouped_rates(tally: Tally, level: float, most: int = 10, values: Floats | None = None) -> tuple[Rate, ...]:
-    """In groups of like size, of 20 or more where the values are many. Each stands at the mean of `values`."""
-    count = most if len(tally.values) <= most else int(np.clip(tally.trials.sum() // 20, 3, most))
-    group, values = tally.groups(count), tally.values if values is None else values
+    """In `rate_groups`. Each stands at the mean of `values`."""
+    group, values = rate_groups(tally, most), tally.values if values is None else values
     sums = (np.bincount(group, weights).tolist() for weights in (values * tally.trials, tally.events, tally.trials))
     return tuple(rate(total / trials, events, trials, level) for total, events, trials in zip(*sums, strict=True))

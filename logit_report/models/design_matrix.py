@@ -118,7 +118,7 @@ def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[D
     scales = np.where(varies, np.sqrt(np.diag(moments.products) / moments.count), 1)
     correlation = moments.products / np.outer(scales, scales) / moments.count * np.outer(varies, varies)
     correlation[0, 0] = 1
-    kept, relations = _independent(correlation)
+    kept, relations = independent_columns(correlation)
     if len(kept) == 1:
         raise DataError("data.no_predictors")
     centres = np.append(0, moments.mean[1:])
@@ -160,7 +160,7 @@ def _with_certain_cells(sample: Sample, cells: tuple[SeparatedCell, ...]) -> Par
     return sample.parts.map(made_certain, cells) if cells else sample.parts
 
 
-def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
+def independent_columns(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
     """The columns to keep, in order; and each other one as a sum of those kept before it."""
     kept: list[int] = []
     relations = {}
@@ -178,15 +178,17 @@ def _independent(correlation: Floats) -> tuple[list[int], dict[int, Floats]]:
     return kept, relations
 
 
-def alias_findings(design_info: DesignInfo) -> list[Finding]:
+def alias_findings(design: Design) -> list[Finding]:
     """One finding for all the columns that repeat the same others."""
+    design_info = design.design_info
+    constant = "finding.constant_in_sets" if design.spec.matched else "finding.empty_cell"
     groups: dict[tuple[DesignColumn, ...], list[DesignColumn]] = {}
     for alias in (it for it in design_info.aliases if not it.separated):
         groups.setdefault(design_info.repeated_by(alias), []).append(alias.column)
     findings = []
     for others, dropped in groups.items():
         message = Message(
-            "finding.aliased" if others else "finding.empty_cell",
+            "finding.aliased" if others else constant,
             columns=[design_info.name_of(column) for column in dropped],
             **({"others": [design_info.name_of(column) for column in others]} if others else {}),
         )

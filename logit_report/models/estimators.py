@@ -7,16 +7,20 @@ from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature, features_of
 from .automatic import Automatic
+from .conditional import Conditional
 from .design_matrix import build_design
 from .firth import Firth
 from .fit import Estimator, Fit
 from .gradient import GradientAscent
 from .maximum_likelihood import MaximumLikelihood
 from .ridge import Ridge
+from .survey import Survey
 from .wls import WeightedLeastSquares
 
 # The first that is asked for is used.
 ESTIMATORS: tuple[type[Estimator], ...] = (
+    Conditional,
+    Survey,
     Automatic,
     MaximumLikelihood,
     Firth,

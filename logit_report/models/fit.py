@@ -30,7 +30,7 @@ NO_VARIANCE = 1e-9
 _MOST_UNMEASURED = 0.1
 
 K = TypeVar("K", bound=Hashable)
-Software = Literal["statsmodels", "kernel", "users_own"]
+Software = Literal["statsmodels", "statsmodels_conditional", "kernel", "users_own"]
 
 
 class Variance(NamedTuple):
@@ -72,6 +72,7 @@ class Description(NamedTuple):
     likelihood_test: Message  # the sentence for tests of whole terms, if they were by likelihood ratio
     software: Software = "kernel"
     wald_tests: bool = True  # False where z is no guide, and would contradict the profile's p
+    f_test: Message = Message("term_tests.f")  # the sentence for tests of whole terms, if they were F tests
 
 
 class FitStatistics(NamedTuple):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..core.errors import FitError
+from ..core.errors import FitError, OptionError
 from ..i18n.messages import Message
 from ..results.findings import choice
+from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
 from .binomial import BinomialEstimator, BinomialFit, Solution, described
 from .design_matrix import Design
@@ -41,6 +42,15 @@ class MaximumLikelihood(BinomialEstimator):
 
     def describe(self, fit: Fit) -> Description:
         return described(fit, Message("estimator.ml"), Message("estimation.ml"))
+
+
+def refuse_other_methods(spec: AnalysisSpec, option: str) -> str:
+    """Gives back the option, which asks for a design that has a likelihood or estimating equations of its own."""
+    if spec.options.method not in ("auto", MaximumLikelihood.name):
+        raise OptionError("option.conflict", first=option, second=f"--method {spec.options.method}")
+    if spec.options.control_mortality not in (None, "none"):
+        raise OptionError("option.conflict", first=option, second="--control-mortality")
+    return option
 
 
 def reported_maximum(design: Design, guard: Maximum) -> Solution:

@@ -52,7 +52,7 @@ class FitSummary:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """One estimated coefficient, per one unit of its design column. The first is the intercept."""
+    """One estimated coefficient, per one unit of its design column. The first is the intercept, if there is one."""
 
     column: DesignColumn  # Encoding.name_of gives its name
     estimate: Estimate  # with the chosen interval and its matching p

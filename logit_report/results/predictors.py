@@ -36,6 +36,12 @@ class Rate:
     trials: float
     low: float
     high: float
+    weighted: tuple[float, float] | None = None  # the events and trials by sampling weights, whose mean is 1
+
+    @property
+    def share(self) -> float:
+        events, trials = self.weighted or (self.events, self.trials)
+        return events / trials
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from ..core.parts import Floats, LocalParts, Mask, Parts
 from ..core.places import Places
 from ..core.tally import Grid, Tally
 from .observations import Observations, Totals, clusters_in
+from .survey import SurveyDesign
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Sample:
     parts: Parts[Observations]
     grids: Mapping[str, Grid | None]  # for each variable, the bins of its tally, or None to keep each value
     places: Places
+    survey: SurveyDesign | None = None
 
     @cached_property
     def totals(self) -> Totals:
@@ -44,6 +46,11 @@ class Sample:
     @cached_property
     def clusters(self) -> int:
         return len(clusters_in(self.parts))
+
+    @property
+    def unweighted(self) -> Sample:
+        """Without any sampling weights, so that its tallies count people."""
+        return replace(self.changed(_unweighted), survey=None)
 
     def changed(self, change: Callable[..., Observations], *arguments: Any) -> Sample:
         return replace(self, parts=self.parts.map(change, *arguments))
@@ -89,6 +96,10 @@ def _recorded_tallies(observations: Observations, grids: Mapping[str, Grid | Non
 
 def _subset(observations: Observations, keep: Callable[..., Mask], *arguments: Any) -> Observations:
     return observations.select(keep(observations, *arguments))
+
+
+def _unweighted(observations: Observations) -> Observations:
+    return replace(observations, sampling_weights=None)
 
 
 def _reweighted(observations: Observations, weights: Callable[..., Floats], *arguments: Any) -> Observations:

@@ -85,7 +85,7 @@ def _common_results(
         influential=tuple(influential),
         validation=validation,
         ascent=fit.solution.ascent if isinstance(fit, BinomialFit) else None,
-        findings=by_gravity([*plan.findings, *alias_findings(fit.design_info), *fit.findings, *findings]),
+        findings=by_gravity([*plan.findings, *alias_findings(fit.design), *fit.findings, *findings]),
         choices=(*plan.choices, *fit.choices),
     )
 

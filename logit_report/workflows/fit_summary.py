@@ -43,5 +43,5 @@ def summarise(fit: Fit, tests: Sequence[TermTest], r2_tjur: float | None, versio
 
 def _how_terms_were_tested(description: Description, tests: Sequence[TermTest]) -> list[Message]:
     """Nothing, where each term has one coefficient, whose own p is its test."""
-    sentences = {"lr": description.likelihood_test, "wald": Message("term_tests.wald"), "f": Message("term_tests.f")}
+    sentences = {"lr": description.likelihood_test, "wald": Message("term_tests.wald"), "f": description.f_test}
     return [sentences[it.test] for it in tests if it.test and (it.df > 1 or len(it.term) > 1)][:1]

@@ -32,7 +32,7 @@ def prepared_table(sheets: Parts[Sheet], source: Source, names: Names, options: 
         instructions[name] = instructions[name]._replace(recodings=(recoding,))
     table = clean_table(sheets, source, names, options.decimal, instructions)
 
-    spared = {*names.as_is, *names.exclude, names.cluster}
+    spared = {*names.as_is, *names.exclude, names.cluster, names.matched, names.strata, names.survey_weights}
     for rules in ROUNDS:
         summaries, amended = [it for name, it in table.columns.items() if name not in spared], set()
         for it in [amendment for rule in rules for amendment in rule(table, summaries)]:
