@@ -22,6 +22,7 @@ from .coding import model_terms
 from .designs import design_sentences, with_survey
 from .missing import notable_loss
 from .naming import Names
+from .outcome_coding import outcome_coding
 from .preparation.prepared import prepared_table
 from .roles import DesignRole, LeaveOut, Roles
 from .rows import Rows, select_rows
@@ -60,6 +61,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         learned_fills={
             name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED and name in in_model
         },
+        outcome_coding=outcome_coding(given, roles),
         weights=roles.weights,
         offset=coded.offset,
         cluster=roles.cluster,

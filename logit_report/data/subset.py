@@ -35,7 +35,7 @@ class Subset:
 
     @cached_property
     def kept(self) -> Parts[Sheet]:
-        return self.read.map(_kept, self.drops).keep() if self.drops else self.read
+        return self.read.map(rows_kept, self.drops).keep() if self.drops else self.read
 
     def dropped(self) -> Iterator[tuple[Drop, Parts[Sheet]]]:
         """Each step's rows, with all their columns. A survey's variance needs their strata and sampling units."""
@@ -47,14 +47,14 @@ def outside(lines: tuple[int, ...], sheet: Sheet) -> Mask:
     return ~np.isin(sheet.lines, lines)
 
 
-def _kept(sheet: Sheet, drops: tuple[Drop, ...]) -> Sheet:
+def rows_kept(sheet: Sheet, drops: tuple[Drop, ...]) -> Sheet:
     for drop in drops:
         sheet = _rows(sheet, drop.keeps(sheet))
     return sheet
 
 
 def _dropped(sheet: Sheet, before: tuple[Drop, ...], drop: Drop) -> Sheet:
-    sheet = _kept(sheet, before)
+    sheet = rows_kept(sheet, before)
     return _rows(sheet, ~drop.keeps(sheet))
 
 

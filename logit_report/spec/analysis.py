@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..design.links import LINKS, Link
+from ..design.outcome_coding import OutcomeCoding
 from ..design.terms import Term, Variable, variables_of
 from .options import Options
 
@@ -22,6 +23,7 @@ class AnalysisSpec:
     units: Mapping[str, float]  # the steps that the user set for odds ratios
     whole: frozenset[str]  # the variables that hold whole numbers only
     learned_fills: Mapping[str, str]  # median, mean or mode, to be learned again in each resample
+    outcome_coding: OutcomeCoding | None = None  # how the outcome was read, for reading other rows alike
     weights: str | None = None
     offset: Variable | None = None
     cluster: str | None = None

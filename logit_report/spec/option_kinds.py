@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from ..core.errors import OptionError
 from ..core.flags import flag
+from .threshold import Threshold, read_threshold
 
 # The last three hold what is said of columns: one value each (`age=10`), several (`bmi=18.5,25`), or a replacement.
-Kind = Literal["text", "list", "groups", "number", "whole", "flag", "settings", "series", "recodings"]
+Kind = Literal["text", "list", "groups", "number", "threshold", "whole", "flag", "settings", "series", "recodings"]
 MANY: tuple[Kind, ...] = ("list", "groups", "settings", "series", "recodings")
 
 
@@ -58,6 +59,7 @@ Groups: TypeAlias = Option[tuple[tuple[str, ...], ...], str | Iterable[str | Ite
 ByColumn: TypeAlias = Option[Settings, Scalar | Iterable[Scalar] | Mapping[str, Any] | None]
 Number: TypeAlias = Option[float | None, float | None]
 NumberWithDefault: TypeAlias = Option[float, float | None]
+ThresholdOrRule: TypeAlias = Option[Threshold, float | str | None]
 Whole: TypeAlias = Option[int | None, int | None]
 WholeWithDefault: TypeAlias = Option[int, int | None]
 Flag: TypeAlias = Option[bool, bool | None]
@@ -88,6 +90,8 @@ class Declaration:
             return bool(value)
         if self.kind == "text":
             return self._text(name, value)
+        if self.kind == "threshold":
+            return read_threshold(value)
         number = as_number(name, value)
         if self.kind == "whole" and not number.is_integer():
             raise OptionError("option.not_whole", option=flag(name), value=str(value))

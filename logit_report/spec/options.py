@@ -26,11 +26,13 @@ from .option_kinds import (
     Paths,
     Text,
     Texts,
+    ThresholdOrRule,
     Whole,
     WholeWithDefault,
     as_number,
     items,
 )
+from .threshold import DEFAULT_THRESHOLD
 
 MULTIPLE = "multiple"  # what --impute takes besides columns
 CROSS_VALIDATED = "cv"  # what --penalty takes besides a number
@@ -115,9 +117,10 @@ class Options:
     folds: Whole = _option("Validation", "whole", "10", "cross-validation folds (0: none)")
     test_size: Number = _option("Validation", "number", "0.3", "hold out this share of rows for testing")
     seed: WholeWithDefault = _option("Validation", "whole", "N", "for folds and splits (default: 1)", 1)
-    threshold: NumberWithDefault = _option(
-        "Validation", "number", "0.5", "the probability that counts as a predicted event", 0.5
+    threshold: ThresholdOrRule = _option(
+        "Validation", "threshold", "0.5", "flag from this probability up; or youden, or top:10%", DEFAULT_THRESHOLD
     )
+    decile: Flag = _option("Validation", "flag", "", "for predict: add each row's tenth by risk; 10 is the highest")
     encoding: Text = _option("Input", "text", "NAME", "such as utf-8 or cp932 (default: detected)")
     sheet: Text = _option("Input", "text", "NAME", "the Excel sheet to read")
     header: Text = _option("Input", "text", "N|none", "the row that holds the names (default: detected)")
@@ -209,7 +212,7 @@ def _read_config(path: str) -> dict[str, Any]:
 
 
 def _check_ranges(options: Options) -> None:
-    for name in ("level", "test_size", "threshold", "prevalence"):
+    for name in ("level", "test_size", "prevalence"):
         if (value := getattr(options, name)) is not None and not 0 < value < 1:
             raise OptionError("option.not_share", option=flag(name), value=value, example=DECLARED[name].metavar)
     if options.level < 0.5:

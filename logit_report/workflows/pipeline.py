@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from ..core.errors import DataError
+from ..core.errors import DataError, OptionError
 from ..core.parts import numerics
 from ..core.paths import user_path
 from ..core.progress import Progress, unwatched
@@ -52,6 +52,8 @@ def run(data: Any, options: Options, progress: Progress = unwatched) -> Run:
 @contextmanager
 def planned(data: Any, options: Options, progress: Progress = unwatched) -> Iterator[Plan]:
     """The first step. Rows on a Dask cluster last only as long as the block."""
+    if options.decile:
+        raise OptionError("predict.decile_only")
     progress("reading")
     with ExitStack() as stack:
         with _computing():

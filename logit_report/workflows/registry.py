@@ -6,6 +6,8 @@ from ..report.layouts.association import ASSOCIATION
 from ..report.layouts.exposure import EXPOSURE
 from ..sample.plan import Plan
 from .baseline import describe_baseline
+from .cutoffs import marker_cutoffs
+from .development import record_development
 from .experiment import EXPERIMENTS
 from .exposure import analyse_exposure
 from .factors import interaction_cells, pairs_asked_for
@@ -23,6 +25,8 @@ COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
     describe_baseline,
     interaction_cells,
     pairs_asked_for,
+    marker_cutoffs,
+    record_development,
     compare_added,
 )
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from ...design.terms import term_name
 from ...i18n.messages import Message
+from ...results.classification import bounded
 from ...results.findings import Choice, Finding
-from ...results.fit import Estimate
-from ...results.performance import Performance
 from ...results.predictors import Comparison
 from ...results.results import Results
 from ...results.saved_model import FORMAT_VERSION
+from ..vocabulary import sample_shows_risk
 
 JsonRow = dict[str, Any]
 _DATA_FIELDS = (
@@ -45,18 +45,19 @@ def as_dict(results: Results, lang: str) -> JsonRow:
         "terms": term_rows(results),
         "comparisons": [_comparison(it.variable.name, one) for it in results.predictors for one in it.comparisons],
         "adjusted_probabilities": [
-            {"variable": it.variable.name, "at": point.at, **_bounded("probability", point.probability)}
+            {"variable": it.variable.name, "at": point.at, **bounded("probability", point.probability)}
             for it in results.predictors
             for point in it.adjusted
         ],
         "performance": validation
         and {
-            "apparent": _performance(validation.apparent),
-            "cross_validated": _performance(validation.cross_validated),
-            "test": _performance(validation.test),
+            "apparent": validation.apparent.as_json(),
+            "cross_validated": validation.cross_validated and validation.cross_validated.as_json(),
+            "test": validation.test and validation.test.as_json(),
             "folds": validation.folds,
             "repeats": validation.repeats,
         },
+        **(validation.lead.curves_as_json(sample_shows_risk(results)) if validation else {}),
         "effective_doses": [
             {**asdict(dose), "given": dict(curve.given)}
             for curve in (results.dose.curves if results.dose else ())
@@ -144,11 +145,6 @@ def choice_rows(choices: Iterable[Choice], lang: str) -> list[JsonRow]:
     return [{"message": it.message.text(lang), "option": it.option} for it in choices]
 
 
-def _bounded(name: str, estimate: Estimate | None) -> JsonRow:
-    fields = {name: "value", f"{name}_se": "se", f"{name}_low": "low", f"{name}_high": "high"}
-    return {key: getattr(estimate, field, None) for key, field in fields.items()}
-
-
 def _comparison(variable: str, comparison: Comparison) -> JsonRow:
     return {
         "variable": variable,
@@ -156,24 +152,9 @@ def _comparison(variable: str, comparison: Comparison) -> JsonRow:
         "from": comparison.start,
         "to": comparison.to,
         "given": dict(comparison.given),
-        **_bounded("estimate", comparison.adjusted),
+        **bounded("estimate", comparison.adjusted),
         "p": comparison.adjusted and comparison.adjusted.p,
-        **_bounded("crude", comparison.crude),
-    }
-
-
-def _performance(found: Performance | None) -> JsonRow | None:
-    if found is None:
-        return None
-    plain = {name: value for name, value in vars(found).items() if isinstance(value, float)}
-    return {
-        **_bounded("auc", found.auc),
-        **plain,
-        **_bounded("calibration_slope", found.calibration_slope),
-        **_bounded("calibration_intercept", found.calibration_intercept),
-        "event_class": asdict(found.event_class),
-        "other_class": asdict(found.other_class),
-        "gains": found.gains,
+        **bounded("crude", comparison.crude),
     }
 
 
