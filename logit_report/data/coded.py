@@ -95,7 +95,7 @@ def code_variables(
     return Coded(
         knotted,
         variables,
-        tuple(imputed),
+        tuple(name for name in imputed if rows.gaps[name]),
         offset,
         sample,
         replace(sample, parts=test) if test else None,

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.parts import Floats
 from ..design.links import LINKS
-from ..design.terms import BasisFunction, Variable
+from ..design.terms import BasisFunction
 from ..models.design_matrix import Design
-from ..models.fit import Fit
+from ..models.fit import Fit, inverse_linked
 from ..results.fit import Estimate
 from ..results.predictors import Comparison, Prediction
 from .contrasts import forms_of, quartiles, sole_form
-from .margins import Averages, as_probability, averages, on_logit_scale
+from .margins import Averages, averages, on_logit_scale
 from .population import population_fit
 from .rates import grouped_rates
 
 _CURVE_POINTS = 33
 # Beyond this many rows a curve is computed at a few points, and drawn through them on the logit scale.
 _FULL_CURVE_ROWS = 5_000
+
+# A variable, a field of `Adjusted`, and a level's position or an amount's value.
+_Key = tuple[str, Literal["predictions", "curve", "effects"], float]
 
 
 @dataclass(frozen=True)
@@ -36,17 +40,39 @@ def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]]) -> dict[str
     """By variable, for those whose averages the data determine."""
     if (population := population_fit(fit)) is None:
         return {}
-    fit, design = population, population.design
+    design = population.design
     tied = design.design_info.tied_variables | design.separated_variables
     points = {
         name: _points(design, name) for name, told in comparisons.items() if name not in tied and _can_average(told)
     }
-    return {
-        name: _of_levels(design.spec.variables[name], fit, means, comparisons[name])
-        if design.spec.variables[name].levels
-        else _of_amount(design, name, fit, means, points[name])
-        for name, means in averages(design, fit.params, points).items()
-    }
+
+    def estimates(one: Fit) -> dict[_Key, Estimate]:
+        found: dict[_Key, Estimate] = {}
+        for name, means in averages(one.design, one.params, points).items():
+            if design.spec.variables[name].levels:
+                found.update(_of_levels(name, one, means, comparisons[name]))
+            else:
+                found.update(_of_amount(design, name, one, means, points[name]))
+        return found
+
+    by_name: dict[str, dict[_Key, Estimate]] = {name: {} for name in points}
+    for key, estimate in population.pool(estimates).items():
+        by_name[key[0]][key] = estimate
+    return {name: _adjusted(design.spec.variables[name].levels, own) for name, own in by_name.items()}
+
+
+def _adjusted(levels: tuple[str, ...], found: Mapping[_Key, Estimate]) -> Adjusted:
+    """Probabilities come on the logit scale."""
+
+    def predictions(wanted: str) -> tuple[Prediction, ...]:
+        return tuple(
+            Prediction(levels[int(at)] if levels else at, inverse_linked(estimate, LINKS["logit"]))
+            for (_, kind, at), estimate in found.items()
+            if kind == wanted
+        )
+
+    effects = {int(at): estimate for (_, kind, at), estimate in found.items() if kind == "effects"}
+    return Adjusted(predictions("predictions"), predictions("curve"), effects)
 
 
 def _can_average(comparisons: tuple[Comparison, ...]) -> bool:
@@ -60,7 +86,7 @@ def _bends(design: Design, name: str) -> bool:
 
 def _grid(design: Design, name: str) -> Floats:
     """Where an amount's curve is drawn: across the observed rates, and all but the most extreme values."""
-    tally = design.sample.tallies[name]
+    tally = design.sample.recorded_tallies[name]
     seen = [float(rate.at) for rate in grouped_rates(tally, 0.95)]
     return np.linspace(min(tally.quantile(0.005), seen[0]), max(tally.quantile(0.995), seen[-1]), _CURVE_POINTS)
 
@@ -70,36 +96,35 @@ def _points(design: Design, name: str) -> NDArray[Any]:
     if levels := design.spec.variables[name].levels:
         return np.arange(len(levels))
     grid, everywhere = _grid(design, name), _bends(design, name) or design.totals.rows <= _FULL_CURVE_ROWS
-    return np.union1d(grid if everywhere else grid[[0, -1]], quartiles(design.sample.tallies[name]))
+    return np.union1d(grid if everywhere else grid[[0, -1]], quartiles(design.sample.recorded_tallies[name]))
 
 
-def _of_levels(variable: Variable, fit: Fit, means: Averages, comparisons: tuple[Comparison, ...]) -> Adjusted:
+def _of_levels(
+    name: str, fit: Fit, means: Averages, comparisons: tuple[Comparison, ...]
+) -> Iterator[tuple[_Key, Estimate]]:
     lost = {it.to for it in comparisons if it.adjusted is None}
-    known = [index for index, level in enumerate(variable.levels) if level not in lost]
+    known = [index for index, level in enumerate(fit.spec.variables[name].levels) if level not in lost]
     logits, logit_gradients = on_logit_scale(means)
     p, gradients = means.probabilities, means.gradients
-    return Adjusted(
-        tuple(_prediction(fit, variable.levels[it], logits[it], logit_gradients[it]) for it in known),
-        effects={it: fit.wald(float(p[it] - p[0]), gradients[it] - gradients[0]) for it in known[1:]},
-    )
+    for it in known:
+        yield (name, "predictions", it), fit.wald(float(logits[it]), logit_gradients[it])
+    for it in known[1:]:
+        yield (name, "effects", it), fit.wald(float(p[it] - p[0]), gradients[it] - gradients[0])
 
 
-def _of_amount(design: Design, name: str, fit: Fit, means: Averages, points: Floats) -> Adjusted:
+def _of_amount(design: Design, name: str, fit: Fit, means: Averages, points: Floats) -> Iterator[tuple[_Key, Estimate]]:
     logits, gradients = on_logit_scale(means)
     if not (np.isfinite(logits).all() and np.isfinite(gradients).all()):
-        return Adjusted()
+        return
     scale = np.asarray if _bends(design, name) else BasisFunction(forms_of(design, name)[0]).value
 
-    def predictions(values: Floats) -> tuple[Prediction, ...]:
+    def interpolated(values: Floats) -> Iterator[tuple[float, Estimate]]:
         weights = np.array([np.interp(scale(values), scale(points), pick) for pick in np.eye(len(points))]).T
-        rows = zip(values.tolist(), weights @ logits, weights @ gradients, strict=True)
-        return tuple(_prediction(fit, *row) for row in rows)
+        return zip(values.tolist(), map(fit.wald, (weights @ logits).tolist(), weights @ gradients), strict=True)
 
-    effects = {0: fit.wald(float(means.slope), means.slope_gradient)} if np.isfinite(means.slope) else {}
-    return Adjusted(
-        predictions(np.array(quartiles(design.sample.tallies[name]))), predictions(_grid(design, name)), effects
-    )
-
-
-def _prediction(fit: Fit, at: str | float, logit: float, gradient: Floats) -> Prediction:
-    return Prediction(at, as_probability(fit, LINKS["logit"], float(logit), gradient))
+    for at, logit in interpolated(np.array(quartiles(design.sample.recorded_tallies[name]))):
+        yield (name, "predictions", at), logit
+    for at, logit in interpolated(_grid(design, name)):
+        yield (name, "curve", at), logit
+    if np.isfinite(means.slope):
+        yield (name, "effects", 0), fit.wald(float(means.slope), means.slope_gradient)

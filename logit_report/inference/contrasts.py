@@ -62,7 +62,7 @@ def step_of(design: Design, name: str) -> float:
         return design.spec.units[name]
     if form in LOG_BASES:
         return 2.0
-    tally = design.sample.tallies[name]
+    tally = design.sample.recorded_tallies[name]
     spreads = (tally.quantile(1 - tail) - tally.quantile(tail) for tail in (0.25, 0.05, 0))
     step = 10.0 ** math.floor(math.log10(next(filter(None, spreads), 1)) + 1e-9)
     return max(step, 1.0) if name in design.spec.whole else step
@@ -167,7 +167,7 @@ def _moves(design: Design, name: str) -> list[_Move]:
         return [_Move(Comparison("fold", None, step, (), None, None), 1.0, step)]
     return [
         _Move(Comparison("span", a, b, (), None, None), a, b)
-        for a, b in pairwise(quartiles(design.sample.tallies[name]))
+        for a, b in pairwise(quartiles(design.sample.recorded_tallies[name]))
     ]
 
 
@@ -185,7 +185,7 @@ def _modifier_settings(design: Design, name: str) -> tuple[list[tuple[Setting, .
     shared = (term for term in design.spec.terms if any(component.variable == name for component in term))
     others = dict.fromkeys(component.variable for term in shared for component in term if component.variable != name)
     choices: list[list[Setting]] = [
-        [(other, at) for at in design.spec.variables[other].levels or quartiles(design.sample.tallies[other])]
+        [(other, at) for at in design.spec.variables[other].levels or quartiles(design.sample.recorded_tallies[other])]
         for other in others
     ]
     return list(islice(product(*choices), _MOST_SETTINGS)), math.prod(map(len, choices)) > _MOST_SETTINGS

@@ -9,6 +9,7 @@ from ..core.errors import OptionError
 from ..i18n.messages import Message
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit
+from ..models.imputation.pooled_fit import PooledFit
 
 
 def population_fit(fit: Fit) -> Fit | None:
@@ -16,6 +17,8 @@ def population_fit(fit: Fit) -> Fit | None:
     params, prevalence = fit.prediction_params, fit.spec.options.prevalence
     if params is None or (fit.spec.case_control and prevalence is None):
         return None
+    if isinstance(fit, PooledFit):
+        fit = replace(fit, fits=tuple(filter(None, map(population_fit, fit.fits))))
     fit = fit if params is fit.params else replace(fit, params=params)
     return fit if prevalence is None else _at_prevalence(fit, prevalence)
 

@@ -12,6 +12,7 @@ from .design_matrix import build_design
 from .firth import Firth
 from .fit import Estimator, Fit
 from .gradient import GradientAscent
+from .imputation.estimator import MultipleImputation
 from .maximum_likelihood import MaximumLikelihood
 from .ridge import Ridge
 from .survey import Survey
@@ -49,7 +50,7 @@ def estimator_for(spec: AnalysisSpec, in_memory: bool) -> Estimator:
         for rival in _RIVALS.get(feature, ()):
             if rival in features:
                 raise _conflict(spec, feature.value, rival)
-    return estimator()
+    return MultipleImputation.around(estimator(), spec, in_memory) if spec.imputed else estimator()
 
 
 def _conflict(spec: AnalysisSpec, option: str, feature: Feature) -> OptionError:

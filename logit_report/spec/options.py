@@ -226,6 +226,8 @@ def _check_ranges(options: Options) -> None:
         raise OptionError("option.folds", value=options.folds)
     if options.decimals is not None and not 0 <= options.decimals <= 10:
         raise OptionError("range.between", option="--decimals", low=0, high=10, value=options.decimals)
+    if options.imputations is not None and not 2 <= options.imputations <= 1000:
+        raise OptionError("range.between", option="--imputations", low=2, high=1000, value=options.imputations)
     if not 0 <= options.seed < 2**32:
         raise OptionError("option.seed", value=options.seed)
 

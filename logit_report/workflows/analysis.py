@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 from dataclasses import replace
 from importlib import metadata
+from statistics import fmean
 
 from ..core.errors import OptionError
 from ..core.progress import Progress
@@ -22,10 +23,12 @@ from ..results.findings import by_gravity
 from ..results.results import Results
 from ..results.saved_model import SavedModel
 from ..sample.plan import Plan
+from ..validation.averaged import averaged
 from ..validation.cross_validation import apparent_scores, validate
 from ..validation.metrics import Scores
 from ..version import __version__
 from .fit_summary import summarise
+from .majority import by_majority, typical_rows
 from .registry import COMMON_ANALYSES
 from .workflow import Context, Workflow
 
@@ -58,15 +61,21 @@ def _common_results(
 ) -> Results:
     options, design = fit.spec.options, fit.design
     progress("validating")
-    scores, validation, versions = None, None, _versions()
-    if fit.prediction_params is not None:
-        scores = apparent_scores(design, fit.prediction_params, options.threshold)
-        validation = validate(plan, fit, scores, workflow.cross_validates)
+    # Under multiple imputation each completed sample is validated and checked. Otherwise there is one.
+    scores = [
+        None if it.prediction_params is None else apparent_scores(it.design, it.prediction_params, options.threshold)
+        for it in fit.completed
+    ]
+    each, versions = list(zip(fit.completed, scores, strict=True)), _versions()
+    validations = [validate(plan, it, own, workflow.cross_validates) for it, own in each if own]
+    tjur = [_tjur(own) for own in scores if own]
 
     progress("checking")
-    tally = scores and scores.tally
-    influential = influential_rows(fit, tally)
-    checks, findings = run_checks(fit, described, influential, tally)
+    tally = scores[0] and scores[0].tally
+    influential = [influential_rows(it, own and own.tally) for it, own in each]
+    checks, findings = by_majority(
+        [run_checks(it, described, rows, own and own.tally) for (it, own), rows in zip(each, influential, strict=True)]
+    )
     return Results(
         options=options,
         command=command,
@@ -74,7 +83,7 @@ def _common_results(
         distributed=not design.blocks.local,
         binned=any(it.binned for it in ([tally] if tally else fit.sample.tallies.values())),
         data=plan.account,
-        fit=summarise(fit, described.terms, scores and _tjur(scores), versions),
+        fit=summarise(fit, described.terms, fmean(tjur) if tjur else None, versions),
         model=saved_model(fit),
         probability_note=probability_note(fit),
         coefficients=described.coefficients,
@@ -82,8 +91,8 @@ def _common_results(
         predictors=described.predictors,
         dose=dose,
         checks=tuple(checks),
-        influential=tuple(influential),
-        validation=validation,
+        influential=tuple(typical_rows(influential)),
+        validation=averaged(validations, fit.level) if validations else None,
         ascent=fit.solution.ascent if isinstance(fit, BinomialFit) else None,
         findings=by_gravity([*plan.findings, *alias_findings(fit.design), *fit.findings, *findings]),
         choices=(*plan.choices, *fit.choices),

@@ -11,6 +11,7 @@ from .development import record_development
 from .experiment import EXPERIMENTS
 from .exposure import analyse_exposure
 from .factors import interaction_cells, pairs_asked_for
+from .imputation import describe_imputation
 from .nested import compare_added
 from .workflow import FurtherAnalysis, Workflow
 
@@ -22,6 +23,7 @@ WORKFLOWS: tuple[Workflow, ...] = (
 )
 # Each is offered every analysis, before the workflow's own.
 COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
+    describe_imputation,
     describe_baseline,
     interaction_cells,
     pairs_asked_for,
