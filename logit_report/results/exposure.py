@@ -106,7 +106,7 @@ class Exposure(Supplement):
     conditional: tuple[tuple[Effect, ...], ...]  # in each model: odds ratios, or the link's differences
     tests: tuple[TermTest | None, ...]  # in each model, of all the terms that hold the exposure
     standardised: tuple[Effect, ...]  # from the last model
-    no_risks: Message | None  # why there are none
+    risks_caveat: Message | None  # why there are none, or why some have no interval
     trend: TermTest | None
     curve: Curve | None
     subgroups: tuple[Subgroup, ...]

@@ -37,7 +37,7 @@ def analyse_exposure(context: Context) -> Exposure:
         conditional=conditional,
         tests=tests,
         standardised=standardised.effects,
-        no_risks=standardised.no_risks,
+        risks_caveat=standardised.caveat,
         trend=trend(fit, variable),
         curve=curve(fit, variable),
         subgroups=tuple(subgroup(fit, variable, name) for name in spec.subgroups),

@@ -28,31 +28,35 @@ from .randomised import covariance_by_unit, individuals_are_independent, trial_r
 class Standardised(NamedTuple):
     effects: tuple[Effect, ...] = ()
     methods: tuple[Message, ...] = ()
-    no_risks: Message | None = None
+    caveat: Message | None = None
 
 
 def standardise(fit: Fit, exposure: Variable, conditional: Sequence[Effect], counts: Sequence[Count]) -> Standardised:
     """`conditional` are the fit's own effects, which show what the data determine."""
     if population_fit(fit) is None:
         key = "exposure.no_risks_matched" if fit.prediction_params is None else "exposure.no_risks_case_control"
-        return Standardised(no_risks=Message(key))
+        return Standardised(caveat=Message(key))
     lost = [it.comparison for it in conditional if it.estimate is None]
     tied = fit.design_info.tied_variables | fit.design.separated_variables
     if exposure.name in tied or len(lost) == len(conditional) or any(it.given for it in lost):
-        return Standardised(no_risks=Message("exposure.no_risks_cells"))
+        return Standardised(caveat=Message("exposure.no_risks_cells"))
     points: Sequence[str | float] = exposure.levels or _quartiles(fit, exposure.name)
-    # An arm with one outcome has no residual variance to go by.
-    by_design = fit.spec.options.randomised and fit.vcov is not None and all(0 < it.events < it.size for it in counts)
+    # A level with one outcome has no residual variance to go by, and its risk is far from normal on any scale.
+    pure = {at for at, it in enumerate(counts) if not 0 < it.events < it.size}
+    by_design = fit.spec.options.randomised and fit.vcov is not None and not pure
     values = np.arange(len(points)) if exposure.levels else np.array(points)
     found = fit.pool(lambda one: on_their_scales(one, exposure.name, values, by_design))
 
     def effect(estimand: Estimand, at: int) -> Effect:
         comparison = Comparison("level" if exposure.levels else "span", points[0], points[at], (), None, None)
         estimate = found.get((estimand.name, at))
+        if estimate and (at in pure or (0 in pure and estimand.null is not None)):
+            estimate = Estimate(estimate.value)
         return Effect(estimand.name, estimand.null, comparison, estimate and estimand.reported(estimate))
 
     effects = tuple(effect(estimand, at) for estimand, at in _wanted(len(points)))
-    return Standardised(effects, tuple(_methods(fit, exposure, by_design)))
+    caveat = Message("exposure.one_outcome") if pure else None
+    return Standardised(effects, tuple(_methods(fit, exposure, by_design)), caveat)
 
 
 def on_their_scales(fit: Fit, name: str, values: NDArray[Any], by_design: bool) -> dict[tuple[str, int], Estimate]:

@@ -27,7 +27,7 @@ def section(results: Results, say: Translator) -> Section | None:
     ]
     test = next((it.test for it in found.models if it.test), None)
     notes = [
-        say("exposure_methods.same_rows"),
+        say("nested.same_rows"),
         say.tell(results.fit.interval_note),
         say("nested.test_note", test=Message(f"test_name.{test.test}")) if test else "",
         say("nested.aic_note") if found.models[0].aic is not None else "",

@@ -82,16 +82,17 @@ def findings(results: Results, say: Translator) -> list[str]:
     exposure = words.exposure_of(results)
     differences = [it for it in exposure.standardised if it.measure == "risk_difference" and it.estimate]
     told = [_difference(results, say, it) for it in differences] if len(differences) <= _MOST_TOLD else []
-    if len(differences) == 1:
+    # Outside a trial the number needed would read as a claim of cause, so there it waits for its caveat.
+    if len(differences) == 1 and exposure.randomised:
         told[0] = say.join([told[0], number_needed(say, exposure)])
     if 1 < len(differences) <= _MOST_TOLD:
         ratios = [it for it in exposure.standardised if it.measure == "risk_ratio"]
         told.append(_ratios(say, exposure, ratios, say("exposure.risk_ratio")))
-    if len(differences) != 1 or len(exposure.conditional[-1]) > 1:
+    if len(differences) != 1 or len(exposure.conditional[-1]) > 1 or exposure.risks_caveat:
         told.append(_conditional(results, say, exposure))
-    told += [say.join(_tests(results, say, exposure)), _subgroups(say, exposure)]
-    if exposure.no_risks:
-        told.append(say.tell(exposure.no_risks))
+    told = [say.join(_tests(results, say, exposure)), *told, _subgroups(say, exposure)]
+    if exposure.risks_caveat:
+        told.append(say.tell(exposure.risks_caveat))
     return [text for text in told if text]
 
 
@@ -129,10 +130,9 @@ def _people(number: float | None) -> str:
 
 
 def number_needed(say: Translator, exposure: Exposure) -> str:
-    """For a trial of two arms. Elsewhere it would read as a claim of cause, so it is left to the table."""
-    if not exposure.randomised or not math.isfinite((found := exposure.numbers_needed[0][1]).value):
-        return ""
-    return say("exposure.needed_sentence", number=needed_text(say, found))
+    """For an exposure of two levels."""
+    key = "exposure.needed_sentence" if exposure.randomised else "exposure.needed_sentence_exposed"
+    return say(key, number=needed_text(say, exposure.numbers_needed[0][1]))
 
 
 def needed_text(say: Translator, found: NumberNeeded) -> str:

@@ -17,7 +17,6 @@ from ...tables import Column, Row
 from ...translator import Translator
 from ...vocabulary import Scale
 from . import words
-from .methods import model_contents
 
 
 def _models(results: Results, say: Translator) -> Section:
@@ -31,7 +30,7 @@ def _models(results: Results, say: Translator) -> Section:
     effects = [effect for own in exposure.conditional for effect in own]
     notes = [
         say("footnote.abbreviations") if scale.is_ratio else say("footnote.no_odds", link=scale.link),
-        *model_contents(results, say),
+        *_contents(say, exposure),
         say.tell(results.fit.interval_note),
         say("exposure.weighted") if words.is_weighted(exposure) else "",
         say("exposure.overall_note") if any(len(own) > 1 for own in exposure.conditional) else "",
@@ -42,6 +41,16 @@ def _models(results: Results, say: Translator) -> Section:
     table = cells.tabulate(say, name, caption, columns, _model_lines(results, say, exposure), notes)
     figure = exposure.curve and _curve(results, say, exposure, exposure.curve)
     return Section(scale.title, (table, figure) if figure else (table,))
+
+
+def _contents(say: Translator, exposure: Exposure) -> Iterator[str]:
+    """What each model holds that the crude one does not."""
+    crude, *others = exposure.models
+    for number, model in enumerate(others, 1):
+        if terms := [say.term(term) for term in model.terms if term not in crude.terms]:
+            yield say("exposure.contents", model=words.model_name(say, exposure, number), terms=terms)
+    if others:
+        yield say("nested.same_rows")
 
 
 def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Iterator[Line]:
@@ -55,8 +64,8 @@ def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Itera
         if not at:
             shown = [cells.reference(say, int(results.fit.link == "logit"))] * len(by_model)
         yield Row((say.value(level), words.counts_entry(results, exposure.counts[at]), *shown))
-    for at, (comparison, shown) in enumerate(entries.items()):
-        observed = None if levels or at else words.counts_entry(results, exposure.counts[0])
+    for comparison, shown in entries.items():
+        observed = None if levels or len(entries) > 1 else words.counts_entry(results, exposure.counts[0])
         yield Row((words.contrast(say, exposure.variable, comparison), observed, *shown))
     ps = [
         own[0].estimate.p if len(own) == 1 and own[0].estimate else (test.p if test else None)

@@ -19,10 +19,10 @@ def question(results: Results, say: Translator) -> Iterator[str]:
     yield say(key, name=say.label(variable.name), model=model)
     if variable.levels:
         yield say("exposure_methods.reference", group=level_name(results, say, variable, variable.levels[0]))
-    yield from model_contents(results, say)
+    yield from _model_contents(results, say)
 
 
-def model_contents(results: Results, say: Translator) -> Iterator[str]:
+def _model_contents(results: Results, say: Translator) -> Iterator[str]:
     exposure = words.exposure_of(results)
     if len(exposure.models) == 1:
         yield say("exposure_methods.unadjusted")

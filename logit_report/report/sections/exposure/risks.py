@@ -14,7 +14,7 @@ from ...layout import SectionSpec
 from ...tables import Column, Row, Table
 from ...translator import Translator
 from . import words
-from .answer import needed_text
+from .answer import needed_text, number_needed
 
 _Entries = dict[str, dict[str | float, Entry]]  # by measure, and then by the exposure's value
 
@@ -35,11 +35,9 @@ def _two_groups(results: Results, say: Translator, exposure: Exposure) -> Iterat
     for key, at in zip(("reference", "compared"), points, strict=True):
         columns.append(Column(key, words.value(say, variable, at), name))
     lines: list[Line] = [Row((_heading(say, key), *map(own.get, points))) for key, own in entries.items()]
-    notes = _notes(results, say, exposure)
+    yield cells.tabulate(say, "risks", _caption(say, exposure), columns, lines, _notes(results, say, exposure))
     if variable.levels and exposure.numbers_needed:
-        lines.append(Row((_needed_heading(say, exposure), None, needed_text(say, exposure.numbers_needed[0][1]))))
-        notes += _needed_notes(say, exposure)
-    yield cells.tabulate(say, "risks", _caption(say, exposure), columns, lines, notes)
+        yield Paragraph(say.join([number_needed(say, exposure), *_needed_notes(say, exposure)]))
     for _, found in exposure.e_values:
         yield Paragraph(_e_value(say, name, found))
 
@@ -55,7 +53,11 @@ def _many_groups(results: Results, say: Translator, exposure: Exposure) -> Itera
     e_values = dict(exposure.e_values)
     columns = [
         first,
-        Column("number_needed", _needed_heading(say, exposure), is_text=True),
+        Column(
+            "number_needed",
+            say("exposure.needed_treat" if exposure.randomised else "exposure.needed_exposed"),
+            is_text=True,
+        ),
         Column("e_value", say("exposure.e_value_heading")),
         Column("e_value_limit", say("exposure.e_value_limit_heading")),
     ]
@@ -100,11 +102,8 @@ def _notes(results: Results, say: Translator, exposure: Exposure) -> list[str]:
         "" if exposure.variable.levels else say("exposure.quartiles_note"),
         say("exposure.marginal_note") if is_adjusted and results.fit.link == "logit" else "",
         say("lead.prevalence", share=prevalence) if prevalence else "",
+        say.tell(exposure.risks_caveat) if exposure.risks_caveat else "",
     ]
-
-
-def _needed_heading(say: Translator, exposure: Exposure) -> str:
-    return say("exposure.needed_treat" if exposure.randomised else "exposure.needed_exposed")
 
 
 def _needed_notes(say: Translator, exposure: Exposure) -> list[str]:

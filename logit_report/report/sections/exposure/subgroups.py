@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ....results.exposure import Count, Effect, Exposure
 from ....results.results import Results
@@ -21,21 +22,12 @@ def section(results: Results, say: Translator) -> Section | None:
     exposure, scale = words.exposure_of(results), Scale.of(results.fit.link, say)
     if not exposure.subgroups:
         return None
-    levels, counted = (
-        exposure.variable.levels,
-        say("subgroups.events_of" if sample_shows_risk(results) else "exposure.cases_of"),
-    )
-    name, measure = say.label(exposure.variable.name), words.conditional_name(results, say)
-    columns = [Column("subgroup", say("subgroups.subgroup"))]
-    if levels:
-        compared = say.value(levels[1]) if len(levels) == 2 else say("subgroups.level_compared")
-        columns += [
-            Column(key, say("subgroups.arm", level=level, counts=counted))
-            for key, level in (("compared", compared), ("reference", say.value(levels[0])))
-        ]
-    else:
-        columns.append(Column("compared", counted))
-    columns += [Column("estimate", say.with_level(scale.short)), Column("p", say("subgroups.p"))]
+    columns = [
+        Column("subgroup", say("subgroups.subgroup")),
+        *_count_columns(results, say),
+        Column("estimate", say.with_level(scale.short)),
+        Column("p", say("subgroups.p")),
+    ]
     lines = list(_lines(say, exposure, say("subgroups.overall"), exposure.counts, exposure.conditional[-1], "plain"))
     for subgroup in exposure.subgroups:
         p = cells.p_value(say, subgroup.interaction.p) if subgroup.interaction else "–"
@@ -43,23 +35,32 @@ def section(results: Results, say: Translator) -> Section | None:
         for it in subgroup.strata:
             lines += _lines(say, exposure, say.value(it.level), it.counts, it.effects, "member")
     effects = [effect for subgroup in exposure.subgroups for it in subgroup.strata for effect in it.effects]
-    notes = [
-        say("subgroups.note"),
-        say("subgroups.not_estimable") if any(it.estimate is None for it in effects) else "",
-    ]
+    notes = [say("subgroups.note"), say("subgroups.not_estimable") if any(not it.estimate for it in effects) else ""]
+    name, measure = say.label(exposure.variable.name), words.conditional_name(results, say)
     only, *others = exposure.conditional[-1]
-    about = (
-        name
-        if others
-        else say("phrase.interval", value=name, limits=words.contrast(say, exposure.variable, only.comparison))
-    )
-    caption = say("subgroups.caption", measure=measure, name=about)
+    if not others:
+        name = say("phrase.interval", value=name, limits=words.contrast(say, exposure.variable, only.comparison))
+    caption, beside = say("subgroups.caption", measure=measure, name=name), ("compared", "reference", "p")
     table = cells.tabulate(say, "subgroups", caption, columns, lines, notes)
-    beside = ("compared", "reference", "p")
     table = cells.with_forest(
         say, table, "subgroup_forest", "estimate", measure, is_ratio=scale.is_ratio, beside=beside
     )
+    if forest := table.forest:
+        told = say.join([say("subgroups.figure", caption=caption), forest.caption])
+        table = replace(table, forest=replace(forest, caption=told))
     return Section(say("subgroups.title"), (table,))
+
+
+def _count_columns(results: Results, say: Translator) -> list[Column]:
+    levels = words.exposure_of(results).variable.levels
+    counts = say("subgroups.events_of" if sample_shows_risk(results) else "exposure.cases_of")
+    if not levels:
+        return [Column("compared", counts)]
+    groups = [say("subgroups.compared"), say("subgroups.reference")]
+    if len(levels) == 2:
+        groups = [words.group(results, say, level) for level in reversed(levels)]
+    pairs = zip(("compared", "reference"), groups, strict=True)
+    return [Column(key, say("subgroups.arm", group=group, counts=counts)) for key, group in pairs]
 
 
 def _lines(
@@ -67,10 +68,10 @@ def _lines(
 ) -> Iterator[Line]:
     levels = exposure.variable.levels
     for effect in effects:
-        comparison = effect.comparison
-        arms = [levels.index(str(at)) for at in (comparison.to, comparison.start)] if levels else [0]
-        observed: list[Entry] = [cells.fraction(counts[arm].events, counts[arm].size) for arm in arms]
-        text = label
+        comparison, text = effect.comparison, label
+        arms = [counts[levels.index(str(at))] for at in (comparison.to, comparison.start)] if levels else counts
+        # The counts are those of the whole subgroup, and not of one setting of what the exposure interacts with.
+        observed: list[Entry] = [None if comparison.given else cells.fraction(it.events, it.size) for it in arms]
         if len(effects) > 1:
             text = say("subgroups.comparison", level=label, contrast=words.contrast(say, exposure.variable, comparison))
         yield Row((text, *observed, words.entry(say, effect), None), role)
