@@ -15,6 +15,7 @@ from ..sections import (
     crossings,
     dose,
     flow,
+    imputation,
     methods,
     opening,
     pairs,
@@ -88,6 +89,7 @@ EXPOSURE = Layout[Results](
         dose.SECTION,
         subgroups.SECTION,
         pairs.SECTION,
+        imputation.SECTION,
         checks.SECTION,
         methods.section_of(
             own_methods.question,
