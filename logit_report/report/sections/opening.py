@@ -14,6 +14,7 @@ from ..blocks import Block, Bullets, Paragraph
 from ..events import counted
 from ..translator import Translator, each
 from ..vocabulary import Scale, has_probabilities, records, sample_shows_risk
+from . import imputation
 
 SHOWN = 3
 
@@ -134,6 +135,7 @@ def sample(results: Results, say: Translator) -> str:
         told.append(say("lead.excluded", count=count, reasons=[step.reason for step in prepared]))
     if not data.exclusions:
         told.append(say("lead.complete"))
+    told.append(imputation.lead(results, say))
     if data.fills:
         told.append(say("lead.imputed", names=filled(results, say)))
     return say.join(told)
