@@ -15,6 +15,7 @@ from ..sections import (
     coefficients,
     comparisons,
     crossings,
+    cutoffs,
     dose,
     flow,
     imputation,
@@ -39,6 +40,7 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
     yield from opening.finding_blocks(results, say)
     yield from opening.warning_blocks(results, say)
     yield from opening.prediction_blocks(results, say)
+    yield from map(Paragraph, cutoffs.lines(results, say))
     yield from opening.choice_blocks(results, say)
 
 
@@ -48,6 +50,7 @@ def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield from (f"- {text}" for text in opening.strongest(results, say))
     yield from opening.warning_lines(results, say)
     yield opening.prediction(results, say)
+    yield from cutoffs.lines(results, say)
     yield from opening.choice_lines(results, say)
 
 
@@ -69,6 +72,7 @@ ASSOCIATION = Layout[Results](
         predictors.SECTION,
         checks.SECTION,
         performance.SECTION,
+        cutoffs.SECTION,
         calculator.SECTION,
         methods.SECTION,
     ),

@@ -12,6 +12,7 @@ from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
 from ..vocabulary import has_probabilities, is_adjusted, records, sample_shows_risk
+from . import performance
 
 _MOST_TERMS_NAMED = 40
 
@@ -117,4 +118,4 @@ def software(results: Results, say: Translator) -> Iterator[str | Message]:
         yield say("methods.distributed")
 
 
-SECTION = section_of(model, rows, estimation, derived, supplements, validation, software)
+SECTION = section_of(model, rows, estimation, derived, supplements, validation, performance.methods, software)
