@@ -16,14 +16,9 @@ def by_majority(each: Sequence[tuple[list[Check], list[Finding]]]) -> tuple[list
     if len(each) == 1:
         return each[0]
     checks = [_check(alike) for alike in zip(*(checks for checks, _ in each), strict=True)]
-    seen = Counter(code for _, findings in each for code in dict.fromkeys(it.code for it in findings))
-    common = []
-    for code, count in seen.items():
-        if 2 * count >= len(each):
-            example = next(own for _, findings in each if (own := [it for it in findings if it.code == code]))
-            told = {"seen": count, "count": len(each)}
-            common += [replace(it, message=Message("imputation.finding", message=it.message, **told)) for it in example]
-    return checks, common
+    codes = dict.fromkeys(it.code for _, findings in each for it in findings)
+    of_a_kind = ([[it for it in findings if it.code == code] for _, findings in each] for code in codes)
+    return checks, [finding for alike in of_a_kind for finding in _findings(alike)]
 
 
 def typical_rows(each: Sequence[list[InfluentialRow]]) -> list[InfluentialRow]:
@@ -32,12 +27,22 @@ def typical_rows(each: Sequence[list[InfluentialRow]]) -> list[InfluentialRow]:
     return each[flagged.index(2 * sum(flagged) >= len(each))]
 
 
+def _findings(each: Sequence[list[Finding]]) -> list[Finding]:
+    seen = [own for own in each if own]
+    if 2 * len(seen) < len(each):
+        return []
+    if len({tuple(str(it.message) for it in own) for own in each}) == 1:
+        return seen[0]
+    counts = {"seen": len(seen), "count": len(each)}
+    return [replace(it, message=Message("imputation.finding", message=it.message, **counts)) for it in seen[0]]
+
+
 def _check(each: Sequence[Check]) -> Check:
     counts = Counter(it.verdict for it in each)
     failed = counts.pop("failed", 0)
     verdict = "failed" if 2 * failed >= len(each) else counts.most_common(1)[0][0]
     example = next(it for it in each if it.verdict == verdict)
-    if verdict == "unchecked" and not failed:
+    if (verdict == "unchecked" and not failed) or len({str(it.evidence) for it in each}) == 1:
         return example
     values = {"evidence": example.evidence, "failed": failed, "count": len(each)}
     told = Message("imputation.check_failed", **values) if failed else Message("imputation.check_passed", **values)
