@@ -15,7 +15,7 @@ from ..design.links import LINKS, Link
 from ..design.terms import DesignColumn, matrix, variables_of
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
+from ..models.fit import Fit, inverse_linked
 from ..models.separated_cells import SeparatedCell, made_certain
 from ..results.cells import Crossing, FactorCell
 from ..results.fit import Estimate
@@ -23,7 +23,6 @@ from ..sample.observations import Observations
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
 from .contrasts import values_at
-from .margins import as_probability
 from .pairwise import settings_of
 
 MOST_CELLS = 200
@@ -72,17 +71,18 @@ def count_cells(sample: Sample, spec: AnalysisSpec, factors: Sequence[str]) -> C
 
 def crossing(population: Fit, factors: tuple[str, ...]) -> Crossing:
     spec = population.spec
-    counts, means = count_cells(population.sample, spec, factors), cell_means(population, factors)
+    counts = count_cells(population.sample, spec, factors)
+    logits = population.pool(lambda one: _logits(one, cell_means(one, factors)))
     interacts = any(set(factors) <= set(variables_of([term])) for term in spec.terms)
     # A cell with a coefficient of its own has no estimate unless it holds both outcomes. Any other borrows one.
-    estimable = means.estimable & counts.mixed if interacts else means.estimable
+    estimable = counts.mixed | (not interacts)
     cells = tuple(
         FactorCell(
             levels,
             round(counts.events[at]),
             round(counts.trials[at]),
             float(counts.weighted_events[at] / counts.weighted_trials[at]) if counts.trials[at] else None,
-            probability(population, means, at) if estimable[at] else None,
+            inverse_linked(logits[at], LINKS["logit"]) if at in logits and estimable[at] else None,
         )
         for at, levels in enumerate(product(*(spec.variables[name].levels for name in factors)))
     )
@@ -91,8 +91,16 @@ def crossing(population: Fit, factors: tuple[str, ...]) -> Crossing:
 
 def probability(fit: Fit, means: CellMeans, cell: int) -> Estimate:
     """Its limits are found on the logit scale."""
-    p, logit = min(max(float(means.probabilities[cell]), 1e-15), 1 - 1e-15), LINKS["logit"]
-    return as_probability(fit, logit, math.log(p / (1 - p)), means.gradients[cell] / (p * (1 - p)))
+    return inverse_linked(_logit(fit, means, cell), LINKS["logit"])
+
+
+def _logits(fit: Fit, means: CellMeans) -> dict[int, Estimate]:
+    return {cell: _logit(fit, means, cell) for cell in np.flatnonzero(means.estimable).tolist()}
+
+
+def _logit(fit: Fit, means: CellMeans, cell: int) -> Estimate:
+    p = min(max(float(means.probabilities[cell]), 1e-15), 1 - 1e-15)
+    return fit.wald(math.log(p / (1 - p)), means.gradients[cell] / (p * (1 - p)))
 
 
 @dataclass(frozen=True)

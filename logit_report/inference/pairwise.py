@@ -44,7 +44,7 @@ def count_pairs(fit: Fit, name: str) -> int:
 def settings_of(design: Design, names: Sequence[str]) -> list[list[Setting]]:
     """For each variable, its levels or its quartiles."""
     return [
-        [(name, at) for at in design.spec.variables[name].levels or quartiles(design.sample.tallies[name])]
+        [(name, at) for at in design.spec.variables[name].levels or quartiles(design.sample.recorded_tallies[name])]
         for name in names
     ]
 

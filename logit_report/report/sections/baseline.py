@@ -14,6 +14,7 @@ from ..cells import Entry, Line
 from ..layout import SectionSpec
 from ..tables import Cell, Column, Quantity, Row, Table
 from ..translator import Translator
+from ..vocabulary import is_yes_or_no
 
 _MOST_LEVELS = 10
 _MOST_VARIABLES = 30
@@ -42,6 +43,8 @@ def section(results: Results, say: Translator) -> Section | None:
 def group_names(results: Results, baseline: Baseline, say: Translator) -> list[str]:
     if baseline.by == "outcome" and results.data.case_control:
         return [say("baseline.cases"), say("baseline.controls")]
+    if baseline.by == "outcome" and is_yes_or_no(results):
+        return [say("baseline.yes"), say("baseline.no")]
     return [say.value(group.name) for group in baseline.groups]
 
 
