@@ -9,7 +9,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from ..roles import Decision, Roles, as_wished
-from . import case_control, event, follow_up, frequencies, groups, leaks, people, restatements, sums, twins, unusable
+from . import (
+    case_control,
+    event,
+    follow_up,
+    frequencies,
+    groups,
+    leaks,
+    matched,
+    people,
+    restatements,
+    sums,
+    survey,
+    twins,
+    unusable,
+)
 from .given import Given
 from .outcome import choose_outcome
 
@@ -20,6 +34,8 @@ Rule = Callable[[Given, Roles], Iterable[Decision]]
 RULES: tuple[Rule, ...] = (
     # How many individuals a row holds, and which of them have the event.
     frequencies.declared_weights,
+    survey.weights_that_are_not_frequencies,
+    survey.design_columns,
     frequencies.frequency_table,
     frequencies.numeric_design,
     sums.rows_that_are_sums,
@@ -30,6 +46,8 @@ RULES: tuple[Rule, ...] = (
     leaks.missing_for_one_outcome,
     unusable.empty_or_dated,
     restatements.outcome_again,
+    matched.matched_sets,
+    matched.matched_on,
     groups.groups,
     unusable.too_many_values,
     unusable.readable,

@@ -109,7 +109,7 @@ def _weighs_individuals(given: Given, weights: ColumnSummary) -> bool:
     count = weights.rows - weights.missing
     if count < _FEWEST_ROWS or weights.measures.total < _LARGE_FREQUENCY * count:
         return False
-    if known.FREQUENCY.within(weights.name):
+    if known.FREQUENCY.within(weights.name) or weights.distinct == 1:
         return False
     others = [it for it in given.table.columns.values() if it is not weights and not given.labels_rows(it)]
     if any(_is_named(it, _UNIT) for it in others):

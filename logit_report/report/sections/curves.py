@@ -17,9 +17,7 @@ def series(fitted: Sequence[Prediction], observed: Sequence[Rate], label: str = 
         line=tuple((x, p.value) for x, p in points),
         band=tuple((x, p.low, p.high) for x, p in points if p.low is not None and p.high is not None),
         dots=tuple(
-            (float(rate.at), PlottedEstimate(rate.events / rate.trials, rate.low, rate.high))
-            for rate in observed
-            if rate.trials
+            (float(rate.at), PlottedEstimate(rate.share, rate.low, rate.high)) for rate in observed if rate.trials
         ),
     )
 
