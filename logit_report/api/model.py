@@ -1,18 +1,23 @@
-"""A fitted model that scores new rows."""
+"""A fitted model that scores new rows, and is validated on them."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import OptionError
 from ..core.flags import flag
 from ..core.paths import user_path
-from ..io.source import is_dask_frame
-from ..results.development import Development
+from ..i18n.messages import Message
+from ..io.source import input_files, is_dask_frame
+from ..results.development import Development, load_development
 from ..results.saved_model import SavedModel, load_model
-from ..scoring.frames import score_frame
-from ..spec.options import PREDICT_OPTIONS, Options
+from ..scoring.frames import score_dask_frame, score_frame
+from ..spec.command_options import SCORE_OPTIONS, VALIDATE_OPTIONS
+from ..spec.options import Options
+from .reported import Reported
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,23 +25,61 @@ if TYPE_CHECKING:
 
 def load(path: str | os.PathLike[str]) -> Model:
     """The model in a report's JSON, ready to score new rows."""
-    return Model(load_model(user_path(path)))
+    file = user_path(path).absolute()
+    return Model(load_model(user_path(path)), development=load_development(file), file=file)
 
 
 class Model:
-    def __init__(self, saved: SavedModel, lang: str = "en", development: Development | None = None) -> None:
-        self._saved, self._lang, self._development = saved, lang, development
+    def __init__(
+        self, saved: SavedModel, lang: str = "en", development: Development | None = None, file: Path | None = None
+    ) -> None:
+        self._saved, self._development, self._lang, self._file = saved, development, lang, file
 
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
         """The rows of a data frame or a file, with `probability`, its limits and a `note` added.
 
-        The options are `lang`, `missing`, and for a file `encoding`, `sheet` and `decimal`.
+        `threshold=0.2` or `"top:10%"` adds a `flag`, and `decile=True` a `decile`, in which 10 is the highest risk.
+        The other options are `lang`, `missing`, `as_of`, and for a file `encoding`, `sheet`, `header` and `decimal`.
         A Dask data frame gives a Dask data frame.
         """
-        checked = Options.of({"lang": self._lang, **options})
-        for name in set(options) - set(PREDICT_OPTIONS):
-            raise OptionError("option.not_for_predict", option=flag(name))
-        if is_dask_frame(data):
-            empty = score_frame(data._meta, self._saved, checked)
-            return data.map_partitions(score_frame, self._saved, checked, meta=empty)
-        return score_frame(data, self._saved, checked)
+        checked = self._options(options, SCORE_OPTIONS, "option.not_for_predict")
+        return (score_dask_frame if is_dask_frame(data) else score_frame)(data, self._saved, checked)
+
+    def validate(self, data: Any, **options: Any) -> Reported:
+        """How the model does, with no refit, on other rows whose outcome is known.
+
+        The options are those of the `validate` command, such as `threshold=0.2` and `where="age >= 18"`.
+        The result has `save()`, `to_dict()`, `table()` and `figure()`.
+        """
+        from ..workflows.external import validate_model
+
+        checked = self._options(options, VALIDATE_OPTIONS, "external.not_an_option")
+        report = validate_model(
+            self._saved, self._development, data, checked, model_file=self._file.name if self._file else ""
+        )
+        read = input_files(data) if isinstance(data, str | os.PathLike) else []
+        return Reported(report, [*read, *filter(None, [self._file])])
+
+    def _options(self, given: Mapping[str, Any], allowed: Collection[str], refusal: str) -> Options:
+        checked = Options.of({"lang": self._lang, **given})
+        for name in sorted(set(given) - set(allowed)):
+            raise OptionError(refusal, option=flag(name))
+        return checked
+
+    def __repr__(self) -> str:
+        if self._development is None:
+            return super().__repr__()
+        trained, outcome = self._development, self._development.outcome
+        event = " = ".join(filter(None, [outcome.variable.name, " / ".join(outcome.events)]))
+        told = (
+            Message(
+                "external.model",
+                link=self._saved.link,
+                event=event,
+                individuals=trained.individuals,
+                events=trained.events,
+            ),
+            Message("external.model_needs", names=[it.name for it in self._saved.inputs if not it.indicates]),
+            Message("external.model_methods"),
+        )
+        return "\n".join(it.text(self._lang) for it in told)

@@ -51,7 +51,7 @@ class _Scan:
     cuts: list[tuple[int, int]] = field(default_factory=lambda: [(0, 1)])  # (byte, line)
 
 
-def open_delimited(file: InputFile, options: Options) -> Source:
+def open_delimited(file: InputFile, options: Options, keep_ragged: bool = False) -> Source:
     asked, scan = header_number(options.header), _scan(file)
     encoding = named_encoding(options.encoding) if options.encoding else detected_encoding(scan.sample, options.lang)
     codec = encoding.name
@@ -76,7 +76,7 @@ def open_delimited(file: InputFile, options: Options) -> Source:
     body = [record for record in records[header.body :] if any(record.cells)]
     names, unnamed = column_names(_fitted_to_body(header.cells, [record.cells for record in body]))
     spaced = bool(body) and body[0].is_prose
-    whole = _Piece(file, codec, separator, spaced, names, 0, None, 1, header_end, last=True)
+    whole = _Piece(file, codec, separator, spaced, names, 0, None, 1, header_end, last=True, keep_ragged=keep_ragged)
     pieces = [whole]
     if file.format != "gzip" and not codec.startswith(("utf-16", "utf-32")):
         pieces = [replace(whole, start=a, stop=b, line=n, last=False) for (a, n), (b, _) in pairwise(scan.cuts)]
@@ -218,6 +218,7 @@ class _Piece:
     line: int
     header_end: int
     last: bool
+    keep_ragged: bool
 
     def __call__(self) -> Sheet:
         with _unpacked(self.file) as stream:
@@ -262,6 +263,7 @@ class _Piece:
         """Record by record: this allows for notes, stray separators and line breaks, and finds the line at fault."""
         width, rows, lines = len(self.names), [], []
         note: tuple[int, int] | None = None
+        ragged: dict[int, int] = {}  # the cells found on each line that has too few or too many
         records = list(_records(text, self.separator, line))
         if self.last and not self.spaced:
             _rejoin_notes(records, self.separator)
@@ -272,16 +274,20 @@ class _Piece:
                 if self.last and (note or is_footnote(row, width)):
                     note = note or (first, len(row))
                 elif len(row) < width or any(cell.strip() for cell in row[width:]):
-                    raise DataError("read.ragged", line=first, found=len(row), expected=width)
+                    ragged[first] = len(row)
+                    row = [*row[: width - 1], self.separator.join(row[width - 1 :])]
             rows.append((row + [""] * width)[:width] if len(row) != width else row)
             lines.append(first)
+        # Where most rows are ragged, it is the header or the separator that is wrong.
+        if ragged and not (self.keep_ragged and len(ragged) <= max(1, len(rows) // 2)):
+            raise DataError("read.ragged", line=min(ragged), found=ragged[min(ragged)], expected=width)
         if lines and text.count('"') % 2 and rows[-1][-1].endswith("\n"):
             raise DataError("read.unclosed_quote", line=lines[-1])
         columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width)]
         sheet = tidied(pa.table(columns, self.names), np.array(lines, dtype=np.int64), self.start == 0, self.last)
         if note and note[0] not in sheet.footer_lines:
             raise DataError("read.ragged", line=note[0], found=note[1], expected=width)
-        return sheet
+        return replace(sheet, ragged_lines=tuple(ragged))
 
     def _swallows_rows(self, cell: str) -> bool:
         """Whether a quoted cell's later lines are as wide as the table: prose has a space after its commas."""

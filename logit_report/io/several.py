@@ -115,4 +115,12 @@ class _InFile:
             text = "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
             table = table.append_column(name, pa.repeat(text, len(table)))
         footers, headers = (tuple(line + shift for line in it) for it in (sheet.footer_lines, sheet.header_lines))
-        return replace(sheet, table=table, lines=sheet.lines + shift, footer_lines=footers, header_lines=headers)
+        ragged = tuple(line + shift for line in sheet.ragged_lines)
+        return replace(
+            sheet,
+            table=table,
+            lines=sheet.lines + shift,
+            footer_lines=footers,
+            header_lines=headers,
+            ragged_lines=ragged,
+        )

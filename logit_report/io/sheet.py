@@ -38,6 +38,7 @@ class Sheet:
     typed: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as the file has them, where `table` differs
     labelled: frozenset[str] = frozenset()  # the columns of value labels, in which "NA" is a level like any other
     percentages: frozenset[str] = frozenset()  # the columns that a workbook shows as 50%, and whose cells are 0.5
+    ragged_lines: tuple[int, ...] = ()  # rows with too few or too many cells, if the reader was told to keep them
     # Columns already read as numbers or sorted into distinct cells, so that neither is done twice.
     converted: dict[str, Floats] = field(default_factory=dict, compare=False)
     sorted_cells: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False)
@@ -57,6 +58,7 @@ class Sheet:
                 codes=self.codes,
                 labelled=self.labelled,
                 percentages=self.percentages,
+                ragged_lines=self.ragged_lines,
                 typed={name: it.slice(at, step) for name, it in self.typed.items()},
             )
             for at in starts
@@ -129,6 +131,7 @@ def joined(sheets: Sequence[Sheet]) -> list[Sheet]:
             blank_rows=sum(sheet.blank_rows for sheet in run),
             footer_lines=tuple(line for sheet in run for line in sheet.footer_lines),
             header_lines=tuple(line for sheet in run for line in sheet.header_lines),
+            ragged_lines=tuple(line for sheet in run for line in sheet.ragged_lines),
         )
         found.append(whole)
     return found

@@ -35,8 +35,17 @@ def is_dask_frame(data: Any) -> bool:
     return type(data).__module__.startswith("dask") and hasattr(data, "columns")
 
 
-def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], Parts[Path]] = LocalParts) -> Source:
-    """Describe the input without yet loading it. `spread` shares its files out among threads or workers."""
+def open_source(
+    data: Any,
+    options: Options,
+    spread: Callable[[Sequence[Path]], Parts[Path]] = LocalParts,
+    *,
+    keep_ragged: bool = False,
+) -> Source:
+    """Describe the input without yet loading it. `spread` shares its files out among threads or workers.
+
+    With `keep_ragged`, a row with too few or too many cells is listed in its sheet, and not refused.
+    """
     if not isinstance(data, str | os.PathLike):
         refuse_unused(options, "DataFrame")
         return open_in_memory(data)
@@ -45,11 +54,11 @@ def open_source(data: Any, options: Options, spread: Callable[[Sequence[Path]], 
             raise OptionError("read.piped_to_cluster")
         piped = standard_input()
         refuse_unused(options, piped.format)
-        return replace(_open_file(piped, options), files=[STANDARD_INPUT])
+        return replace(_open_file(piped, options, keep_ragged), files=[STANDARD_INPUT])
     files, skipped = ([path.absolute() for path in paths] for paths in list_files(data))
     refuse_unused(options, *dict.fromkeys(map(named_format, files)))
     names = _short_names(files, files)
-    sources = spread(files).collect(_open_path, options, _root(files) if len(files) > 1 else None)
+    sources = spread(files).collect(_open_path, options, _root(files) if len(files) > 1 else None, keep_ragged)
     source = replace(combined(sources, names) if len(files) > 1 else sources[0], files=names)
     if not skipped:
         return source
@@ -96,17 +105,17 @@ def _working_bytes(path: Path) -> int:
     return parquet_bytes(on_disk(path))
 
 
-def _open_path(path: Path, options: Options, folder: Path | None) -> Source:
+def _open_path(path: Path, options: Options, folder: Path | None, keep_ragged: bool) -> Source:
     """`folder` is given where the file is one of several."""
     if folder is None:
-        return _open_file(on_disk(path), options)
+        return _open_file(on_disk(path), options, keep_ragged)
     with naming(path.relative_to(folder).as_posix()):
-        return _open_file(on_disk(path), options)
+        return _open_file(on_disk(path), options, keep_ragged)
 
 
-def _open_file(file: InputFile, options: Options) -> Source:
+def _open_file(file: InputFile, options: Options, keep_ragged: bool) -> Source:
     if file.format in _TEXT:
-        return open_delimited(file, options)
+        return open_delimited(file, options, keep_ragged)
     if file.format == "Parquet":
         from .parquet import open_parquet
 

@@ -48,10 +48,12 @@ class DevelopmentRecord(Supplement):
         return {"development": asdict(self.development)}
 
 
-def load_development(path: Path) -> Development:
-    """From a file that `load_model` has accepted."""
+def load_development(path: Path) -> Development | None:
+    """From a file that `load_model` has accepted. None if it was cut down to what scores rows."""
     try:
         document = json.loads(path.read_bytes())
+        if "development" not in document and "data" not in document:
+            return None
         record = document["development"] if "development" in document else _from_report(document)
         development: Development = build(Development, record, "development")
     except (OSError, ValueError, OverflowError, KeyError, TypeError, AttributeError) as error:

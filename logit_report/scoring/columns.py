@@ -48,3 +48,13 @@ def common_types(found: dict[str, set[Form]]) -> dict[str, pa.DataType]:
         else:
             types[name] = pa.float64() if all(form.fits_float for form in filled) else pa.string()
     return types
+
+
+def plain_number_columns(sheet: Sheet, amounts: set[str], *, has_points: bool) -> dict[str, pa.ChunkedArray]:
+    """The text columns that lose nothing as numbers. 007 and a long code stay text; so does 1.10, unless an amount."""
+    found = {}
+    for name, column in zip(sheet.table.column_names, sheet.table.columns, strict=True):
+        decimals = "" if not has_points else r"(\.\d+)?" if name in amounts else r"(\.\d{0,3}[1-9])?"
+        if pc.all(pc.match_substring_regex(column, rf"^(-?(0|[1-9]\d{{0,10}}){decimals})?$")).as_py():
+            found[name] = pc.if_else(pc.equal(column, ""), None, column).cast(pa.float64())
+    return found

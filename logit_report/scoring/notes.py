@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 
 from ..core.parts import Mask
 from ..i18n.messages import Message
+
+
+@dataclass(frozen=True)
+class Reason:
+    message: Message
+    rows: int
+
+    def __add__(self, other: Reason) -> Reason:
+        return Reason(self.message, self.rows + other.rows)
 
 
 class RowNotes:
@@ -16,11 +27,24 @@ class RowNotes:
         self.scorable = np.ones(count, bool)
         self._lang = lang
         self._notes: dict[str, Mask] = {}
+        self._fatal: dict[str, Message] = {}
 
     def note(self, rows: Mask, message: Message, fatal: bool = False) -> None:
         if rows.any():
-            self._notes[message.text(self._lang)] = rows
-            self.scorable = self.scorable & ~rows if fatal else self.scorable
+            text = message.text(self._lang)
+            self._notes[text] = rows
+            if fatal:
+                self.scorable, self._fatal[text] = self.scorable & ~rows, message
+
+    def overrule(self, rows: Mask, message: Message) -> None:
+        """These rows cannot be scored, for a reason that makes their other notes meaningless."""
+        if rows.any():
+            self._notes = {text: noted & ~rows for text, noted in self._notes.items()}
+            self.note(rows, message, fatal=True)
+
+    def reasons(self) -> dict[str, Reason]:
+        """Why rows cannot be scored, by the note's text."""
+        return {text: Reason(message, int(self._notes[text].sum())) for text, message in self._fatal.items()}
 
     def notes(self) -> pa.Array:
         """Each row's notes as one text, made once for each combination that occurs."""

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..core.errors import DataError, OptionError
-from ..core.parts import Floats
+from ..core.parts import Floats, Mask
+from ..core.tally import Tally
 from ..data.naming import find_column, value_labels
 from ..data.preparation.dates import reference_date
 from ..design.links import LINKS
@@ -21,11 +22,24 @@ from ..io.sheet import Sheet, Source
 from ..results.saved_model import SavedModel
 from ..spec.options import Options, suggestion
 from .notes import RowNotes
+from .ranking import Cuts, added_columns, ranked
 from .reading import NewColumn, read_columns
 
-ADDED = ("probability", "probability_low", "probability_high", "note")
+_PROBABILITIES = ("probability", "probability_low", "probability_high")
 _CHUNK_ROWS = 4096
 _BROKEN_ALIAS = 1e-5
+
+
+class Inputs(NamedTuple):
+    values: dict[str, NDArray[Any]]
+    gaps: dict[str, Mask]  # of the variables that are columns of the new rows
+    offset: Floats | None
+
+
+class Predicted(NamedTuple):
+    inputs: Inputs
+    eta: Floats
+    variance: Floats
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,6 @@ class Scorer:
 
     model: SavedModel
     columns: dict[str, str]  # from the model's names to the input's
-    added: tuple[str, ...]
     source: Source
     options: Options
     labels: dict[str, tuple[ValueLabel, ...]]  # the input's own
@@ -51,17 +64,20 @@ class Scorer:
             raise DataError("predict.missing_columns", columns=absent, hint=hint)
         if options.as_of and not any(it.preparation.days_before for it in model.inputs):
             raise OptionError("prepare.no_dates")
-        # The input's own columns are never overwritten.
-        added = []
-        for name in ADDED:
-            while name in source.names:
-                name += "_new"
-            added.append(name)
         about = Source(source.names, (), source.files, source.has_lines, source.separator, source.unnamed)
         found = {name: column for name, column in columns.items() if column}
-        return cls(model, found, tuple(added), about, options, value_labels(source))
+        return cls(model, found, about, options, value_labels(source))
 
-    def read(self, sheet: Sheet, rows: RowNotes) -> tuple[dict[str, NDArray[Any]], Floats | None]:
+    def added(self) -> dict[str, str]:
+        """From each added column's usual name to its name here. The input's own columns are never overwritten."""
+        added = {}
+        for usual in (*_PROBABILITIES, *added_columns(self.options), "note"):
+            added[usual] = usual
+            while added[usual] in self.source.names:
+                added[usual] += "_new"
+        return added
+
+    def read(self, sheet: Sheet, rows: RowNotes) -> Inputs:
         """The variables' values and the offset, with what is wrong with a row noted in `rows`."""
         model = self.model
         wanted = [self._new_column(it) for it in (*_columns(model), *filter(None, [model.offset]))]
@@ -76,19 +92,30 @@ class Scorer:
                     values[component.variable]
                 )
                 rows.note(undefined, Message("predict.undefined", term=component.text()), fatal=True)
-        return values, offset
+        return Inputs(values, {name: it.missing for name, it in by_name.items()}, offset)
 
-    def score(self, sheet: Sheet) -> pa.Table:
+    def predicted(self, sheet: Sheet, rows: RowNotes) -> Predicted:
+        inputs = self.read(sheet, rows)
+        eta, variance = self.linear_predictor(inputs.values, rows)
+        eta += 0.0 if inputs.offset is None else inputs.offset
+        rows.note(~np.isfinite(eta + variance) & rows.scorable, Message("predict.too_large"), fatal=True)
+        rows.overrule(np.isin(sheet.lines, sheet.ragged_lines), Message("predict.ragged"))
+        return Predicted(inputs, eta, variance)
+
+    def rank(self, sheet: Sheet) -> Tally:
+        rows = RowNotes(len(sheet), self.options.lang)
+        eta = self.predicted(sheet, rows).eta
+        return ranked(LINKS[self.model.link].probability(eta[rows.scorable]))
+
+    def score(self, sheet: Sheet, cuts: Cuts) -> pa.Table:
         """The added columns, for these rows."""
         model, rows = self.model, RowNotes(len(sheet), self.options.lang)
-        values, offset = self.read(sheet, rows)
-        eta, variance = self.linear_predictor(values, rows)
-        eta += 0.0 if offset is None else offset
-        rows.note(~np.isfinite(eta + variance) & rows.scorable, Message("predict.too_large"), fatal=True)
+        _, eta, variance = self.predicted(sheet, rows)
         half, link = model.critical * np.sqrt(np.maximum(variance, 0)), LINKS[model.link]
-        bounded = rows.scorable & (model.covariance is not None)
+        probabilities, bounded = link.probability(eta), rows.scorable & (model.covariance is not None)
         limits = [pa.array(link.probability(eta + side * half), mask=~bounded) for side in (-1, 1)]
-        return pa.table([pa.array(link.probability(eta), mask=~rows.scorable), *limits, rows.notes()], self.added)
+        columns = [pa.array(probabilities, mask=~rows.scorable), *limits, *cuts.columns(probabilities, rows.scorable)]
+        return pa.table([*columns, rows.notes()], list(self.added().values()))
 
     def _new_column(self, variable: Variable) -> NewColumn:
         """With this run's --missing and --as-of beside what the model holds."""

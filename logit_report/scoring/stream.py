@@ -6,10 +6,10 @@ import codecs
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import closing
 from dataclasses import replace
 from functools import partial, reduce
-from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +17,14 @@ import pyarrow.compute as pc
 
 from ..core.errors import DataError, LogitReportError
 from ..core.parts import add, or_refusal
+from ..core.tally import Tally
 from ..io.sheet import Sheet
-from .columns import Form, common_types, forms, own_columns
+from .columns import Form, common_types, forms, own_columns, plain_number_columns
+from .ranking import Cuts
 from .score import Scorer
 
 T = TypeVar("T")
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 # A spreadsheet runs a cell that starts like this, unless it is a number or a lone sign.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^ *([-+]+|[-+][$€£¥]?[\d., ]+([eE][-+]?\d+)?[%€]?) *$"
@@ -32,49 +34,92 @@ class Counts(NamedTuple):
     rows: int
     scored: int
     noted: int
+    flagged: int
     skipped: int  # totals and notes below the table
 
 
-def score_file(
-    scorer: Scorer, pieces: Sequence[Callable[[], Sheet]], path: Path, file: BinaryIO, executor: Executor, width: int
-) -> Counts:
-    """Write the scored rows to `file`, in the format that `path` names, with `width` pieces in hand at a time."""
-    suffix, total, writer = path.suffix.lower(), Counts(0, 0, 0, 0), None
-    separator = (
-        None if suffix == ".parquet" else "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
-    )
-    names = ["" if name in scorer.source.unnamed else name for name in scorer.source.names] + list(scorer.added)
-    types = None
-    if separator is None and len(scorer.source.files) > 1:
-        types = common_types(reduce(add, _in_order(executor, width, [partial(_forms, piece) for piece in pieces])))
-    jobs = [partial(_scored, scorer, piece, separator, types) for piece in pieces]
-    try:
-        for index, (content, counts) in enumerate(_in_order(executor, width, jobs)):
-            total = add(total, counts)
-            if separator is None:
-                import pyarrow.parquet
+class Workers(NamedTuple):
+    executor: Executor
+    width: int  # how many pieces are in hand at a time
 
-                writer = writer or pyarrow.parquet.ParquetWriter(file, content.schema)
-                writer.write_table(content.cast(writer.schema))
-                continue
-            if index == 0:
-                header = bytes(
-                    _lines(pa.table([[name] for name in names], [str(at) for at in range(len(names))]), separator)
-                )
-                # Without this mark, Excel reads UTF-8 as the local code page.
-                plain = (
-                    header.isascii()
-                    and scorer.options.lang == "en"
-                    and np.frombuffer(content, np.uint8).max(initial=0) < 128
-                )
-                file.write(header if plain else codecs.BOM_UTF8 + header)
-            file.write(content)
-    finally:
-        if writer:
-            writer.close()
+
+class TableWriter(Protocol):
+    def write_table(self, table: pa.Table) -> None: ...
+    def close(self) -> None: ...
+
+
+def find_cuts(scorer: Scorer, pieces: Sequence[Callable[[], Sheet]], workers: Workers) -> Cuts:
+    jobs = [partial(_ranked, scorer, piece) for piece in pieces]
+    return Cuts.of(scorer.options, lambda: reduce(add, _in_order(*workers, jobs)))
+
+
+def score_file(
+    scorer: Scorer,
+    cuts: Cuts,
+    pieces: Sequence[Callable[[], Sheet]],
+    suffix: str,
+    file: BinaryIO,
+    workers: Workers,
+    workbook: Callable[[BinaryIO, list[str]], TableWriter],
+) -> Counts:
+    """Write the scored rows to `file`, in the format that `suffix` names."""
+    names = ["" if name in scorer.source.unnamed else name for name in scorer.source.names]
+    names += scorer.added().values()
+    shape: Callable[[Sheet, pa.Table], Any]
+    writer: TableWriter
+    if suffix == ".xlsx":
+        amounts = {scorer.columns[it.name] for it in scorer.model.inputs if it.numbers and not it.indicates}
+        shape, writer = partial(_for_workbook, amounts, scorer.source.separator), workbook(file, names)
+    elif suffix == ".parquet":
+        jobs = [partial(_forms, piece) for piece in pieces]
+        types = common_types(reduce(add, _in_order(*workers, jobs))) if len(scorer.source.files) > 1 else None
+        shape, writer = partial(_beside, types), _Parquet(file)
+    else:
+        separator = "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
+        shape, writer = partial(_as_lines, separator), _Delimited(file, names, separator, scorer.options.lang)
+    total = Counts(0, 0, 0, 0, 0)
+    with closing(writer):
+        for content, counts in _in_order(*workers, [partial(_scored, scorer, cuts, it, shape) for it in pieces]):
+            total = add(total, counts)
+            writer.write_table(content)
     if not total.rows:
         raise DataError("read.header_only")
     return total
+
+
+class _Parquet:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._writer: Any = None
+
+    def write_table(self, table: pa.Table) -> None:
+        import pyarrow.parquet
+
+        self._writer = self._writer or pyarrow.parquet.ParquetWriter(self._file, table.schema)
+        self._writer.write_table(table.cast(self._writer.schema))
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
+
+
+class _Delimited:
+    """Takes each table as the lines that a worker made of it."""
+
+    def __init__(self, file: BinaryIO, names: list[str], separator: str, lang: str) -> None:
+        self._file, self._lang = file, lang
+        self._header = bytes(_lines(pa.table([[it] for it in names], list(map(str, range(len(names))))), separator))
+
+    def write_table(self, table: pa.Buffer) -> None:
+        if header := self._header:
+            # Without this mark, Excel reads UTF-8 as the local code page.
+            plain = header.isascii() and self._lang == "en" and np.frombuffer(table, np.uint8).max(initial=0) < 128
+            self._file.write(header if plain else codecs.BOM_UTF8 + header)
+            self._header = b""
+        self._file.write(table)
+
+    def close(self) -> None:
+        pass
 
 
 def _in_order(executor: Executor, width: int, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
@@ -92,19 +137,36 @@ def _forms(piece: Callable[[], Sheet]) -> dict[str, set[Form]]:
     return forms(piece())
 
 
+def _ranked(scorer: Scorer, piece: Callable[[], Sheet]) -> Tally:
+    return scorer.rank(piece())
+
+
 def _scored(
-    scorer: Scorer, piece: Callable[[], Sheet], separator: str | None, types: dict[str, pa.DataType] | None
-) -> tuple[Any, Counts]:
-    sheet = piece()
-    added = scorer.score(sheet)
-    noted = pc.sum(pc.not_equal(added.column(3), "")).as_py() or 0
-    counts = Counts(len(sheet), len(sheet) - added.column(0).null_count, noted, len(sheet.footer_lines))
-    if separator:
-        # As a float, a long decimal would lose digits.
-        sheet = replace(sheet, typed={name: it for name, it in sheet.typed.items() if pa.types.is_decimal(it.type)})
+    scorer: Scorer, cuts: Cuts, piece: Callable[[], Sheet], shape: Callable[[Sheet, pa.Table], T]
+) -> tuple[T, Counts]:
+    sheet, names = piece(), scorer.added()
+    added = scorer.score(sheet, cuts)
+    noted = pc.sum(pc.not_equal(added[names["note"]], "")).as_py() or 0
+    flagged = pc.sum(added[names["flag"]]).as_py() or 0 if "flag" in names else 0
+    scored = len(sheet) - added.column(0).null_count
+    return shape(sheet, added), Counts(len(sheet), scored, noted, flagged, len(sheet.footer_lines))
+
+
+def _beside(types: dict[str, pa.DataType] | None, sheet: Sheet, added: pa.Table) -> pa.Table:
     own = own_columns(sheet, types)
-    table = pa.table([*own.columns, *added.columns], [*own.column_names, *added.column_names])
-    return table if separator is None else _lines(table, separator, set(sheet.converted)), counts
+    return pa.table([*own.columns, *added.columns], [*own.column_names, *added.column_names])
+
+
+def _for_workbook(amounts: set[str], separator: str | None, sheet: Sheet, added: pa.Table) -> pa.Table:
+    """A text file has no types, so its columns of plain numbers become numbers."""
+    numbers = plain_number_columns(sheet, amounts, has_points=separator != ";") if separator else None
+    return _beside(None, replace(sheet, typed=numbers) if numbers else sheet, added)
+
+
+def _as_lines(separator: str, sheet: Sheet, added: pa.Table) -> pa.Buffer:
+    # As a float, a long decimal would lose digits.
+    sheet = replace(sheet, typed={name: it for name, it in sheet.typed.items() if pa.types.is_decimal(it.type)})
+    return _lines(_beside(None, sheet, added), separator, set(sheet.converted))
 
 
 def _lines(table: pa.Table, separator: str, numbers: set[str] | None = None) -> pa.Buffer:

@@ -14,10 +14,10 @@ from ..design.terms import Variable
 from ..models.engine.blocks import DesignBlock
 from ..results.cutoffs import Corrected, Cutoff
 from ..results.fit import Estimate
+from ..sample.cuts import youden_index
 from ..sample.observations import Observations
 from ..sample.sample import Sample
 from .given_scores import performance_of, scored_block
-from .thresholds import youden_index
 
 RESAMPLES = 1000
 _MOST_CELLS = 2000

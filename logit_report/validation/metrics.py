@@ -20,12 +20,13 @@ from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import Likelihood, Maximum, maximise
 from ..results.fit import Estimate
 from ..results.performance import ClassReport, Performance
+from ..sample.cuts import settled
 from ..spec.threshold import Threshold, ThresholdRule, Youden, is_flagged
 from .calibration_curve import observed_over_expected, risk_histogram, smooth_calibration
 from .classification import classify_risks
 from .dependence import Variances, variances_by_unit
 from .predictions import Predictions
-from .thresholds import decision_curve, flagged_at, risk_tally, round_thresholds, rung_of, settled
+from .thresholds import decision_curve, flagged_at, risk_tally, round_thresholds, rung_of
 from .units import Units
 
 _CURVE_POINTS = 200

@@ -1,4 +1,4 @@
-"""Where to cut predicted probabilities, and how many are flagged there. All is read from a tally of the risks."""
+"""Which thresholds suit a model, and what they flag. All is read from a tally of the risks."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..core.parts import Floats, Integers
 from ..core.tally import Keyed, Tally
 from ..design.links import Link
 from ..results.classification import NetBenefit
-from ..spec.threshold import Threshold, TopShare, Youden, is_flagged
+from ..spec.threshold import is_flagged
 
 _MOST_LISTED, _DECISION_POINTS = 7, 100
 # The roundest first. A longer series is tried where a shorter one has too few among the model's risks.
@@ -41,31 +41,6 @@ def flagged_at(risks: Tally, threshold: float) -> tuple[float, float]:
     """The true and the false positives."""
     flagged = is_flagged(risks.values, threshold)
     return float(risks.events @ flagged), float(risks.others @ flagged)
-
-
-def youden_index(events: Floats, others: Floats) -> Floats:
-    """Sensitivity + specificity − 1 of flagging each value and those after it. The values run along the last axis."""
-    found, mistaken = (np.flip(np.flip(it, -1).cumsum(-1), -1) for it in (events, others))
-    # Rounded, so that equal indices tie whatever the order of the sums.
-    index: Floats = (found / found[..., :1] - mistaken / mistaken[..., :1]).round(12)
-    return index
-
-
-def settled(threshold: Threshold, risks: Tally) -> float:
-    """A rule's cut, as the shortest decimal that flags the same individuals. Equal risks are never parted."""
-    if isinstance(threshold, Youden):
-        first = int(youden_index(risks.events, risks.others).argmax())
-    elif isinstance(threshold, TopShare):
-        shares = risks.trials[::-1].cumsum()[::-1] / risks.trials.sum()
-        first = int(abs(shares - threshold.share).argmin())
-    else:
-        return float(threshold)
-    lowest_flagged, highest_spared = float(risks.values[first]), float(risks.values[first - 1]) if first else 0.0
-    for decimals in range(1, 16):
-        cut = round(math.floor(lowest_flagged * (1 + 1e-9) * 10.0**decimals) / 10.0**decimals, decimals)
-        if cut < 1 and not is_flagged(np.array(highest_spared), cut):
-            return cut
-    return lowest_flagged
 
 
 def share_below(risks: Tally, share: float) -> float:

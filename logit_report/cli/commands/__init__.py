@@ -1,8 +1,9 @@
 """The commands, by their first word. The one with no word writes a report."""
 
-from . import predict, report
+from . import predict, report, validate
 
 COMMANDS = {
     "": report.COMMAND,
     "predict": predict.COMMAND,
+    "validate": validate.COMMAND,
 }

@@ -1,0 +1,44 @@
+"""`validate`: report how a saved model does on other rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...core.paths import user_path
+from ...core.progress import Progress
+from ...i18n.messages import Message
+from ...spec.command_options import VALIDATE_OPTIONS
+from ...spec.options import DECLARED, Options
+from ..command import Command, Done
+
+
+def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+    from ...io.source import input_files
+    from ...report.writers.outputs import Outputs
+    from ...results.development import load_development
+    from ...results.saved_model import load_model
+    from ...workflows.external import validate_model
+    from ..reporting import deliver
+
+    path, data = user_path(files[0]), files[1]
+    model = load_model(path)
+    outputs = Outputs.of(options, [*input_files(data), path])
+    report = validate_model(model, load_development(path), data, options, progress, path.name)
+    progress("writing")
+    return deliver(report, outputs, data, "reports/{stem}_validation.html")
+
+
+COMMAND = Command(
+    run,
+    about=(
+        "Report how the model in a report's JSON does on other rows, with no refit.\n"
+        "The outcome is read as it was for the model, unless the options say otherwise."
+    ),
+    files=("MODEL.json", "DATA"),
+    options=tuple(
+        name for name in DECLARED if name in (*VALIDATE_OPTIONS, "output", "figures", "figure_format", "quiet")
+    ),
+    needs_files=Message("external.needs_files"),
+    examples=("churn.json next_quarter.csv --threshold top:10% -o check.html",),
+    help={"outcome": "the outcome's column, if it has another name here"},
+)

@@ -1,0 +1,67 @@
+"""New rows with both their score and their outcome. A part keeps only those, and summaries of its predictors."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.parts import Floats, Mask
+from ..core.tally import Grid, Tally
+from ..design.terms import Variable
+from ..io.sheet import Sheet
+from ..sample.observations import Observations
+from .notes import Reason, RowNotes
+from .outcomes import OutcomeReader
+from .score import Scorer
+
+# New values this many training ranges from the training median still have bins of their own.
+_REACH = 4096
+
+
+class Spread(NamedTuple):
+    """Of one predictor, in weighted individuals."""
+
+    recorded: Tally
+    outside: float
+    filled: float
+
+
+class Summary(NamedTuple):
+    rows: int
+    unscored: int
+    empty: int
+    reasons: dict[str, Reason]
+    spreads: dict[str, Spread]
+
+
+class Observed(NamedTuple):
+    observations: Observations
+    eta: Floats
+    summary: Summary
+
+
+def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader) -> Observed:
+    rows = RowNotes(len(sheet), scorer.options.lang)
+    read, eta, _ = scorer.predicted(sheet, rows)
+    observations = reader.read(sheet, rows)
+    used = rows.scorable & (observations.trials > 0)
+    kept = observations.select(used)
+    spreads = {
+        it.name: _spread(it, read.values[it.name][used], read.gaps[it.name][used], kept)
+        for it in scorer.model.inputs
+        if it.name in read.gaps
+    }
+    unscored = int((~rows.scorable).sum())
+    summary = Summary(len(sheet), unscored, len(sheet) - unscored - len(kept), rows.reasons(), spreads)
+    return Observed(kept, eta[used], summary)
+
+
+def _spread(variable: Variable, values: Floats, gaps: Mask, rows: Observations) -> Spread:
+    recorded, filled = rows.trials * ~gaps, float(rows.trials @ gaps)
+    if variable.levels:
+        return Spread(Tally.of(values.astype(np.intp), rows.events, recorded), 0.0, filled)
+    span = variable.span
+    grid = Grid(variable.typical or 0.0, _REACH * (span.high - span.low or 1))
+    outside = float(recorded @ ((values < span.low) | (values > span.high)))
+    return Spread(Tally.of(values.astype(float), rows.events, recorded, grid), outside, filled)

@@ -1,0 +1,182 @@
+"""Validating a saved model on other rows, with no refit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+from ..core.errors import DataError, ModelFileError
+from ..core.parts import Parts, numerics
+from ..core.progress import Progress, unwatched
+from ..core.streamed import StreamedParts
+from ..data.naming import Names
+from ..data.preparation.recode import recoded
+from ..data.subset import Drop, rows_kept
+from ..data.where import drop_where
+from ..design.links import LINKS
+from ..design.steps import Recoding
+from ..i18n.messages import Message
+from ..io.sheet import Sheet, Source
+from ..io.source import is_dask_frame, open_source
+from ..models.engine.blocks import DesignBlock
+from ..report.assembly import chosen_sections
+from ..report.layouts.external import EXTERNAL
+from ..report.report import Report
+from ..results.development import Development, Distribution
+from ..results.external import ExternalValidation, RowAccount, Shift
+from ..results.findings import Finding
+from ..results.saved_model import SavedModel
+from ..sample.observations import Totals
+from ..scoring.observed import Observed, Summary, observe
+from ..scoring.outcomes import OutcomeReader
+from ..scoring.score import Scorer
+from ..spec.options import Options
+from ..spec.threshold import check_threshold_by_outcome
+from ..validation.given_scores import performance_of, scored_block
+from ..validation.shift import distribution, standardised_differences
+from ..version import __version__
+from .pipeline import presentation_of
+
+_FEWEST_EVENTS = 100  # Vergouwe et al. 2005; Collins et al. 2016
+_NOTABLE_LOSS, _NOTABLE_OUTSIDE = 0.05, 0.2
+
+
+def validate_model(
+    model: SavedModel,
+    development: Development | None,
+    data: Any,
+    options: Options,
+    progress: Progress = unwatched,
+    model_file: str = "",
+) -> Report[ExternalValidation]:
+    if development is None:
+        raise ModelFileError("external.no_record")
+    presentation = presentation_of(options)
+    chosen_sections(EXTERNAL, presentation.sections)
+    progress("reading")
+    with ExitStack() as stack, numerics():
+        sheets: Parts[Sheet]
+        if options.scheduler or is_dask_frame(data):
+            from ..distributed.client import connect, open_on_cluster
+
+            source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
+        else:
+            source = open_source(data, options)
+            sheets = StreamedParts(source.pieces)
+        progress("validating")
+        found = replace(_validated(model, development, sheets, source, options), model_file=model_file)
+    return Report(found, EXTERNAL, ExternalValidation.as_json, source.digest, presentation)
+
+
+def _validated(
+    model: SavedModel, development: Development, sheets: Parts[Sheet], source: Source, options: Options
+) -> ExternalValidation:
+    # A model from a case-control sample still ranks people, though it gives no probability.
+    ranks_only = model.no_probabilities == "case_control"
+    scorer = Scorer.of(replace(model, no_probabilities=None) if ranks_only else model, source, options)
+    shows_risk = not (ranks_only or options.case_control)
+    if not shows_risk:
+        check_threshold_by_outcome(options.threshold)
+    names = Names(options, source)
+    drop = drop_where(options.where, sheets, source, names, options.decimal) if options.where is not None else None
+    sheets = sheets.map(_prepared, (drop,) if drop else (), names.recode)
+    reader = OutcomeReader.of(development.outcome, sheets, source, names, options)
+    coding, observed = reader.coding, sheets.map(observe, scorer, reader).keep()
+    summary, totals = observed.sum(_summaries)
+    excluded, reasons = (
+        drop.rows if drop else 0,
+        sorted(summary.reasons.values(), key=lambda it: (-it.rows, str(it.message))),
+    )
+    counted = tuple((it.message, it.rows) for it in reasons)
+    rows = RowAccount(summary.rows + excluded, excluded, summary.unscored, summary.empty, totals.rows, counted)
+    dependent = bool(coding.cluster or coding.survey_weights)
+    performance = performance_of(
+        observed.map(_block), LINKS[model.link], options.threshold, options.level, dependent=dependent
+    )
+    if performance is None:
+        raise _nothing_to_measure(rows, totals, coding.variable.name)
+    result = ExternalValidation(
+        options=options,
+        model_file="",
+        files=tuple(source.files),
+        digest=source.digest,
+        development=replace(development, outcome=coding),
+        rows=rows,
+        events=totals.events,
+        individuals=totals.trials,
+        performance=performance,
+        shows_risk=shows_risk,
+        shifts=tuple(_shifts(model, development, summary, totals)),
+        findings=(),
+        notes=(*source.notes, *(it.message for it in source.choices), *reader.notes),
+        methods=(drop.method,) if drop else (),
+        version=__version__,
+    )
+    return replace(result, findings=(*_findings(result, development), *source.findings))
+
+
+def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Sequence[Recoding]]) -> Sheet:
+    """This run's --where and --recode, which come before the steps that the model replays."""
+    sheet = rows_kept(sheet, drops)
+    for name, its in recodings.items():
+        sheet = recoded(sheet, name, its, as_amount=False)
+    return sheet
+
+
+def _summaries(part: Observed) -> tuple[Summary, Totals]:
+    return part.summary, Totals.of(part.observations)
+
+
+def _block(part: Observed) -> DesignBlock:
+    return scored_block(part.observations, part.eta)
+
+
+def _nothing_to_measure(rows: RowAccount, totals: Totals, outcome: str) -> DataError:
+    if not rows.read:
+        return DataError("read.header_only")
+    if not rows.used and rows.reasons:
+        return DataError("external.none_scored", reason=rows.reasons[0][0])
+    return DataError("external.one_outcome", column=outcome, events=totals.events, individuals=totals.trials)
+
+
+def _shifts(model: SavedModel, development: Development, summary: Summary, totals: Totals) -> Iterator[Shift]:
+    everyone = totals.weighted_trials
+    for variable in model.inputs:
+        if spread := summary.spreads.get(variable.name):
+            before = development.predictors.get(variable.name, Distribution())
+            after = distribution(spread.recorded, variable, totals.trials / everyone)
+            differences = standardised_differences(before, after)
+            yield Shift(variable, before, after, differences, spread.outside / everyone, spread.filled / everyone)
+
+
+def _findings(found: ExternalValidation, trained: Development) -> Iterator[Finding]:
+    rows, coding = found.rows, found.development.outcome
+    if found.digest and found.digest == trained.digest:
+        yield Finding("same_data", (), Message("external.same_data"))
+    if trained.case_control and found.shows_risk:
+        yield Finding("case_control", (), Message("external.was_case_control"), Message("external.say_case_control"))
+    for it in found.shifts:
+        if it.outside > _NOTABLE_OUTSIDE:
+            name = it.variable.name
+            yield Finding(
+                "outside",
+                (name,),
+                Message("external.outside", column=name, share=it.outside),
+                Message("external.check_units"),
+            )
+    for saved, read in (
+        (trained.outcome.weights, coding.weights),
+        (trained.outcome.survey_weights, coding.survey_weights),
+    ):
+        if saved and not (read or coding.weights or coding.survey_weights):
+            yield Finding("unweighted", (saved.name,), Message("external.unweighted", column=saved.name))
+    if trained.outcome.cluster and not coding.cluster:
+        name = trained.outcome.cluster
+        yield Finding("clustered", (name,), Message("external.unclustered", column=name))
+    if (share := rows.unscored / (rows.read - rows.excluded)) > _NOTABLE_LOSS:
+        yield Finding("missing", (), Message("external.many_unscored", share=share), rows.reasons[0][0])
+    if min(found.events, found.individuals - found.events) < _FEWEST_EVENTS:
+        counts = {"events": found.events, "others": found.individuals - found.events}
+        yield Finding("few_events", (), Message("external.few_events", fewest=_FEWEST_EVENTS, **counts))
