@@ -13,7 +13,7 @@ from tests.support import CASES
 
 EXPECTED = json.loads((CASES / "exposure" / "values.json").read_text(encoding="utf-8"))
 COLUMNS = ["death", "qsmk", "sex", "age", "race", "education", "exercise", "sbp"]
-COHORT = pd.read_csv(CASES / "studies" / "nhefs.csv")[COLUMNS].dropna()
+COHORT = pd.read_csv(CASES / "studies" / "nhefs.csv")[COLUMNS].dropna().assign(w=lambda frame: frame.age / 10)
 TRIAL = pd.read_csv(CASES / "studies" / "indo_rct.csv")
 ORDERED = {"exposure": "exercise", "order": ["exercise=0,1,2"], "adjust": [["age", "sbp", "sex"]]}
 ARMS = {"exposure": "exercise", "categorical": ["exercise"], "adjust": [["age", "sbp"]], "randomised": True}
@@ -23,6 +23,7 @@ OPTIONS = {
     "amount": {"exposure": "sbp", "adjust": [["age"]]},
     "interaction": {"exposure": "qsmk", "formula": "death ~ qsmk * sex + age + sbp", "ci": "wald"},
     "probit": {"exposure": "qsmk", "adjust": [["age", "sbp"]], "link": "probit", "ci": "wald"},
+    "survey": {"exposure": "qsmk", "adjust": [["sbp"]], "survey_weights": "w"},
     "three_arms": ARMS,
     "three_arms_cloglog": ARMS | {"link": "cloglog"},
 }
@@ -78,6 +79,23 @@ def test_a_subgroup_with_an_empty_arm_is_not_estimable():
     np.testing.assert_allclose(within[:1], effects(alone, "odds_ratio"), rtol=1e-5)
     assert np.isnan(within[1]).all()
     assert p_of(found, "interaction") is None
+
+
+def test_matched_sets_have_a_trend_and_subgroups_and_no_risks():
+    sets = pd.read_csv(CASES / "studies" / "infert.csv").assign(late=lambda frame: frame.stratum > 40)
+    options = {"exposure": "spontaneous", "order": ["spontaneous=0,1,2"], "adjust": [["induced"]]}
+    found = analysed(sets, outcome="case", matched="stratum", subgroups=["late"], numeric=["induced"], **options)
+    assert {test: p_of(found, test) for test in EXPECTED["matched"]} == pytest.approx(EXPECTED["matched"], rel=1e-4)
+    assert {row["measure"] for row in found["effects"]} == {"odds_ratio"}
+
+
+def test_imputed_risks_are_pooled_and_near_those_of_the_complete_data():
+    options = {"exposure": "qsmk", "adjust": [["age"]]}
+    gaps = COHORT.assign(age=COHORT.age.where(np.arange(len(COHORT)) % 3 > 0))
+    ((value, low, high),) = effects(analysed(gaps, impute="multiple", imputations=20, **options), "risk_difference")
+    ((whole, whole_low, whole_high),) = effects(analysed(**options), "risk_difference")
+    assert value == pytest.approx(whole, abs=0.015)
+    assert high - low > 1.02 * (whole_high - whole_low)
 
 
 def test_added_terms_agree_with_r():

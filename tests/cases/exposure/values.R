@@ -48,4 +48,14 @@ values$three_arms_cloglog <- ye(fit(death ~ exercise + age + sbp, link = "cloglo
 models <- list(fit(death ~ age), fit(death ~ age + sbp), fit(death ~ age + sbp + exercise + sex))
 values$added <- list(aic = sapply(models, AIC), p = c(lr(models[[1]], models[[2]]), lr(models[[2]], models[[3]])),
                      auc = sapply(models, function(m) as.numeric(auc(m$y, round(predict(m), 10), quiet = TRUE))))
+# Matched sets, with a subgroup that is constant within each; and sampling weights, with t on their degrees of freedom.
+library(survival); sets <- transform(read.csv("studies/infert.csv"), late = factor(stratum > 40))
+conditional <- function(formula) clogit(update(formula, case ~ . + induced + strata(stratum)), sets)
+drop <- function(small, large, df) pchisq(2 * (large$loglik[2] - small$loglik[2]), df, lower.tail = FALSE)
+values$matched <- list(trend = drop(conditional(~ 1), conditional(~ spontaneous), 1),
+                       interaction = drop(conditional(~ factor(spontaneous)), conditional(~ factor(spontaneous) * late), 2))
+n$w <- n$age / 10
+m <- survey::svyglm(death ~ qsmk + sbp, survey::svydesign(~1, weights = ~w, data = n), family = quasibinomial())
+values$survey <- compared(m, "qsmk", newdata = n, wts = "w", df = nrow(n) - 1)
+
 writeLines(jsonlite::toJSON(values, digits = 10, auto_unbox = TRUE), "exposure/values.json")
