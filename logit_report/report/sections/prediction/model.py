@@ -1,0 +1,146 @@
+"""The model in the forms that are used: its coefficients and equation, a points score, and the calculator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ....design.terms import Variable
+from ....i18n import numbers, precision
+from ....i18n.strings import visible
+from ....results.prediction import Band, PointsScore
+from ....results.results import Results
+from ... import cells
+from ...blocks import Disclosure, Figure, Paragraph, Section
+from ...cells import Line
+from ...layout import SectionSpec
+from ...tables import Cell, Column, Row, Table
+from ...translator import Translator
+from .. import calculator, coefficients
+from . import words
+
+_LONGEST_OPEN_TABLE = 60
+
+
+def _coefficients(results: Results, say: Translator) -> Section | None:
+    section, shrinkage = coefficients.SECTION.build(results, say), words.development_of(results).shrinkage
+    if section is None or shrinkage is None:
+        return section
+    info = results.model.design_info
+    shrunk = dict(zip(info.columns, (info.to_own_units() @ np.array(shrinkage.beta)).tolist(), strict=True))
+    lines = (
+        Row(
+            (
+                visible(info.name_of(it.column, labelled=True))
+                if it.column.functions
+                else say("coefficient.intercept"),
+                *(cells.number(value, precision.COEFFICIENT) for value in (it.estimate.value, shrunk[it.column])),
+            )
+        )
+        for it in results.coefficients
+    )
+    columns = (
+        Column("term", say("coefficient.term")),
+        Column("fitted", say("shrinkage.fitted")),
+        Column("shrunk", say("shrinkage.shrunk")),
+    )
+    table = cells.tabulate(say, "shrunk_coefficients", say("shrinkage.table"), columns, lines)
+    fitted = words.as_fitted(results, say)
+    blocks = [
+        replace(it, notes=(fitted, *it.notes))
+        if isinstance(it, Table)
+        else replace(it, caption=say.join([it.caption, fitted]))
+        if isinstance(it, Figure)
+        else it
+        for it in section.blocks
+    ]
+    return replace(section, blocks=(Paragraph(say("shrinkage.which", factor=shrinkage.factor)), table, *blocks))
+
+
+def _points(results: Results, say: Translator) -> Section:
+    score = words.development_of(results).points
+    if not isinstance(score, PointsScore):
+        return Section(say("points.title"), (Paragraph(say.tell(score)),))
+    cost = say(
+        "points.cost",
+        auc=numbers.score(score.auc),
+        model_auc=numbers.score(score.model_auc),
+        points=numbers.significant(100 * score.mean_error, 2),
+        far=round(100 * score.far),
+        share=score.share_far,
+    )
+    tables = _items(results, say, score), _totals(results, say, score)
+    blocks = (Disclosure(it.caption, (it,)) if len(it.rows) > _LONGEST_OPEN_TABLE else it for it in tables)
+    told = [say("points.intro"), words.as_saved(results, say), cost]
+    return Section(say("points.title"), (Paragraph(say.join(told)), *blocks))
+
+
+def _items(results: Results, say: Translator, score: PointsScore) -> Table:
+    lines: list[Line] = []
+    scored = [item for item in score.items if any(band.points for band in item.bands)]
+    for item in scored:
+        lines.append(Row((_name(say, item.variable), None), "group"))
+        lines += (Row((_band(say, band), cells.count(band.points)), "member") for band in item.bands)
+    idle = [say.label(item.variable.name) for item in score.items if item not in scored]
+    fills = [say("points.fill", name=say.label(it.column), value=it.value) for it in results.data.fills]
+    notes = [say("points.idle", names=idle) if idle else "", *fills, words.as_saved(results, say)]
+    columns = Column("variable", say("table.variable")), Column("points", say("points.points"))
+    return cells.tabulate(say, "points", say("points.table"), columns, lines, notes)
+
+
+def _name(say: Translator, variable: Variable) -> str:
+    if variable.levels:
+        return visible(variable.label)
+    if dated := variable.preparation.days_before:
+        return say("calculator.days_before", name=variable.label, date=dated.date)
+    return (
+        say("phrase.interval", value=variable.label, limits=variable.unit) if variable.unit else visible(variable.label)
+    )
+
+
+def _band(say: Translator, band: Band) -> str:
+    if band.value is not None:
+        return say.value(band.value)
+    if band.low is None:
+        return say("points.under", high=say.value(band.high))
+    if band.high is None:
+        return say("points.from", low=say.value(band.low))
+    return say("points.between", low=say.value(band.low), high=say.value(band.high))
+
+
+def _totals(results: Results, say: Translator, score: PointsScore) -> Table:
+    columns = (
+        Column("total", say("points.total")),
+        Column("risk", say("points.risk")),
+        Column("observed", say("points.observed")),
+    )
+    lines = (
+        Row(
+            (
+                Cell(str(it.total), {"value": it.total}),
+                cells.number(it.risk, precision.PERCENT),
+                cells.count_of(it.events, it.individuals),
+            )
+        )
+        for it in score.totals
+    )
+    unseen = say("points.unseen") if any(not it.individuals for it in score.totals) else ""
+    notes = [unseen, words.as_saved(results, say)]
+    return cells.tabulate(say, "points_risks", say("points.risks"), columns, lines, notes)
+
+
+def noting(spec: SectionSpec[Results], note: Callable[[Results, Translator], str]) -> SectionSpec[Results]:
+    """Another report's section, which first says which model it describes, if there are two."""
+
+    def build(results: Results, say: Translator) -> Section | None:
+        section, text = spec.build(results, say), note(results, say)
+        return replace(section, blocks=(Paragraph(text, "note"), *section.blocks)) if section and text else section
+
+    return SectionSpec(spec.name, build)
+
+
+COEFFICIENTS = SectionSpec("coefficients", _coefficients)
+POINTS = SectionSpec("points", _points)
+CALCULATOR = noting(calculator.SECTION, words.as_saved)
