@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..report.layouts.association import ASSOCIATION
 from ..report.layouts.exposure import EXPOSURE
+from ..report.layouts.prediction import PREDICTION
 from ..sample.plan import Plan
 from .baseline import describe_baseline
 from .cutoffs import marker_cutoffs
@@ -13,11 +14,13 @@ from .exposure import analyse_exposure
 from .factors import interaction_cells, pairs_asked_for
 from .imputation import describe_imputation
 from .nested import compare_added
+from .prediction import develop, with_shrunk_model
 from .workflow import FurtherAnalysis, Workflow
 
 # The first that applies is used.
 WORKFLOWS: tuple[Workflow, ...] = (
     Workflow(lambda plan: plan.spec.exposure is not None, EXPOSURE, (analyse_exposure,), cross_validates=False),
+    Workflow(lambda plan: plan.spec.options.prediction, PREDICTION, (develop,), conclude=with_shrunk_model),
     *EXPERIMENTS,
     Workflow(lambda plan: True, ASSOCIATION),
 )
