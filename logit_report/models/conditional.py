@@ -45,6 +45,7 @@ class _Members(NamedTuple):
 class ConditionalFit(LikelihoodFit):
     sets: MatchedSets
     software: Software
+    informative_cases: int  # the cases, or the controls if fewer, of each set whose members differ in some term
 
     @property
     def prediction_params(self) -> None:
@@ -86,6 +87,7 @@ class Conditional(Estimator):
             likelihood=likelihood,
             best=best,
             sets=sets,
+            informative_cases=_informative_cases(members, sets),
             software="statsmodels_conditional" if stock else "kernel",
         )
 
@@ -145,6 +147,11 @@ def _within_sets(design: Design, members: _Members) -> tuple[Design, _Members]:
     )
     narrowed = members._replace(x=members.x[np.array(kept[1:]) - 1])
     return design_with(design.sample, design.spec, info, design.reach[kept]), narrowed
+
+
+def _informative_cases(members: _Members, sets: MatchedSets) -> int:
+    differs = np.bincount(members.sets, (abs(members.x) > 1e-9).any(axis=0)) > 0
+    return int(np.minimum(sets.cases, sets.sizes - sets.cases)[sets.informative][differs].sum())
 
 
 def _maximum(design: Design, likelihood: ConditionalLikelihood, members: _Members) -> Maximum:
