@@ -59,7 +59,7 @@ class QuasiBinomial(Covariance):
         for (_, best), pearson in zip(
             models, design.blocks.sum(pearson_statistics, design.link, _coefficients(models)), strict=True
         ):
-            df = _df_resid(design, best)
+            df = float(design.df_scatter + design.size - len(best.beta))
             variances.append(Variance(best.cov_unscaled * pearson / df, df, pearson / df))
         return variances
 

@@ -19,7 +19,7 @@ from ..sample.observations import Observations, Totals
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
 from .engine.blocks import DesignBlock
-from .separated_cells import SeparatedCell, made_certain
+from .separated_cells import SeparatedCell, made_certain, outside
 
 # A column is aliased when the earlier ones leave less than this share of its variance.
 _ALIASED = 1e-11
@@ -61,6 +61,12 @@ class Design:
     @property
     def df_resid(self) -> int:
         return round(self.totals.expanded_rows) - self.rank
+
+    @cached_property
+    def df_scatter(self) -> int:
+        """The residual df that a dispersion is measured on. Separated rows are fitted exactly, and show no scatter."""
+        rows = self.sample.subset(outside, self.separated).totals if self.separated else self.totals
+        return round(rows.expanded_rows) - self.size
 
     @property
     def separated_variables(self) -> set[str]:

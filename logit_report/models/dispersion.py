@@ -59,8 +59,8 @@ class Dispersion:
 def measure_dispersion(design: Design, best: Maximum) -> Dispersion:
     (pearson,) = design.blocks.sum(pearson_statistics, design.link, [(None, best.beta)])
     median = design.blocks.sum(_group_sizes).quantile(0.5)
-    small = median < SIZEABLE_GROUP and design.df_resid > 0 and design.totals.has_groups
-    return Dispersion(pearson, design.df_resid, median, _farrington_p(design, best) if small else None)
+    small = median < SIZEABLE_GROUP and design.df_scatter > 0 and design.totals.has_groups
+    return Dispersion(pearson, design.df_scatter, median, _farrington_p(design, best) if small else None)
 
 
 class _Pairs(NamedTuple):

@@ -31,7 +31,7 @@ def choose_inference(design: Design, groups: Dispersion | None) -> InferenceSpec
         covariance, feature = Robust(), Feature.ROBUST
     else:
         return InferenceSpec(ModelBased(), profiled=options.ci != "wald", likelihood_tests=True)
-    if design.df_resid <= 0:
+    if design.df_scatter <= 0:
         raise FitError("fit.no_residual_df", option=feature.value)
     if groups and groups.ratio < NO_VARIANCE:
         raise FitError("fit.exact", option=feature.value)

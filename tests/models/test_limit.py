@@ -93,7 +93,8 @@ def test_overdispersed_groups_with_a_level_that_has_no_events():
     frame["dead"] = random.binomial(40, random.beta(2, 3, 19)) * (frame.kind != "c")
     frame["alive"] = 40 - frame.dead
     analysis = lr.analyze(frame, outcome="dead", trials="total", predictors=["kind", "x"])
-    expected = stock("dead + alive ~ kind + x", frame)
+    # The groups without events are fitted exactly, so counting them would understate the dispersion.
+    expected = stock("dead + alive ~ kind + x", frame[frame.kind != "c"])
     assert analysis.to_dict()["model"]["covariance"] == "quasi"
     scale = np.sqrt(expected.pearson_chi2 / expected.df_resid)
     assert slope_of(analysis).se == pytest.approx(expected.bse.x * scale, rel=1e-5)
