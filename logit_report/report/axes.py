@@ -12,7 +12,31 @@ _PADDING = 0.04
 # As shares of the shortest logarithmic axis: the gap between labels, and the width of one character.
 _TICK_GAP, _CHARACTER = 0.06, 0.04
 _RATIO_REACH = 1000.0
-_RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 1000, 0.001, 2, 0.5, 5, 0.2, 3, 0.3, 1.5, 0.7, 1.2, 0.8, 1.1, 0.9)
+_RATIO_TICKS = (
+    1,
+    10,
+    0.1,
+    100,
+    0.01,
+    1000,
+    0.001,
+    2,
+    0.5,
+    5,
+    0.2,
+    50,
+    0.02,
+    20,
+    0.05,
+    3,
+    0.3,
+    1.5,
+    0.7,
+    1.2,
+    0.8,
+    1.1,
+    0.9,
+)
 
 
 @dataclass(frozen=True)

@@ -95,8 +95,7 @@ def _place(results: Results, say: Translator, variable: Variable, at: str | floa
     """A level or value in a list. Of a number's values, the first names the variable."""
     if variable.levels:
         return level_name(results, say, variable, at)
-    amount = say.amount(variable.name, at)
-    return say("group.value", name=variable.label, text=amount) if first else amount
+    return say.point(variable.name, at, named=first)
 
 
 def _held(results: Results, say: Translator) -> str:
@@ -199,7 +198,7 @@ def _several(results: Results, say: Translator, predictor: Predictor, known: lis
         say(
             f"item.{style}",
             to=_place(results, say, predictor.variable, comparison.to, first=comparison is known[0][0]),
-            start=say.amount(predictor.variable.name, comparison.start),
+            start=say.point(predictor.variable.name, comparison.start, named=False),
             value=say.interval(estimate, scale.format),
         )
         for comparison, estimate in known

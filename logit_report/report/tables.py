@@ -114,6 +114,13 @@ class Table:
             at += 1
         return at
 
+    def heading_in_list(self, at: int) -> str:
+        """For a phone, where a row is a list of its cells. Beside a forest plot, a spanner is named only if needed."""
+        column = self.columns[at]
+        is_unique = sum(other.heading == column.heading for other in self.columns) == 1
+        follows = column.spanner == self.columns[at - 1].spanner
+        return column.heading if self.forest and (is_unique or follows) else column.full_heading
+
     def quantities(self, column: int) -> list[Quantity]:
         """Those that any cell of the column holds."""
         held = {quantity for row in self.rows for quantity in row.cells[column].values}

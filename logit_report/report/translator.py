@@ -111,11 +111,20 @@ class Translator:
             unit = unit.removesuffix("s")
         return self("phrase.amount" if unit[0].isalpha() else "phrase.signed", value=self.value(value), unit=unit)
 
+    def _name_and_unit(self, variable: str) -> tuple[str, str]:
+        name, unit = self.label(variable), self._units.get(variable, "")
+        found = _UNIT_IN_NAME.fullmatch(name)
+        return (found["name"], unit or found["unit"]) if found else (name, unit)
+
+    def point(self, variable: str, value: str | float | None, named: bool) -> str:
+        """A value in a sentence: "weight 110 lb", or unnamed "110 lb"."""
+        name, unit = self._name_and_unit(variable)
+        amount = self._in_unit(value, unit)
+        return self("group.value", name=name, text=amount) if named else amount
+
     def step(self, variable: str, size: str | float) -> tuple[str, str]:
         """For "each further 10 years of age": the step ("10 years", "year", "10 units"), and the name less its unit."""
-        name, unit = self.label(variable), self._units.get(variable, "")
-        if found := _UNIT_IN_NAME.fullmatch(name):
-            name, unit = found["name"], unit or found["unit"]
+        name, unit = self._name_and_unit(variable)
         if not unit:
             return self("phrase.one_unit") if size == 1 else self("phrase.units", size=self.value(size)), name
         told = self._in_unit(size, unit)
