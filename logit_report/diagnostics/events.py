@@ -6,6 +6,7 @@ import math
 
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
+from ..models.conditional import ConditionalFit
 from ..models.firth import Firth
 from ..spec.features import features_of
 from .verdicts import CheckSpec, Examined, Verdict, failed, passed
@@ -16,9 +17,12 @@ _EVENTS_PER_PARAMETER = 10
 def _check(examined: Examined) -> Verdict:
     fit = examined.fit
     rarer, parameters = fit.design.totals.rarer, fit.design.rank - 1
+    if isinstance(fit, ConditionalFit):
+        rarer = fit.informative_cases
     # Rounded down, so that 9.96 does not fail as "10.0".
     ratio = math.floor(10 * rarer / parameters) / 10
-    evidence = Message("check.events", count=rarer, parameters=parameters, ratio=ratio)
+    key = "matched.events" if isinstance(fit, ConditionalFit) else "check.events"
+    evidence = Message(key, count=rarer, parameters=parameters, ratio=ratio)
     if ratio >= _EVENTS_PER_PARAMETER:
         return passed(evidence)
     if parameters == 1:

@@ -57,13 +57,14 @@ def limits(found: Estimate, style: Style) -> Entry:
     return Draft({"low": found.low, "high": found.high}, style, (found.low, found.high), _range)
 
 
-def count_of(part: float, total: float, *, show_total: bool = True) -> Entry:
-    """Such as "12/40 (30.0%)", or "12 (30.0%)"."""
+def count_of(part: float, total: float, *, show_total: bool = True, share: float | None = None) -> Entry:
+    """Such as "12/40 (30.0%)", or "12 (30.0%)". A weighted `share` is not the ratio of the counts."""
     if not total:
         return None
     counts = numbers.count(part) + f"/{numbers.count(total)}" * show_total
-    values: dict[Quantity, float] = {"count": part, "total": total, "share": part / total}
-    return Draft(values, precision.PERCENT, (part / total,), lambda _, texts: f"{counts} ({texts[0]})")
+    share = part / total if share is None else share
+    values: dict[Quantity, float] = {"count": part, "total": total, "share": share}
+    return Draft(values, precision.PERCENT, (share,), lambda _, texts: f"{counts} ({texts[0]})")
 
 
 def fraction(part: float, total: float) -> Cell:

@@ -20,7 +20,7 @@ from . import checks
 def _guide(results: Results, say: Translator) -> Section:
     scale = Scale.of(results.fit.link, say)
     data = results.data
-    share = data.events / data.trials
+    share = data.share
     odds = share / (1 - share)
     values = {
         "events": data.events,
@@ -33,7 +33,7 @@ def _guide(results: Results, say: Translator) -> Section:
         "loglik": results.fit.loglik,
     }
     topics = {
-        "odds": scale.is_ratio and sample_shows_risk(results),
+        "odds": scale.is_ratio and sample_shows_risk(results) and data.weighted_share is None,
         "logit": scale.is_ratio and sample_shows_risk(results),
         "ratio": scale.is_ratio and sample_shows_risk(results),
         "link": not scale.is_ratio,
@@ -59,7 +59,7 @@ def _statistics(results: Results, say: Translator) -> Table:
         "loglik": (fit.loglik, 2),
         "deviance": (fit.deviance, 2),
         "null_deviance": (fit.null_deviance, 2),
-        "df_resid": (fit.df_resid, 0),
+        "df_resid": (None if fit.deviance is None else fit.df_resid, 0),
         "aic": (fit.aic, 2),
         "bic": (fit.bic, 2),
         "dispersion": (None if fit.dispersion == 1 else fit.dispersion, 2),

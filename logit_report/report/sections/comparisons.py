@@ -111,6 +111,7 @@ def _notes(results: Results, say: Translator, lines: Sequence[_Line]) -> list[st
         (say("footnote.abbreviations"), scale.is_ratio and say.has_intervals),
         (say("footnote.no_odds", link=scale.link), not scale.is_ratio),
         (say("footnote.means"), any(not predictor.variable.levels for predictor in predictors)),
+        (say("survey.footnote"), results.data.weighted_share is not None),
         (say("footnote.adjusted"), is_adjusted(results)),
         (say("footnote.crude"), crude),
         (say.tell(results.fit.interval_note), True),
@@ -203,9 +204,10 @@ def _compared(
 def _counts(results: Results, say: Translator, rate: Rate) -> Entry:
     """The level's risk or, where people were chosen by their outcome, its share of the cases and of the controls."""
     if sample_shows_risk(results) or not rate.trials:
-        return cells.count_of(rate.events, rate.trials)
+        return cells.count_of(rate.events, rate.trials, share=rate.share if rate.trials else None)
     cases, controls = rate.events, rate.trials - rate.events
-    shares = cases / results.data.events, controls / (results.data.trials - results.data.events)
+    (events, trials), data = rate.weighted or (rate.events, rate.trials), results.data
+    shares = events / (data.trials * data.share), (trials - events) / (data.trials * (1 - data.share))
     first, second = (
         f"{numbers.count(n)} ({numbers.percent(share, 1)})" for n, share in zip((cases, controls), shares, strict=True)
     )

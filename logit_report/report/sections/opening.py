@@ -112,10 +112,13 @@ def subtitle(results: Results, say: Translator) -> str:
 
 def sample(results: Results, say: Translator) -> str:
     data = results.data
-    counts = {"events": data.events, "trials": data.trials, "share": data.events / data.trials, "rows": data.rows_used}
+    counts = {"events": data.events, "trials": data.trials, "share": data.share, "rows": data.rows_used}
     told = [say("lead.grouped" if data.grouped else "lead.events", **counts)]
+    if data.weighted_share is not None:
+        told = [say("survey.events", **counts)]
     if not sample_shows_risk(results):
         told = [say("lead.cases_and_controls", cases=data.events, controls=data.trials - data.events)]
+    told += map(say.tell, data.design)
     if data.grouped and data.outcome_label == data.outcome != counted(data.outcome):
         told.append(say("lead.counted", outcome=data.outcome))
     if len(data.other_levels) > 1:

@@ -82,7 +82,7 @@ def _chart(results: Results, say: Translator, predictor: Predictor) -> Chart | N
     if len(points) > _MOST_LEVELS_DRAWN:
         points.sort(key=lambda point: -point.probability.value)
         del points[_MOST_LEVELS_DRAWN // 2 : -_MOST_LEVELS_DRAWN // 2]
-    shares = {rate.at: rate.events / rate.trials for rate in predictor.observed if rate.trials}
+    shares = {rate.at: rate.share for rate in predictor.observed if rate.trials}
     strips = [Strip(say.value(at.at), span_of(at.probability), shares.get(at.at)) for at in points]
     tops = [*shares.values(), *(at.probability.high or at.probability.value for at in predictor.adjusted)]
     return StripPlot(alt, share_axis(title, tops), tuple(strips), shape="small", name=key)
