@@ -12,8 +12,10 @@ import numpy as np
 
 from ..i18n.messages import Message
 from ..models.distributions import critical_value
+from ..results.classification import Classification
 from ..results.fit import Estimate
 from ..results.performance import Performance, RiskHistogram, Validation
+from .classification import classify_risks
 
 T = TypeVar("T")
 _SHARES = ("auc", "sensitivity", "specificity", "ppv", "npv", "accuracy", "flagged", "probability")
@@ -25,7 +27,7 @@ _BOUNDS = dict.fromkeys(_SHARES, (0.0, 1.0)) | dict.fromkeys(_RATIOS, (0.0, math
 def averaged(each: Sequence[Validation], level: float) -> Validation:
     if len(each) == 1:
         return each[0]
-    mean = _Mean(critical_value(level)).of([replace(it, notes=()) for it in each])
+    mean = _Mean(level).of([replace(it, notes=()) for it in each])
     notes = [Message("imputation.performance", count=len(each))]
     if mean.validated:
         notes.append(Message("imputation.not_relearned"))
@@ -35,8 +37,8 @@ def averaged(each: Sequence[Validation], level: float) -> Validation:
 class _Mean:
     """Of like results, field by field. What is no number is the same in all, and what some lack is lacking."""
 
-    def __init__(self, critical: float) -> None:
-        self.critical = critical
+    def __init__(self, level: float) -> None:
+        self.level, self.critical = level, critical_value(level)
 
     def of(self, each: Sequence[T], name: str = "") -> T:
         found: T = self._of(each, name)
@@ -56,10 +58,25 @@ class _Mean:
             each = _commonest(each, lambda it: it.edges)
         if is_dataclass(first) and not isinstance(first, type):
             means = {it.name: self._of([getattr(one, it.name) for one in each], it.name) for it in fields(first)}
-            return replace(first, **means)
+            mean = replace(first, **means)
+            return self._in_whole_people(mean) if isinstance(mean, Classification) else mean
         if isinstance(first, tuple):
             return tuple(self._of(items, name) for items in zip(*_commonest(each, len), strict=True))
         return first
+
+    def _in_whole_people(self, mean: Classification) -> Classification:
+        """So that a reader can work each measure from its counts. The limits stay the pooled ones."""
+        assert mean.threshold is not None
+        counts = round(mean.true_positives), round(mean.false_positives)
+        events, others = mean.true_positives + mean.false_negatives, mean.false_positives + mean.true_negatives
+        (whole,) = classify_risks({mean.threshold: counts}, round(events), round(others), self.level, None).values()
+        measures: dict[str, Any] = {}
+        for name, exact in vars(whole).items():
+            if isinstance(exact, Estimate):
+                pooled = getattr(mean, name)
+                holds = pooled and pooled.low is not None and pooled.low <= exact.value <= pooled.high
+                measures[name] = replace(pooled, value=exact.value) if holds else Estimate(exact.value)
+        return replace(whole, **measures)
 
     def _estimate(self, each: Sequence[Estimate], least: float, most: float) -> Estimate:
         """Rubin's rules, applied to each side of the interval, which keeps the asymmetry of a share's or a ratio's."""

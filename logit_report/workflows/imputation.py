@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from ..i18n.messages import Message
 from ..inference.complete_cases import compare, complete_case_fit, complete_cases, pooled_coefficients
 from ..models.imputation.chains import incomplete_rows
-from ..models.imputation.draws import DONORS
 from ..models.imputation.estimator import MultipleImputation
 from ..models.imputation.pooled_fit import PooledFit
 from ..results.findings import Finding, choice
@@ -48,7 +47,7 @@ def describe_imputation(context: Context) -> Imputation | NothingToImpute | None
         comparisons=comparisons,
         coefficients=pooled_coefficients(fit, other),
         findings=tuple(_findings(comparisons)),
-        methods=tuple(_methods(spec, variables, count, imputations.rounds, context.results.validation is not None)),
+        methods=(Message("imputation.methods_performance"),) if context.results.validation else (),
     )
 
 
@@ -79,26 +78,3 @@ def _findings(comparisons: Sequence[Compared]) -> Iterator[Finding]:
         share = max(it.missing_information for it in uncertain)
         message = Message("imputation.much_missing", columns=names, share=share)
         yield Finding("imputed", names, message, Message("imputation.much_missing_advice"))
-
-
-def _methods(
-    spec: AnalysisSpec, variables: Sequence[ImputedVariable], count: int, rounds: int, has_performance: bool
-) -> Iterator[Message]:
-    gaps = [Message("imputation.gap", column=it.variable.name, count=it.missing) for it in variables]
-    ran = {"gaps": gaps, "count": count, "rounds": rounds, "seed": str(spec.options.seed)}
-    yield Message("imputation.methods_chained", **ran) if rounds > 1 else Message("imputation.methods_single", **ran)
-    if amounts := [it.variable.name for it in variables if not it.variable.levels]:
-        yield Message("imputation.methods_amounts", columns=amounts, donors=DONORS)
-    if categories := [it.variable.name for it in variables if it.variable.levels]:
-        yield Message("imputation.methods_categories", columns=categories)
-    yield Message("imputation.methods_predictors")
-    if spec.subgroups or any(len({it.variable for it in term}) > 1 for term in spec.terms):
-        yield Message("imputation.methods_interactions")
-    if spec.auxiliary:
-        yield Message("imputation.methods_auxiliary", columns=spec.auxiliary)
-    if spec.cluster:
-        yield Message("imputation.methods_clusters")
-    if whole := [it.variable.name for it in variables if it.by_cluster]:
-        yield Message("imputation.methods_by_cluster", columns=whole)
-    if has_performance:
-        yield Message("imputation.methods_performance")

@@ -7,17 +7,16 @@ from dataclasses import dataclass, replace
 
 from ...core import limits
 from ...core.errors import FitError, OptionError
-from ...i18n.messages import Message
 from ...results.findings import choice
 from ...spec.analysis import AnalysisSpec
 from ...spec.features import Feature, features_of
 from ..automatic import Automatic
-from ..covariance import FEW_UNITS
 from ..design_matrix import Design, build_design
 from ..firth import Firth
 from ..fit import Description, Estimator, Fit, InferenceSpec
 from ..maximum_likelihood import MaximumLikelihood
 from .chains import Imputations, how_many, impute
+from .description import described
 from .pooled_fit import PooledFit
 
 _WRAPPED = (Automatic, MaximumLikelihood, Firth)
@@ -87,26 +86,8 @@ class MultipleImputation(Estimator):
         return replace(first, choices=(choice("firth_imputed", "--method"),)), fits
 
     def describe(self, fit: Fit) -> Description:
-        first = fit.completed[0]
-        own = first.estimator.describe(first)
-        # The last of a fit's sentences is on its intervals, which pooling replaces.
-        methods = [*own.methods[:-1]]
-        note = Message("imputation.interval_note", count=len(fit.completed))
-        if not fit.inference.covariance.is_model_based:
-            methods.append(_sandwich_sentence(fit))
-            note = Message("imputation.interval_note_robust", count=len(fit.completed))
-        methods.append(Message("imputation.methods_pooled", level=fit.level_text))
-        name = Message("imputation.estimator", method=own.name)
-        return Description(name, note, tuple(methods), own.likelihood_test, own.software)
-
-
-def _sandwich_sentence(fit: Fit) -> Message:
-    if not fit.spec.cluster:
-        return Message("imputation.methods_robust")
-    values = {"name": fit.spec.cluster, "clusters": fit.sample.clusters}
-    if fit.sample.clusters < FEW_UNITS:
-        return Message("imputation.methods_few_clusters", **values)
-    return Message("imputation.methods_clustered", **values)
+        assert self.imputations is not None
+        return described(fit, self.imputations)
 
 
 def _following(first: Fit, designs: Sequence[Design]) -> tuple[Fit, list[Fit]]:
