@@ -22,6 +22,7 @@ from ...core.parts import Floats, Integers
 _FEWEST_COLUMNS = 40  # sparse ones
 _MOST_UNUSUAL = 0.25  # the share of a sparse column's entries
 _ROWS_TO_GUESS_FROM = 31
+_FEWEST_AT_ONCE = 8  # for fewer vectors, scipy is quicker with one at a time
 
 
 class _Pairs(NamedTuple):
@@ -78,14 +79,14 @@ class SparseDesign:
         of_dense = betas[:, self.dense_columns]
         of_dense[:, 0] += betas @ self.usual
         eta: Floats = of_dense @ self.dense
-        eta += (self.sparse @ betas.T[self.sparse_columns]).T
+        eta += _each_times(self.sparse, betas[:, self.sparse_columns])
         return eta
 
     def totals(self, weights: Floats) -> Floats:
         """Σ r·x for M sets of weights r: (M, n) gives (M, k)."""
         totals = np.empty((len(weights), len(self.usual)))
         totals[:, self.dense_columns] = weights @ self.dense.T
-        totals[:, self.sparse_columns] = (self._by_column @ weights.T).T
+        totals[:, self.sparse_columns] = _each_times(self._by_column, weights)
         return totals + totals[:, :1] * self.usual
 
     def information(self, weight: Floats, out: Floats) -> None:
@@ -104,7 +105,8 @@ class SparseDesign:
         of_dense[0] += moved
         of_dense[:, 0] += moved[self.dense_columns]
         of_dense[0, 0] += moved @ self.usual
-        along = of_dense[:, self.dense_columns] @ self.dense + 2 * (self.sparse @ of_dense.T[self.sparse_columns]).T
+        along = of_dense[:, self.dense_columns] @ self.dense
+        along += _each_times(self.sparse, 2 * of_dense[:, self.sparse_columns])
         of_pairs = cov_unscaled[pairs.left, pairs.right] * np.where(pairs.left == pairs.right, 1, 2)
         return np.asarray(np.einsum("ij,ij->j", along, self.dense) + pairs.products @ of_pairs)
 
@@ -130,3 +132,10 @@ class SparseDesign:
         codes, pair = np.unique(columns[first] * size + columns[second], return_inverse=True)
         products = csr_array((entries[first] * entries[second], (row[first], pair)), shape=(rows, len(codes)))
         return _Pairs(codes // size, codes % size, products)
+
+
+def _each_times(matrix: Any, vectors: Floats) -> Floats:
+    """A sparse matrix, (a, b), times each of M vectors: (M, b) gives (M, a)."""
+    if len(vectors) < _FEWEST_AT_ONCE:
+        return np.array([matrix @ vector for vector in vectors])
+    return np.asarray(matrix @ vectors.T).T
