@@ -101,3 +101,18 @@ def test_a_table_so_wide_that_noise_separates_it_is_refused():
     frame = pd.DataFrame(random.normal(size=(150, 120))).add_prefix("x").assign(y=random.integers(2, size=150))
     with pytest.raises(FitError, match="121 coefficients for only 150"):
         lr.analyze(frame, outcome="y")
+
+
+def test_guided_profiles_of_a_sparse_design_with_counts_and_an_offset_are_the_thorough_ones(monkeypatch):
+    random = np.random.default_rng(0)
+    shop = np.append(np.arange(45), random.integers(30, size=355))
+    frame = pd.DataFrame({"shop": [f"s{it:02}" for it in shop], "x": random.normal(size=400)})
+    frame["shift"], frame["n"] = random.normal(scale=0.3, size=400), random.integers(1, 4, size=400)
+    frame["y"] = random.binomial(frame.n, expit(frame.x + frame["shift"] - 1))
+    options = {"outcome": "y", "trials": "n", "offset": "shift", "predictors": ["x", "shop"], "method": "firth"}
+    thorough = lr.analyze(frame, folds=0, **options)
+    monkeypatch.setattr(firth_profiles, "GUIDED_WORK", 0)
+    guided = lr.analyze(frame, folds=0, **options)
+    columns = ["ci_low", "ci_high", "p"]
+    assert_allclose(guided.coefficients[columns], thorough.coefficients[columns], atol=2e-3)
+    assert guided.results.terms[1].statistic == pytest.approx(thorough.results.terms[1].statistic, abs=2e-3)
