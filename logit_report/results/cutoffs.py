@@ -32,6 +32,7 @@ class Cutoff:
 @dataclass(frozen=True)
 class Cutoffs(Supplement):
     markers: tuple[Cutoff, ...]
+    weighted: bool  # by sampling weights
 
     def as_json(self, lang: str) -> dict[str, Any]:
         rows = [

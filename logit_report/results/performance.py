@@ -62,6 +62,7 @@ class Performance:
     gains: tuple[tuple[float, float], ...]  # (share of individuals, their share of events), from 0 in steps of 0.05
     calibration: tuple[Rate, ...]  # `at` is the mean predicted probability
     auc_bound: float  # the most that binning the scores can have moved the AUC; 0 if they were not binned
+    weighted: bool  # by sampling weights
     observed_expected: Estimate  # the events that occurred, over the sum of the predicted probabilities
     calibration_curve: tuple[Prediction, ...]  # the smoothed observed share at each predicted one; empty if too few
     risks: RiskHistogram

@@ -161,6 +161,7 @@ def performance(
         gains=_mean_curve(ranked, shares, "trials", 20),
         calibration=grouped_rates(pooled, level, values=link.probability(pooled.values)),
         auc_bound=tied / 2,
+        weighted=bool(units and units.weighted),
         observed_expected=observed_over_expected(pooled, expected, link, level, units),
         calibration_curve=smooth_calibration(pooled, link, level, units),
         risks=risk_histogram(risks),

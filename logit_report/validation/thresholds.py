@@ -50,7 +50,7 @@ def share_below(risks: Tally, share: float) -> float:
 
 
 def round_thresholds(risks: Tally) -> list[float]:
-    """A few that flag from about 90% to 1% of the individuals, and no two of them the same ones."""
+    """A few around the overall rate, which flag from 90% to 1% of the individuals, and no two the same ones."""
     low, high = share_below(risks, 0.1), share_below(risks, 0.99)
     best: list[float] = []
     for series in _ROUND_SERIES:
@@ -59,9 +59,8 @@ def round_thresholds(risks: Tally) -> list[float]:
         best = max(best, distinct, key=len)
         if len(best) >= 4:
             break
-    return [
-        best[at] for at in np.unique(np.linspace(0, len(best) - 1, min(len(best), _MOST_LISTED)).round().astype(int))
-    ]
+    odds = float(risks.events.sum() / risks.others.sum())
+    return sorted(sorted(best, key=lambda it: abs(math.log(it / (1 - it) / odds)))[:_MOST_LISTED])
 
 
 def decision_curve(risks: Tally, chosen: float) -> tuple[NetBenefit, ...]:

@@ -19,6 +19,10 @@ class Units(NamedTuple):
     predictions: Predictions
     times: float  # how often the average individual is counted: by weights, and by repeats of cross-validation
 
+    @property
+    def weighted(self) -> bool:
+        return any(self.predictions.blocks.collect(_has_sampling_weights))
+
     def sums(self, terms: Callable[..., Floats], *arguments: Any) -> Floats:
         """Each unit's sums, (m, units), of `terms(eta, events, trials, *arguments)`, which is (m, rows)."""
         blocks, _, betas = self.predictions
@@ -31,6 +35,10 @@ def covariance_of_totals(sums: Floats) -> Floats:
     centred = sums - sums.mean(axis=1, keepdims=True)
     covariance: Floats = centred @ centred.T * (units / (units - 1) if units > 1 else np.nan)
     return covariance
+
+
+def _has_sampling_weights(block: DesignBlock) -> bool:
+    return block.observations.sampling_weights is not None
 
 
 def _unit_sums(block: DesignBlock, betas: Floats, terms: Callable[..., Floats], arguments: tuple[Any, ...]) -> Keyed:

@@ -32,4 +32,4 @@ def marker_cutoffs(context: Context) -> Cutoffs | None:
     methods = [Message("cutoff.method", names=spec.markers)]
     methods.append(Message("cutoff.method_units") if dependent else Message("cutoff.method_bootstrap", count=RESAMPLES))
     methods += [Message("cutoff.method_unmatched")] if spec.matched else []
-    return Cutoffs(tuple(found), methods=tuple(methods))
+    return Cutoffs(tuple(found), bool(spec.survey_weights), methods=tuple(methods))

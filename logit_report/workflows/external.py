@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -117,11 +117,11 @@ def _validated(
     return replace(result, findings=(*_findings(result, development), *source.findings))
 
 
-def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Sequence[Recoding]]) -> Sheet:
+def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Recoding]) -> Sheet:
     """This run's --where and --recode, which come before the steps that the model replays."""
     sheet = rows_kept(sheet, drops)
-    for name, its in recodings.items():
-        sheet = recoded(sheet, name, its, as_amount=False)
+    for name, recoding in recodings.items():
+        sheet = recoded(sheet, name, [recoding], as_amount=False)
     return sheet
 
 

@@ -38,14 +38,11 @@ def legend(say: Translator, found: Performance) -> str:
 def in_words(say: Translator, found: Performance) -> str:
     """Whether the probabilities were right on average, and in their spread."""
     ratio, slope = found.observed_expected, found.calibration_slope
-    told = [
-        say(
-            "calibration.total",
-            observed=found.events,
-            expected=found.events / ratio.value,
-            ratio=with_limits(say, ratio, precision.RATIO),
-        )
-    ]
+    shown = with_limits(say, ratio, precision.fixed(2))
+    if found.weighted:
+        told = [say("calibration.weighted_total", ratio=shown)]
+    else:
+        told = [say("calibration.total", observed=found.events, expected=found.events / ratio.value, ratio=shown)]
     if ratio.low is not None and ratio.high is not None:
         told += [say("calibration.too_low")] * (ratio.low > 1) + [say("calibration.too_high")] * (ratio.high < 1)
     if slope:

@@ -20,13 +20,12 @@ def section(results: Results, say: Translator) -> Section | None:
     if (found := results.find(Cutoffs)) is None:
         return None
     blocks: list[Block] = []
+    notes = [say("confusion.weighted") * found.weighted, say("classification.optimistic")]
     for number, marker in enumerate(found.markers, 1):
         caption = say("cutoff.table", rule=_rule(say, marker))
         name = "cutoff" if number == 1 else f"cutoff_{number}"
         blocks.append(Paragraph(say.join(_in_words(say, marker))))
-        blocks.append(
-            classification_table(say, marker.classification, name, caption, [say("classification.optimistic")])
-        )
+        blocks.append(classification_table(say, marker.classification, name, caption, notes))
     series = [_curve(say, marker, style) for style, marker in enumerate(found.markers)]
     plot = Plot(
         say("cutoff.figure"),

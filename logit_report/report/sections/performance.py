@@ -106,6 +106,8 @@ def measures_table(say: Translator, measured: Mapping[Column, Performance], note
     }
     if not any(map(_is_rare, measured.values())):
         del measures["average_precision"]
+    if any(one.weighted for one in measured.values()):
+        del measures["counts"]  # they would contradict the sample's own
     lines = (
         Row(
             (say(f"performance.{key}"), *map(measure, measured.values())),

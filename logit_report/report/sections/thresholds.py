@@ -26,6 +26,7 @@ _RATIO, _BENEFIT = precision.fixed(2), precision.fixed(3)
 def blocks(say: Translator, found: Performance, basis: str = "", *, folded: bool = False) -> Iterator[Block]:
     """The chosen threshold, and then a range of them. With `folded`, the last table waits to be opened."""
     yield Paragraph(in_words(say, found))
+    basis = say.join([basis, weighting(say, found)])
     if _parts_people(found.at_threshold):
         yield confusion_table(say, found, basis)
         caption = say("classification.table", threshold=percent(found.threshold))
@@ -34,6 +35,11 @@ def blocks(say: Translator, found: Performance, basis: str = "", *, folded: bool
         yield threshold_table(say, found, basis)
         ratios = ratio_table(say, found, basis)
         yield Disclosure(say("thresholds.more"), (ratios,)) if folded else ratios
+
+
+def weighting(say: Translator, found: Performance) -> str:
+    """Goes beside any count."""
+    return say("confusion.weighted") * found.weighted
 
 
 def percent(threshold: float) -> str:
@@ -62,7 +68,13 @@ def in_words(say: Translator, found: Performance) -> str:
         return say.join([*told, say("thresholds.everyone", threshold=threshold)])
     hits, alarms, misses, rejections = whole_counts(cut)
     counts = {"flagged": hits + alarms, "everyone": hits + alarms + misses + rejections, "events": hits + misses}
-    return say.join([*told, say("thresholds.flagged", threshold=threshold, found=hits, alarms=alarms, **counts)])
+    return say.join(
+        [
+            *told,
+            say("thresholds.flagged", threshold=threshold, found=hits, alarms=alarms, **counts),
+            weighting(say, found),
+        ]
+    )
 
 
 def whole_counts(cut: Classification) -> tuple[int, int, int, int]:
@@ -120,7 +132,11 @@ def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
     """All that holds among people who were chosen by their outcome."""
     (cut,) = found.classifications(shows_risk=False)
     return classification_table(
-        say, cut, "youden", say("classification.at_youden"), [basis, say("classification.optimistic")]
+        say,
+        cut,
+        "youden",
+        say("classification.at_youden"),
+        [basis, weighting(say, found), say("classification.optimistic")],
     )
 
 

@@ -1,0 +1,140 @@
+"""Validating a saved model: the outcome is read as it was in training, and every row is accounted for."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import logit_report as lr
+from logit_report.cli.main import main
+from tests.support import CASES, EXAMPLES, SAVED
+
+TRAIN, TEST = (pd.read_csv(CASES / "studies" / f"pima_{part}.csv") for part in ("train", "test"))
+# R's, in tests/cases/studies/cases.json.
+EXPECTED = {"auc": 0.8658822561, "auc_low": 0.8263554215, "brier": 0.139310594, "calibration_slope": 0.9533818773}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    file = tmp_path_factory.mktemp("model") / "model.json"
+    lr.analyze(TRAIN, outcome="type").save(file)
+    return file
+
+
+def measures(report):
+    return {name: report.to_dict()["performance"]["external"][name] for name in EXPECTED}
+
+
+def reopened(analysis, folder):
+    analysis.save(folder / "model.json")
+    return lr.load(folder / "model.json")
+
+
+def spelt(yes, no):
+    return TEST.assign(type=TEST.type.map({"Yes": yes, "No": no}))
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (TEST, {}),
+        (spelt(" YES", "no"), {}),
+        (spelt("Y", "N"), {}),
+        (spelt(1, 0), {"event": 1}),
+        (spelt("diabetic", "healthy"), {"event": "diabetic"}),
+        (spelt("diabetic", "No"), {"recode": {"type": {"diabetic": "Yes"}}}),
+        (TEST.rename(columns={"type": "status"}), {"outcome": "status"}),
+        (pd.concat([TEST.assign(site="A"), TRAIN.assign(site="B")]), {"where": "site == 'A'"}),
+        (pd.concat([TEST, TRAIN.assign(type="?!")]), {"missing": {"type": "?!"}}),
+    ],
+)
+def test_the_outcome_however_it_is_written(path, data, options):
+    assert measures(lr.load(path).validate(data, **options)) == pytest.approx(EXPECTED, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "told"),
+    [
+        (spelt("diabetic", "No"), {}, "“diabetic” on row 1"),
+        (TEST.drop(columns="type"), {}, "--outcome"),
+        (TEST[TEST.type == "No"], {}, "both with and without"),
+        (TEST.assign(glu="high"), {}, "“glu” is not a number"),
+        (TEST, {"event": "Maybe"}, "never has the value"),
+        (TEST, {"folds": 5}, "--folds does not apply"),
+    ],
+)
+def test_refusals(path, data, options, told):
+    with pytest.raises(lr.LogitReportError, match=told):
+        lr.load(path).validate(data, **options)
+
+
+def test_rows_that_cannot_be_scored_are_counted(path):
+    lost = pd.concat([TRAIN[:30].assign(bmi=np.nan), TRAIN[:4].assign(type=None)])
+    report = lr.load(path).validate(pd.concat([TEST, lost]))
+    data = report.to_dict()["data"]
+    assert (data["rows_read"], data["rows_unscored"], data["rows_used"]) == (366, 34, 332)
+    assert [it["rows"] for it in data["unscored"]] == [30, 4]
+    assert [it.code for it in report.findings] == ["missing"]
+    assert measures(report) == pytest.approx(EXPECTED, rel=1e-6)
+
+
+def test_how_the_predictors_have_moved(path):
+    report = lr.load(path).validate(TEST.assign(glu=TEST.glu / 18))
+    shifts = {it["variable"]: it for it in report.to_dict()["shifts"]}
+    old, new = TRAIN.bmi, TEST.bmi
+    assert shifts["bmi"]["smd"] == pytest.approx([(new.mean() - old.mean()) / ((old.var() + new.var()) / 2) ** 0.5])
+    assert shifts["bmi"]["outside"] == pytest.approx(1 - new.between(old.min(), old.max()).mean())
+    assert shifts["bmi"]["validation"]["median"] == pytest.approx(new.median())
+    assert [(it.code, it.columns) for it in report.findings] == [("outside", ["glu"])]
+
+
+def test_on_its_own_rows_a_model_has_its_apparent_performance(tmp_path):
+    housing, beetles = pd.read_csv(CASES / "studies" / "housing.csv"), pd.read_csv(EXAMPLES / "beetles.csv")
+    counts = beetles[["dose", "killed", "exposed"]]
+    for data, options in (
+        (housing, {"outcome": "Sat", "event": ["Medium", "High"], "weights": "Freq"}),
+        (housing, {"outcome": "Sat", "recode": {"Sat": {"Medium": "High"}}, "event": "High", "weights": "Freq"}),
+        (counts, {"outcome": "killed", "trials": "exposed", "link": "cloglog"}),
+        (counts.assign(exposed=counts.exposed - counts.killed), {"outcome": "killed", "failures": "exposed"}),
+        (
+            counts.assign(killed=(100 * counts.killed / counts.exposed).round(1)),
+            {"outcome": "killed", "trials": "exposed"},
+        ),
+        (TRAIN, {"outcome": "glu", "cut": {"glu": 126}, "event": "126", "predictors": ["age", "bmi"]}),
+    ):
+        grouped = {"dispersion": "binomial"} if "exposed" in data else {}
+        analysis = lr.analyze(data, folds=0, **options, **grouped)
+        apparent = analysis.to_dict()["performance"]["apparent"]
+        found = measures(reopened(analysis, tmp_path).validate(data))
+        assert found == pytest.approx({name: apparent[name] for name in EXPECTED}), options
+
+
+def test_a_version_1_model():
+    model, data = lr.load(SAVED / "birthwt_v1.json"), pd.read_csv(EXAMPLES / "birthwt.csv")
+    saved = json.loads((SAVED / "birthwt_v1.json").read_text(encoding="utf-8"))["performance"]["apparent"]
+    report = model.validate(EXAMPLES / "birthwt.csv")
+    assert measures(report) == pytest.approx({name: saved[name] for name in EXPECTED})
+    assert report.findings[0].code == "same_data"
+    assert report.table("shift").set_index("predictor").loc["age", "development_median"] == data.age.median()
+    with pytest.raises(lr.LogitReportError, match="--event 1"):
+        model.validate(data.assign(low=data.low.mask(data.index < 5, 9)))
+    assert "“low = 1”, developed on 189 individuals" in repr(model)
+
+
+def test_a_case_control_model_is_judged_on_its_ranking_alone(tmp_path):
+    report = reopened(lr.analyze(TRAIN, outcome="type", case_control=True), tmp_path).validate(TEST)
+    found = report.to_dict()
+    assert found["performance"]["external"]["auc"] == pytest.approx(EXPECTED["auc"])
+    assert "brier" not in found["performance"]["external"]
+    assert (report.figures[0], found["decision_curve"], found["thresholds"][0]["ppv"]) == ("discrimination", [], None)
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_the_command_writes_every_format_and_spares_the_model(path, tmp_path, lang):
+    data = str(CASES / "studies" / "pima_test.csv")
+    outputs = [tmp_path / f"report.{suffix}" for suffix in ("html", "docx", "md", "xlsx", "tex", "json")]
+    assert main(["validate", str(path), data, "--lang", lang, *(f"-o={it}" for it in outputs)]) == 0
+    assert all(it.stat().st_size for it in outputs)
+    assert main(["validate", str(path), data, "-o", str(path)]) == 2
+    assert measures(lr.load(path).validate(data)) == pytest.approx(EXPECTED, rel=1e-6)
