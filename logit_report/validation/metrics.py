@@ -84,6 +84,7 @@ def performance(
     mean_weight: float = 1.0,
     dependent: Predictions | None = None,
     refitting: Refitting | None = None,
+    like: Performance | None = None,
 ) -> Performance | None:
     """The measures of one set of scores, or of several folds'. None where only one outcome occurs.
 
@@ -91,7 +92,8 @@ def performance(
     So ranks are compared inside each fold, and the folds are averaged. Folds of whole clusters may hold too few
     for that: given their `intercepts`, which is where the models differ most, their scores are pooled without them.
 
-    Given the `dependent` predictions behind the scores, intervals come from their clusters or rows.
+    Given the `dependent` predictions behind the scores, intervals come from their clusters or rows. The table
+    of thresholds has the rows of the one that it is to be `like`.
     """
     total: Scores = reduce(add, folds)
     times = repeats * mean_weight  # how often the average individual was counted
@@ -129,7 +131,7 @@ def performance(
     auc_variance = variances.auc + (refitting.variance(auc) if refitting else 0)
     method = Message("auc_interval.by_unit") if dependent else Message("auc_interval.delong")
     units = Units(dependent, times) if dependent else None
-    youden, listed = settled(Youden(), risks), sorted({*round_thresholds(risks), cut})
+    youden, listed = settled(Youden(), risks), sorted({*(_listed_in(like) if like else round_thresholds(risks)), cut})
     flagged = {it: flagged_at(risks, it) for it in (*listed, youden)} | {cut: (hits, alarms)}
     if repeats > 1 and mean_weight == 1:
         # Means over the repeats become whole people first, so that a reader can work each measure from its counts.
@@ -171,6 +173,11 @@ def performance(
         at_youden=classified[youden],
         thresholds=tuple(classified[it] for it in listed),
     )
+
+
+def _listed_in(other: Performance) -> list[float]:
+    """Its thresholds, but for its own cut."""
+    return [it.threshold for it in other.thresholds if it.threshold is not None and it.threshold != other.threshold]
 
 
 def _mean_curve(tallies: Sequence[Tally], shares: Floats, across: str, steps: int) -> tuple[tuple[float, float], ...]:
