@@ -149,7 +149,7 @@ class Shrinkage:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Development(Supplement):
+class Appraisal(Supplement):
     bootstrap: Bootstrap
     sample_size: SampleSize
     instability: Instability

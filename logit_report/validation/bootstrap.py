@@ -18,6 +18,7 @@ from ..core.tally import Grid, Tally
 from ..design.links import Link
 from ..models.binomial import BinomialFit
 from ..models.engine.blocks import DesignBlock
+from ..models.fit import Fit
 from ..results.prediction import Measures
 from .cross_validation import dependent_units, score_grid
 from .metrics import calibration_fits
@@ -45,35 +46,42 @@ class Resampled(NamedTuple):
         means = np.where(known, self.optimisms, 0).sum(axis=0) / known.sum(axis=0)
         return Measures(*np.where(known.mean(axis=0) >= 1 - _MOST_LACKING, means, math.nan).tolist())
 
-    @classmethod
-    def joined(cls, runs: Sequence[Resampled]) -> Resampled:
-        return cls(*map(np.concatenate, zip(*runs, strict=True)))
+
+def binomial_fits(fit: Fit) -> list[BinomialFit]:
+    """The fit of each imputation, or else this one alone."""
+    return [it for it in fit.completed if isinstance(it, BinomialFit)]
 
 
-def resample(jobs: Sequence[tuple[BinomialFit, range]], progress: Progress) -> list[Resampled]:
-    """Each fit in the resamples of those numbers. Fits of the same rows get the same resample for a number."""
-    total, done, found = sum(len(numbers) for _, numbers in jobs), 0, []
-    # The largest model is last, and it decides what is independent.
-    whole = dependent_units(jobs[-1][0])
-    for fit, numbers in jobs:
-        design, batches = fit.design, []
-        redraws, grid = Redraws(design, whole), score_grid(design, fit.params, design.totals.rows)
-        size = max(1, min(_BATCH, _BATCH_COUNTS // design.totals.rows, _BATCH_ENTRIES // design.size**2))
-        for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
-            progress(Step("resampling", done, total))
-            blocks, betas, rescued = refit_resamples(
-                fit, redraws.blocks_of(batch), len(batch), whole=bool(whole), redrawn=True
-            )
-            # In its own rows, maximum likelihood without an offset has a slope of 1 and an intercept of 0.
-            calibrated = fit.estimator.maximises_likelihood and not fit.spec.offset
-            optimisms = [
-                np.subtract(_measures(own, design.link, calibrated), _measures(original, design.link))
-                for own, original in blocks.sum(_tallies, betas, grid)
-            ]
-            batches.append(Resampled(betas, rescued, np.array(optimisms)))
-            done += len(batch)
-        found.append(Resampled.joined(batches))
+def resample(fits: Sequence[Fit], count: int, progress: Progress) -> list[Resampled]:
+    """Models of the same rows, the largest last, in the same resamples. Imputations take the resamples in turn."""
+    whole, found = dependent_units(fits[-1]), list[Resampled]()
+    for fit in fits:
+        batches, each = list[Resampled](), binomial_fits(fit)
+        for turn, own in enumerate(each):
+            design, numbers = own.design, range(turn, count, len(each))
+            # Each imputation centres and scales the columns in its own way.
+            to_pooled = np.linalg.solve(fit.design_info.to_own_units(), own.design_info.to_own_units())
+            size = max(1, min(_BATCH, _BATCH_COUNTS // design.totals.rows, _BATCH_ENTRIES // design.size**2))
+            redraws = Redraws(design, whole)
+            for start in range(0, len(numbers), size):
+                done = count * len(found) + sum(len(it.betas) for it in batches)
+                progress(Step("resampling", done, count * len(fits)))
+                batch = _batch(own, redraws, numbers[start : start + size])
+                batches.append(batch if own is fit else batch._replace(betas=batch.betas @ to_pooled.T))
+        found.append(Resampled(*map(np.concatenate, zip(*batches, strict=True))))
     return found
+
+
+def _batch(fit: BinomialFit, redraws: Redraws, numbers: range) -> Resampled:
+    blocks, design = redraws.blocks_of(numbers), fit.design
+    blocks, betas, rescued = refit_resamples(fit, blocks, len(numbers), whole=bool(redraws.whole), redrawn=True)
+    # In its own rows, maximum likelihood without an offset has a slope of 1 and an intercept of 0.
+    calibrated = fit.estimator.maximises_likelihood and not fit.spec.offset
+    optimisms = [
+        np.subtract(_measures(own, design.link, calibrated), _measures(original, design.link))
+        for own, original in blocks.sum(_tallies, betas, score_grid(design, fit.params, design.totals.rows))
+    ]
+    return Resampled(betas, rescued, np.array(optimisms))
 
 
 def _tallies(block: DesignBlock, betas: Floats, grid: Grid | None) -> tuple[tuple[Tally, Tally], ...]:

@@ -66,7 +66,7 @@ def auc_difference(larger: Fit, smaller: Fit) -> tuple[float, float]:
 
     That is DeLong's (1988) for paired curves, or over whole clusters or groups Obuchowski's (1997).
     """
-    models = [_Ranking.of(larger), _Ranking.of(smaller)]
+    models = [Ranking.of(larger), Ranking.of(smaller)]
     difference, totals = models[0].scores.auc() - models[1].scores.auc(), larger.design.totals
     counts = np.array([totals.events, totals.trials - totals.events])
     whole = dependent_units(larger) is not None
@@ -77,7 +77,7 @@ def auc_difference(larger: Fit, smaller: Fit) -> tuple[float, float]:
     return difference, float(moves @ moves) * len(moves) / (len(moves) - 1)
 
 
-def _placement_sums(rows: Observations, models: list[_Ranking], difference: float, whole: bool) -> Floats | Keyed:
+def _placement_sums(rows: Observations, models: list[Ranking], difference: float, whole: bool) -> Floats | Keyed:
     """Of the events and of the others: the sum of squares of the paired placements, or each unit's sums of them."""
     first, second = (model.placements(rows) for model in models)
     gaps, counts = first - second - difference, np.array([rows.events, rows.trials - rows.events])
@@ -86,7 +86,7 @@ def _placement_sums(rows: Observations, models: list[_Ranking], difference: floa
     return np.asarray((counts * gaps**2).sum(axis=1))
 
 
-class _Ranking(NamedTuple):
+class Ranking(NamedTuple):
     """A model, and its scores of all the rows."""
 
     design_info: DesignInfo
@@ -95,7 +95,7 @@ class _Ranking(NamedTuple):
     scores: Tally
 
     @classmethod
-    def of(cls, fit: Fit) -> _Ranking:
+    def of(cls, fit: Fit) -> Ranking:
         beta = fit.prediction_params
         assert beta is not None
         return cls(fit.design_info, fit.design.separated, beta, apparent_scores(fit.design, beta, 0.5).tally)

@@ -53,20 +53,15 @@ def refit_resamples(
     stable &= blocks.sum(_outcome_totals).min(axis=0) > 0
     betas, kept, rescued = np.array([it.beta for it in fits]), np.flatnonzero(stable), np.flatnonzero(~stable)
     if len(kept):
-        betas[kept] = solve(
-            together(
-                shrunk(likelihoods[at], betas[at], fit.factor)
-                if isinstance(fit, ShrunkFit)
-                else for_prediction(likelihoods[at], betas[at])
-                for at in kept
-            )
-        )
+        betas[kept] = solve(together(for_prediction(likelihoods[at], betas[at]) for at in kept))
     if len(rescued):
         mean_weight = design.totals.weighted_trials / design.totals.trials
         light = _RESCUE_PENALTY * mean_weight * np.append(0.01, np.ones(design.size - 1))
         penalised = [replace(likelihoods[at], ridge=likelihoods[at].ridge + light, firth=False) for at in rescued]
         again = Ridge().refit(design, penalised, [0 * best.beta] * len(rescued), design.tolerance)
         betas[rescued] = [it.beta if it.converged else np.nan * it.beta for it in again]
+    if isinstance(fit, ShrunkFit):
+        betas = np.array(solve(together(map(shrunk, likelihoods, betas, [fit.factor] * count))))
     return Refits(blocks, betas, ~stable)
 
 

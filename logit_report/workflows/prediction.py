@@ -2,57 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
+from statistics import fmean
 
 import numpy as np
 
 from ..core.errors import FitError, OptionError
-from ..core.parts import add
 from ..i18n.messages import Message
-from ..inference.nested import lacking, nested_fits
-from ..models.binomial import BinomialFit
+from ..inference.nested import nested_fits
 from ..models.fit import Fit
+from ..models.imputation.pooled_fit import PooledFit
 from ..models.shrinkage import ShrunkFit
 from ..results.findings import Finding
 from ..results.performance import Validation
-from ..results.prediction import Bootstrap, Development, Gain, PointsScore, Shrinkage, SubgroupPerformance
+from ..results.prediction import Appraisal, Bootstrap, PointsScore, Shrinkage
 from ..results.results import Results
 from ..sample.plan import Plan
-from ..validation.bootstrap import Resampled, resample
-from ..validation.cross_validation import Leading, apparent_scores, dependent_units, validate
+from ..validation.averaged import averaged
+from ..validation.bootstrap import Resampled, binomial_fits, resample
+from ..validation.cross_validation import apparent_scores, dependent_units, validate
+from ..validation.gains import gains
 from ..validation.instability import instability
-from ..validation.optimism import auc_difference, corrected, less_optimism, measures_of
+from ..validation.optimism import corrected, measures_of
 from ..validation.points import points_score
 from ..validation.sample_size import model_chi_square, sample_size
-from ..validation.thresholds import flagged_at, risk_tally
+from ..validation.subgroups import in_subgroups
 from .workflow import Context
 
 _RESAMPLES = 200
 _FEWEST_UNITS = 5  # of the rarer outcome, and of clusters or groups
+_FEW_UNITS = 30
 _MANY_RESCUED = 0.1
 
 
-def develop(context: Context) -> Development:
-    plan, fit, validation = context.plan, _served(context.fit), context.results.validation
+def develop(context: Context) -> Appraisal:
+    plan, fit, validation = context.plan, context.fit, context.results.validation
+    _refuse_unserved(fit)
     assert validation is not None
-    totals, options = fit.design.totals, fit.spec.options
-    fits = [it for it in nested_fits(fit) if isinstance(it, BinomialFit)]
-    runs = resample([(it, range(options.bootstrap or _RESAMPLES)) for it in fits], context.progress)
+    totals, fits = fit.design.totals, nested_fits(fit)
+    runs = resample(fits, fit.spec.options.bootstrap or _RESAMPLES, context.progress)
     context.progress("validating")
     bootstrap = _bootstrap(fit, validation, runs[-1])
-    saved, shrinkage = _shrunk(plan, fit, bootstrap) if options.shrink else (fit, None)
-    validation = shrinkage.validation if shrinkage else validation
-    points, gains = points_score(saved), _gains(plan, fits, runs, validation)
-    found = Development(
+    saved, shrinkage = _shrunk(plan, fit, bootstrap) if fit.spec.options.shrink else (fit, None)
+    lead = (shrinkage.validation if shrinkage else validation).lead
+    thresholds = [it.threshold for it in lead.thresholds if it.threshold]
+    chi_square = fmean(map(model_chi_square, binomial_fits(fit)))
+    found = Appraisal(
         bootstrap=bootstrap,
-        sample_size=sample_size(totals.trials, totals.events, fit.design.rank - 1, model_chi_square(fit)),
-        instability=instability(fit, runs[-1].betas, validation.lead.threshold),
-        points=points,
+        sample_size=sample_size(totals.trials, totals.events, fit.design.rank - 1, chi_square),
+        instability=instability(fit, runs[-1].betas, lead.threshold),
+        points=points_score(saved),
         shrinkage=shrinkage,
-        subgroups=tuple(_subgroups(plan, saved)),
-        gains=gains,
+        subgroups=tuple(in_subgroups(plan, saved)),
+        gains=gains(plan, fits, [it.optimism.auc for it in runs], thresholds) if len(fits) > 1 else (),
         notes=tuple(_notes(fit, bootstrap)),
         findings=tuple(_findings(bootstrap)),
     )
@@ -61,7 +64,7 @@ def develop(context: Context) -> Development:
 
 def with_shrunk_model(results: Results) -> Results:
     """The shrunk model is the one that is saved, and that the curves and thresholds describe."""
-    found = results.find(Development)
+    found = results.find(Appraisal)
     if found is None or (shrinkage := found.shrinkage) is None:
         return results
     return replace(
@@ -72,24 +75,18 @@ def with_shrunk_model(results: Results) -> Results:
     )
 
 
-def _served(fit: Fit) -> BinomialFit:
-    spec = fit.spec
-    if spec.matched or spec.case_control:
+def _refuse_unserved(fit: Fit) -> None:
+    if fit.spec.matched or fit.spec.case_control:
         raise OptionError("prediction.chosen_by_outcome")
-    unserved = {
-        "--survey-weights": spec.survey_weights,
-        "--impute multiple": spec.imputed,
-        "--control-mortality": not isinstance(fit, BinomialFit),
-    }
-    if option := next((option for option, given in unserved.items() if given), None):
-        raise OptionError("option.conflict", first="--prediction", second=option)
-    assert isinstance(fit, BinomialFit)
+    if fit.spec.survey_weights:
+        raise OptionError("option.conflict", first="--prediction", second="--survey-weights")
+    if not binomial_fits(fit):
+        raise OptionError("prediction.unserved", method=fit.estimator.describe(fit).name)
     totals, whole = fit.design.totals, dependent_units(fit)
     if totals.rarer < _FEWEST_UNITS:
         raise OptionError("prediction.too_few", units=Message("note.rarer", count=totals.rarer))
     if whole and (count := fit.sample.clusters or totals.rows) < _FEWEST_UNITS:
         raise OptionError("prediction.too_few", units=Message(f"note.{whole}", count=count))
-    return fit
 
 
 def _bootstrap(fit: Fit, validation: Validation, run: Resampled) -> Bootstrap:
@@ -98,54 +95,15 @@ def _bootstrap(fit: Fit, validation: Validation, run: Resampled) -> Bootstrap:
     return Bootstrap(apparent, corrected(fit, apparent, run.optimism), dependent_units(fit), *counts)
 
 
-def _shrunk(plan: Plan, fit: BinomialFit, bootstrap: Bootstrap) -> tuple[Fit, Shrinkage]:
+def _shrunk(plan: Plan, fit: Fit, bootstrap: Bootstrap) -> tuple[Fit, Shrinkage]:
     slope = bootstrap.corrected.calibration_slope
     if slope is None or slope.value <= 0:
         raise FitError("shrinkage.no_factor")
-    shrunk = ShrunkFit.of(fit, slope.value)
-    scores = apparent_scores(fit.design, shrunk.prediction_params, fit.spec.options.threshold)
-    validation = validate(plan, shrunk, scores, unasked=True)
-    return shrunk, Shrinkage(slope.value, tuple(shrunk.prediction_params.tolist()), validation)
-
-
-def _subgroups(plan: Plan, fit: Fit) -> Iterator[SubgroupPerformance]:
-    if not fit.spec.subgroups:
-        return
-    (leading,), variables = Leading.of(plan, [fit]), {**fit.spec.variables, **fit.spec.companions}
-    for name in fit.spec.subgroups:
-        tally = leading.sample.recorded_tallies[name]
-        for level, events, trials in zip(
-            *(it.tolist() for it in (tally.values, tally.events, tally.trials)), strict=True
-        ):
-            found = leading.within(name, int(level)) if min(events, trials - events) >= _FEWEST_UNITS else None
-            yield SubgroupPerformance(variables[name], variables[name].levels[int(level)], events, trials, found)
-
-
-def _gains(plan: Plan, fits: Sequence[Fit], runs: Sequence[Resampled], validation: Validation) -> tuple[Gain, ...]:
-    """Every model has the same resamples and the same folds, so their differences are paired."""
-    if len(fits) < 2:
-        return ()
-    thresholds = [it.threshold for it in validation.lead.thresholds if it.threshold]
-    gains = []
-    for at, (fit, run, leading) in enumerate(zip(fits, runs, Leading.of(plan, fits), strict=True)):
-        assert fit.prediction_params is not None
-        auc, change = apparent_scores(fit.design, fit.prediction_params, 0.5).tally.auc() - run.optimism.auc, None
-        if at and (added := fit.design.rank - fits[at - 1].design.rank) > 0:
-            optimism = run.optimism.auc - runs[at - 1].optimism.auc
-            change = less_optimism(fit, *auc_difference(fit, fits[at - 1]), optimism, added)
-        terms = lacking(fit.spec.terms, fits[at - 1].spec.terms if at else ())
-        benefits = tuple(_net_benefits(leading, thresholds))
-        known = bool(np.isfinite(auc))
-        gains.append(Gain(tuple(terms), auc if known else None, change if known else None, benefits))
-    return tuple(gains)
-
-
-def _net_benefits(leading: Leading, thresholds: Sequence[float]) -> Iterator[tuple[float, float]]:
-    total = reduce(add, leading.scores())
-    risks = risk_tally(total.tally, total.rungs, leading.predictions.link)
-    for threshold in thresholds:
-        found, mistaken = flagged_at(risks, threshold)
-        yield threshold, (found - mistaken * threshold / (1 - threshold)) / float(risks.trials.sum())
+    each = tuple(ShrunkFit.of(it, slope.value) for it in binomial_fits(fit))
+    shrunk, threshold = replace(fit, fits=each) if isinstance(fit, PooledFit) else each[0], fit.spec.options.threshold
+    validations = [validate(plan, it, apparent_scores(it.design, it.prediction_params, threshold), True) for it in each]
+    assert shrunk.prediction_params is not None
+    return shrunk, Shrinkage(slope.value, tuple(shrunk.prediction_params.tolist()), averaged(validations, fit.level))
 
 
 def _notes(fit: Fit, bootstrap: Bootstrap) -> Iterator[Message]:
@@ -153,6 +111,10 @@ def _notes(fit: Fit, bootstrap: Bootstrap) -> Iterator[Message]:
         yield Message("bootstrap.rescued", count=bootstrap.rescued, total=bootstrap.resamples)
     if bootstrap.incomplete:
         yield Message("bootstrap.incomplete", count=bootstrap.incomplete, total=bootstrap.resamples)
+    if bootstrap.whole and (count := fit.sample.clusters or fit.design.totals.rows) < _FEW_UNITS:
+        yield Message("bootstrap.few_units", units=Message(f"note.{bootstrap.whole}", count=count))
+    if len(fit.completed) > 1:
+        yield Message("bootstrap.imputed", count=len(fit.completed))
     if fit.design.separated:
         yield Message("bootstrap.separated")
 
@@ -163,13 +125,15 @@ def _findings(bootstrap: Bootstrap) -> Iterator[Finding]:
         yield Finding("unstable_resamples", (), message, Message("bootstrap.many_rescued_advice"))
 
 
-def _methods(fit: Fit, found: Development) -> Iterator[Message]:
+def _methods(fit: Fit, found: Appraisal) -> Iterator[Message]:
     bootstrap = found.bootstrap
     yield Message("prediction_methods.sample_size")
     drawn = Message(f"prediction_methods.of_{bootstrap.whole or 'individuals'}")
     yield Message("prediction_methods.bootstrap", count=bootstrap.resamples, drawn=drawn)
     if fit.spec.learned_fills:
         yield Message("prediction_methods.fills")
+    if len(fit.completed) > 1:
+        yield Message("prediction_methods.imputed")
     if fit.spec.options.ridge_penalty is None:
         yield Message("prediction_methods.penalty")
     yield Message("prediction_methods.not_repeated")

@@ -18,6 +18,7 @@ from ..sections import (
     cutoffs,
     dose,
     flow,
+    imputation,
     methods,
     opening,
     pairs,
@@ -30,7 +31,7 @@ from ..vocabulary import translator_for
 
 
 def _key_figures(results: Results, say: Translator) -> Iterator[KeyFigure]:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     corrected, size = found.bootstrap.corrected, found.sample_size
 
     def figure(label: str, estimate: Estimate | None, style: precision.Style) -> KeyFigure:
@@ -45,7 +46,7 @@ def _key_figures(results: Results, say: Translator) -> Iterator[KeyFigure]:
 
 
 def _findings(results: Results, say: Translator) -> Iterator[str]:
-    found, validation = words.development_of(results), results.validation
+    found, validation = words.appraisal_of(results), results.validation
     yield words.discrimination(found, say)
     if validation and validation.test:
         yield opening.discrimination(validation, say)
@@ -55,7 +56,7 @@ def _findings(results: Results, say: Translator) -> Iterator[str]:
 
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     yield from opening.sample_blocks(results, say)
     yield KeyFigures(tuple(_key_figures(results, say)))
     size, enough = words.sample_size(found, say), words.is_large_enough(found)
@@ -68,7 +69,7 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
 
 
 def _summary(results: Results, say: Translator) -> Iterator[str]:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     yield opening.sample(results, say)
     yield from (f"- {text}" for text in (*_findings(results, say), words.sample_size(found, say)))
     yield from opening.warning_lines(results, say)
@@ -117,6 +118,7 @@ PREDICTION = Layout[Results](
     appendix=(
         checklist.SECTION,
         flow.SECTION,
+        imputation.SECTION,
         baseline.SECTION,
         *(model.noting(it.SECTION, words.as_fitted) for it in (comparisons, predictors, crossings, pairs, dose)),
         *appendix.SECTIONS,

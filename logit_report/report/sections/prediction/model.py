@@ -25,7 +25,7 @@ _LONGEST_OPEN_TABLE = 60
 
 
 def _coefficients(results: Results, say: Translator) -> Section | None:
-    section, shrinkage = coefficients.SECTION.build(results, say), words.development_of(results).shrinkage
+    section, shrinkage = coefficients.SECTION.build(results, say), words.appraisal_of(results).shrinkage
     if section is None or shrinkage is None:
         return section
     info = results.model.design_info
@@ -60,7 +60,7 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
 
 
 def _points(results: Results, say: Translator) -> Section:
-    score = words.development_of(results).points
+    score = words.appraisal_of(results).points
     if not isinstance(score, PointsScore):
         return Section(say("points.title"), (Paragraph(say.tell(score)),))
     cost = say(

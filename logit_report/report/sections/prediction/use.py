@@ -20,7 +20,7 @@ from . import words
 def _performance(results: Results, say: Translator) -> Section:
     validation, basis = results.validation, words.basis(results, say)
     assert validation is not None
-    lead, shrinkage = validation.lead, words.development_of(results).shrinkage
+    lead, shrinkage = validation.lead, words.appraisal_of(results).shrinkage
     told = [basis, calibration.in_words(say, lead), *map(say.tell, validation.notes)]
     if validation.cross_validated and lead is validation.cross_validated:
         told.insert(1, say("shrinkage.in_folds") if shrinkage else say("prediction.two_validations"))
@@ -51,7 +51,7 @@ def _decisions(results: Results, say: Translator) -> Section:
 
 
 def _subgroups(results: Results, say: Translator) -> Section | None:
-    subgroups = words.development_of(results).subgroups
+    subgroups = words.appraisal_of(results).subgroups
     if not subgroups:
         return None
     columns = (
@@ -86,7 +86,7 @@ def _measures(say: Translator, subgroup: SubgroupPerformance) -> tuple[Entry, ..
 
 
 def _gains(results: Results, say: Translator) -> Section | None:
-    found, models = words.development_of(results), nested.SECTION.build(results, say)
+    found, models = words.appraisal_of(results), nested.SECTION.build(results, say)
     if not found.gains or models is None:
         return None
     assert results.validation is not None

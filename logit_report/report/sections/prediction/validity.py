@@ -17,7 +17,7 @@ from . import words
 
 
 def _optimism(results: Results, say: Translator) -> Section:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     bootstrap, two = found.bootstrap, precision.fixed(2)
     measures = (
         (say("bootstrap.auc"), precision.fixed(3)),
@@ -47,7 +47,7 @@ def _optimism(results: Results, say: Translator) -> Section:
 
 
 def _sample_size(results: Results, say: Translator) -> Section:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     size = found.sample_size
     criteria = {
         say("sample_size.shrinkage"): size.for_shrinkage,
@@ -66,7 +66,7 @@ def _sample_size(results: Results, say: Translator) -> Section:
 
 
 def _stability(results: Results, say: Translator) -> Section:
-    found = words.development_of(results)
+    found = words.appraisal_of(results)
     band = found.instability.ranges
     top = [max(max(point) for point in band)]
     x, y = share_axis(say("instability.x"), top), share_axis(say("instability.y"), top)

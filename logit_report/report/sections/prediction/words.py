@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ....i18n import numbers, precision
-from ....results.prediction import Development
+from ....results.prediction import Appraisal
 from ....results.results import Results
 from ...translator import Translator
 from ..calibration import with_limits
@@ -15,18 +15,18 @@ from ..thresholds import percent
 _SOUND_SLOPE = 0.9  # Riley's aim
 
 
-def development_of(results: Results) -> Development:
-    found = results.find(Development)
+def appraisal_of(results: Results) -> Appraisal:
+    found = results.find(Appraisal)
     assert found is not None
     return found
 
 
 def as_fitted(results: Results, say: Translator) -> str:
-    return say("shrinkage.as_fitted") if development_of(results).shrinkage else ""
+    return say("shrinkage.as_fitted") if appraisal_of(results).shrinkage else ""
 
 
 def as_saved(results: Results, say: Translator) -> str:
-    return say("shrinkage.as_saved") if development_of(results).shrinkage else ""
+    return say("shrinkage.as_saved") if appraisal_of(results).shrinkage else ""
 
 
 def basis(results: Results, say: Translator) -> str:
@@ -35,12 +35,12 @@ def basis(results: Results, say: Translator) -> str:
     return say.join([basis_of(results.validation, say), as_saved(results, say)])
 
 
-def predicts_nothing(found: Development) -> bool:
+def predicts_nothing(found: Appraisal) -> bool:
     auc = found.bootstrap.corrected.auc
     return auc is not None and (auc.value if auc.low is None else auc.low) <= 0.5
 
 
-def discrimination(found: Development, say: Translator) -> str:
+def discrimination(found: Appraisal, say: Translator) -> str:
     apparent, auc = found.bootstrap.apparent.auc, found.bootstrap.corrected.auc
     if apparent is None or auc is None:
         return say("prediction.no_auc")
@@ -48,7 +48,7 @@ def discrimination(found: Development, say: Translator) -> str:
     return say.join([told, say("lead.predicts_nothing") if predicts_nothing(found) else ""])
 
 
-def calibration(found: Development, say: Translator) -> str:
+def calibration(found: Appraisal, say: Translator) -> str:
     slope = found.bootstrap.corrected.calibration_slope
     if slope is None:
         return say("prediction.no_slope")
@@ -57,16 +57,16 @@ def calibration(found: Development, say: Translator) -> str:
         told.append(say("shrinkage.applied", factor=found.shrinkage.factor))
     elif round(slope.value, 2) < _SOUND_SLOPE:
         told.append(say("prediction.too_extreme"))
-    elif round(slope.value, 2) > 1 / _SOUND_SLOPE:
+    elif slope.low is not None and slope.low > 1:
         told.append(say("prediction.too_timid"))
     return say.join(told)
 
 
-def is_large_enough(found: Development) -> bool:
+def is_large_enough(found: Appraisal) -> bool:
     return found.sample_size.is_met and not found.bootstrap.whole
 
 
-def sample_size(found: Development, say: Translator) -> str:
+def sample_size(found: Appraisal, say: Translator) -> str:
     size = found.sample_size
     counts = {"count": size.individuals, "parameters": size.parameters}
     if size.required is None:
@@ -80,18 +80,18 @@ def sample_size(found: Development, say: Translator) -> str:
     return say.join([say("sample_size.enough"), needed])
 
 
-def instability(found: Development, say: Translator) -> str:
+def instability(found: Appraisal, say: Translator) -> str:
     return say("instability.error", points=numbers.significant(100 * found.instability.mean_error, 2))
 
 
 def reclassified(results: Results, say: Translator) -> str:
-    moved = development_of(results).instability
+    moved = appraisal_of(results).instability
     if not moved.reclassified:
         return ""
     return say("instability.reclassified", share=moved.reclassified, threshold=percent(moved.threshold))
 
 
-def gains(found: Development, say: Translator) -> Iterator[str]:
+def gains(found: Appraisal, say: Translator) -> Iterator[str]:
     for gain in found.gains:
         if change := gain.auc_change:
             terms = [say.term(term) for term in gain.added]

@@ -1,0 +1,34 @@
+"""One model's performance within each level of other variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..models.fit import Fit
+from ..results.performance import Validation
+from ..results.prediction import SubgroupPerformance
+from ..sample.plan import Plan
+from .averaged import averaged
+from .cross_validation import Leading
+
+_FEWEST = 5  # of each outcome
+
+
+def in_subgroups(plan: Plan, fit: Fit) -> Iterator[SubgroupPerformance]:
+    """From the report's leading predictions, and averaged over any imputations."""
+    spec = fit.spec
+    each = [Leading.of(plan, [it])[0] for it in fit.completed] if spec.subgroups else []
+    for name in spec.subgroups:
+        variable = {**spec.variables, **spec.companions}[name]
+        for at, level in enumerate(variable.levels):
+            tallies = (it.sample.tallies[name] for it in each)
+            counts = np.array([it.keyed.sums[:2] @ (it.values == at) for it in tallies])
+            enough = min(counts[:, 0].min(), (counts[:, 1] - counts[:, 0]).min()) >= _FEWEST
+            found = [
+                Validation(own, None, None, 0, 0, None, ()) for it in each if enough and (own := it.within(name, at))
+            ]
+            events, individuals = counts.mean(axis=0).tolist()
+            mean = averaged(found, fit.level).apparent if found else None
+            yield SubgroupPerformance(variable, level, events, individuals, mean)
