@@ -89,6 +89,8 @@ BINARY = {"outcome": "y", "predictors": ["x", "visits", "arm"]}
         ("parquet", BINARY | {"impute": {"x": "median"}, "test_size": 0.25, "folds": 4, "weights": "n"}),
         ("csv", BINARY | {"cluster": "site", "link": "probit"}),
         ("parquet", {"outcome": "y", "formula": "~ x + arm", "cluster": "visits"}),
+        ("csv", BINARY | {"exposure": "arm", "randomised": True, "cluster": "site"}),
+        ("csv", BINARY | {"exposure": "x", "subgroups": ["arm"], "exclude": ["site"]}),
     ],
 )
 def test_files_on_a_cluster_equal_one_frame_in_memory(client, tmp_path, suffix, options):
