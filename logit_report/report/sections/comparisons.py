@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...i18n import numbers
 from ...results.fit import Estimate
+from ...results.imputation import Imputation
 from ...results.predictors import Comparison, Predictor, Rate
 from ...results.results import Results
 from .. import cells
@@ -127,6 +128,7 @@ def _notes(results: Results, say: Translator, lines: Sequence[_Line]) -> list[st
         (say("footnote.settings_cut"), any(predictor.settings_cut for predictor in predictors)),
         (say("footnote.not_estimable"), say("phrase.not_estimable") in shown),
         (say("footnote.no_crude"), say("phrase.no_crude") in shown),
+        (say("imputation.recorded_only"), results.find(Imputation) is not None),
         (say("footnote.imputed"), bool(results.data.fills) and say.has_intervals),
     ]
     return [text for text, wanted in notes if wanted]
