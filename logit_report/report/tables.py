@@ -32,6 +32,7 @@ Quantity = Literal[
     "other_sd",
 ]
 C = TypeVar("C", covariant=True)
+_TERSE = 40  # characters
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,11 @@ class Table:
         while spanner and at + 1 < len(self.columns) and self.columns[at + 1].spanner == spanner:
             at += 1
         return at
+
+    @property
+    def is_terse(self) -> bool:
+        """Whether all but the last column hold a few words, which are best kept on one line."""
+        return all(sum(len(cell.text) for cell in row.cells[:-1]) <= _TERSE for row in self.rows)
 
     def heading_in_list(self, at: int) -> str:
         """For a phone, where a row is a list of its cells. Beside a forest plot, a spanner is named only if needed."""

@@ -17,6 +17,7 @@ from logit_report.report.writers import html
 from tests.report.documents import build
 from tests.report.printing import assert_prints_well, crossed
 from tests.report.showcase import showcase
+from tests.report.test_readers import document_of
 from tests.support import EXAMPLES, awkward, titanic
 
 PHONE, DESKTOP = 390, 1280
@@ -258,6 +259,16 @@ def test_a_row_and_the_index_lead_to_the_predictor(show):
         name = link.inner_text().removesuffix(", per 1")
         link.click()
         assert page.inner_text(":target h3") == name
+
+
+@pytest.mark.parametrize("run", ["exposure", "prediction", "crossed", "one_factor"])
+def test_every_layout_fits_any_screen_and_a4(show, run):
+    page = show(html.render(document_of(run, "ja")))
+    unfold(page)
+    for width, media in ((920, "screen"), (768, "screen"), (320, "screen"), (680, "print")):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_print(show):

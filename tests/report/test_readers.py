@@ -39,6 +39,7 @@ RUNS = {
         {"outcome": "low", "exposure": "smoke", "adjust": ["lwt"], "subgroups": ["race"]},
     ),
     "prepared": (EXAMPLES / "titanic.csv", {"cut": ["fare=quartiles"], "impute": {"age": "indicator"}, "folds": 0}),
+    "prediction": (EXAMPLES / "birthwt.csv", BIRTHS | {"prediction": True, "bootstrap": 20}),
     "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
     "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
     "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),
