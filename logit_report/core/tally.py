@@ -59,7 +59,10 @@ class Keyed:
         return cls(distinct, np.array([np.bincount(index, row, len(distinct)) for row in rows], dtype=float))
 
     def __add__(self, other: Keyed) -> Keyed:
-        return Keyed.of(np.concatenate([self.keys, other.keys]), np.hstack([self.sums, other.sums]))
+        keys, sums = np.concatenate([self.keys, other.keys]), np.hstack([self.sums, other.sums])
+        # Keys that follow on, as the lines of a file do, have nothing to merge.
+        follow_on = len(self.keys) and len(other.keys) and self.keys[-1] < other.keys[0]
+        return Keyed(keys, sums) if follow_on else Keyed.of(keys, sums)
 
 
 @dataclass(frozen=True)

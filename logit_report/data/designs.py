@@ -34,8 +34,8 @@ def with_survey(sample: Sample, given: Given, roles: Roles, needs: Needs) -> Sam
     kept = np.hstack(given.table.frames.collect(_labels, columns))
     weights = np.concatenate(given.table.frames.collect(Frame.numbers, roles.survey_weights))
     outside = [_labels_outside(sheets, columns) for drop, sheets in given.subset.dropped() if drop.kind == "condition"]
-    strata, units = _units_by_stratum(np.hstack([kept, *outside]))
-    studied = _units_by_stratum(kept[:, weights > 0])[1]
+    strata, units = _units_by_stratum(np.hstack([kept, *outside]), bool(needs.cluster))
+    studied = _units_by_stratum(kept[:, weights > 0], bool(needs.cluster))[1]
     if (df := int(studied.sum() - np.count_nonzero(studied))) < 1:
         raise DataError("survey.no_df")
     if needs.strata is None:
@@ -91,15 +91,16 @@ def _read_alike(sheet: Sheet, summaries: list[ColumnSummary]) -> Frame:
     return Frame(read, sheet.lines)
 
 
-def _units_by_stratum(labels: Floats) -> tuple[Floats, Integers]:
+def _units_by_stratum(labels: Floats, clustered: bool) -> tuple[Floats, Integers]:
     """The strata, in order, and how many different units each has."""
-    labels = labels[:, ~np.isnan(labels[0])]
-    strata, stratum = np.unique(labels[0], return_inverse=True)
-    known = ~np.isnan(labels[1])
-    units, unit = np.unique(labels[1, known], return_inverse=True)
-    pairs = np.unique(stratum[known].astype(np.int64) * len(units) + unit)
-    counts = np.bincount(pairs // max(1, len(units)), minlength=len(strata))
-    return strata, counts
+    from pandas import factorize, unique
+
+    stratum, strata = factorize(labels[0], sort=True)
+    known = (stratum >= 0) & ~np.isnan(labels[1])
+    stratum = stratum[known]
+    if clustered:
+        stratum = unique(factorize(labels[1, known])[0] * len(strata) + stratum) % len(strata)
+    return strata, np.bincount(stratum, minlength=len(strata))
 
 
 def _names(given: Given, summary: ColumnSummary, hashes: Floats) -> tuple[str, ...]:

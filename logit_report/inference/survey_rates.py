@@ -12,8 +12,6 @@ from ..results.predictors import Rate
 from ..sample.sample import Sample
 from .rates import grouped_rates, level_rates, rate_groups
 
-_GROUPS_AT_ONCE = 16  # each takes a number for every row
-
 
 def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Rate, ...]:
     """At each level of a variable, or in groups of its values, for any sample."""
@@ -30,12 +28,7 @@ def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Ra
     shares, totals = np.array([(it.events / it.trials, it.trials) for it in weighted]).T
     # A share is a ratio of two totals, whose linearised value in a row is w·(y − p)/Σw.
     linearised = (rows.events - rows.trials * shares[groups]) / totals[groups]
-    variances = np.concatenate(
-        [
-            sample.survey.covariance(rows, linearised * (groups == some[:, None])).diagonal()
-            for some in np.array_split(np.arange(len(shares)), math.ceil(len(shares) / _GROUPS_AT_ONCE))
-        ]
-    )
+    variances = sample.survey.variances(rows, linearised, groups)
     events, people, squares = (np.bincount(groups, it) for it in (rows.row_events, rows.row_trials, rows.trials**2))
     # The size of a simple random sample that would be as precise. Where the share shows no variance, it is Kish's.
     binomial = shares * (1 - shares)

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from ..core.parts import Floats, Integers, Mask, add
 from .engine.kernel import Sums, Task
 from .engine.solver import Likelihood, Point, invert
 
 _NEVER = -1e30  # the logarithm of nothing; −∞ would leave NaN in the states that cannot be reached
-_BATCH_STATES = 2_000_000
+_LEAST_EXPONENT = -100  # as good as nothing, and clear of the slow arithmetic of underflow
+_BATCH_STATES, _FEWEST_IN_BATCH = 100_000, 16
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,11 @@ class SeveralCaseSets:
         takes = np.empty((size, most, sets))  # a(j, r) for r from 1
         for member in range(size):
             taken = log_sums[:-1] + eta[member]
-            takes[member] = expit(taken - log_sums[1:])
-            log_sums[1:] = np.logaddexp(log_sums[1:], taken)
+            gap = taken - log_sums[1:]
+            # The smaller term over the larger, which gives both their sum and each one's share.
+            ratio = np.exp(np.maximum(-np.abs(gap), _LEAST_EXPONENT))
+            takes[member] = np.where(gap > 0, 1, ratio) / (1 + ratio)
+            log_sums[1:] = np.maximum(log_sums[1:], taken) + np.log(1 + ratio)
         states = np.asarray(np.arange(most + 1)[:, None] == counts, dtype=float)
         flows = np.empty_like(takes)  # P(j, r)·a(j, r)
         for member in reversed(range(size)):
@@ -110,7 +113,7 @@ def batches_of(x: Floats, offset: Floats, cases: Mask, sets: Integers) -> Iterat
     classes = np.where(single, 0, np.ceil(np.log2(sizes)))  # so that padding at most doubles a set
     for size_class in np.unique(classes[~single]):
         alike = np.flatnonzero(classes == size_class)
-        step = max(1, _BATCH_STATES // int(sizes[alike].max() * counts[alike].max()))
+        step = max(_FEWEST_IN_BATCH, _BATCH_STATES // int(sizes[alike].max() * counts[alike].max()))
         for some in np.split(alike, range(step, len(alike), step)):
             places = np.arange(sizes[some].max())[:, None]
             real = places < sizes[some]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.parts import Floats, Integers
+from ..core.tally import Keyed
 from .observations import Observations
 
 
@@ -27,14 +28,31 @@ class SurveyDesign:
         Drawn with replacement, a stratum of n units adds n/(n − 1)·Σ(z − z̄)(z − z̄)ᵀ (Binder 1983, Int Stat Rev
         51:279). A lone unit is centred on the grand mean, which is zero for a score or any other linearised estimate.
         """
-        totals, strata = values, np.zeros(len(rows), np.intp) if rows.stratum is None else rows.stratum
+        strata, (of_units, of_strata) = _strata_of_units(rows), self._factors
+        totals = values if rows.cluster is None else np.array([np.bincount(rows.cluster, it) for it in values])
+        sums = np.array([np.bincount(strata, it, len(self.units)) for it in totals])
+        return np.asarray((totals * of_units[strata]) @ totals.T - (sums * of_strata) @ sums.T)
+
+    def variances(self, rows: Observations, values: Floats, groups: Integers) -> Floats:
+        """The same for the sum of `values`, (rows,), within each group of rows, in one pass."""
+        strata, (of_units, of_strata), count = _strata_of_units(rows), self._factors, int(groups.max()) + 1
         if rows.cluster is not None:
-            held, stratum_of = np.bincount(rows.cluster) > 0, np.zeros(rows.cluster.max() + 1, np.intp)
-            stratum_of[rows.cluster] = strata
-            totals, strata = np.array([np.bincount(rows.cluster, it)[held] for it in values]), stratum_of[held]
-        sizes = self.units.astype(float)
-        several = sizes > 1
-        factors = np.where(several, sizes / np.maximum(sizes - 1, 1), 1)
-        means = np.array([np.bincount(strata, row, len(sizes)) for row in totals]) * several / np.maximum(sizes, 1)
-        centred, absent = totals - means[:, strata], sizes - np.bincount(strata, minlength=len(sizes))
-        return np.asarray((centred * factors[strata]) @ centred.T + (means * factors * absent) @ means.T)
+            cells = Keyed.of(rows.cluster.astype(np.int64) * count + groups, (values,))
+            strata, groups, values = strata[cells.keys // count], cells.keys % count, cells.sums[0]
+        sums = np.bincount(strata * count + groups, values, len(self.units) * count).reshape(-1, count)
+        return np.asarray(np.bincount(groups, of_units[strata] * values**2, count) - of_strata @ sums**2)
+
+    @property
+    def _factors(self) -> tuple[Floats, Floats]:
+        """For each stratum, what multiplies Σz², and what multiplies the (Σz)² that is taken from it."""
+        excess = (self.units > 1) / np.maximum(self.units - 1, 1)
+        return 1 + excess, excess
+
+
+def _strata_of_units(rows: Observations) -> Integers:
+    strata = np.zeros(len(rows), np.intp) if rows.stratum is None else rows.stratum
+    if rows.cluster is None:
+        return strata
+    of_units = np.zeros(rows.cluster.max() + 1, np.intp)
+    of_units[rows.cluster] = strata
+    return of_units

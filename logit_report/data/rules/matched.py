@@ -27,6 +27,8 @@ _NAMED_SETS = known.Vocabulary(
 _FEWEST_SETS, _FEWEST_NAMED_SETS = 10, 5
 # Sets lose members, and some gain a second case. So many whole sets make up for each that is not.
 _SETS_PER_MISFIT = 9
+# A long table is judged by the sets that hash lowest, which hold about this many rows.
+_ROWS_JUDGED = 20_000
 
 
 def matched_sets(given: Given, roles: Roles) -> Iterator[Decision]:
@@ -57,7 +59,7 @@ def _could_be_sets(summary: ColumnSummary, cases: int) -> bool:
 
 
 def _are_sets(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
-    cases, sizes = given.table.frames.sum(_cases_by_value, summary, roles.outcome).sums
+    cases, sizes = given.table.frames.sum(_cases_by_value, summary, roles.outcome, _ROWS_JUDGED / summary.rows).sums
     whole = int(np.count_nonzero((cases == 1) & (sizes > 1)))
     misfits = len(sizes) - whole
     if _NAMED_SETS.within(summary.name):
@@ -69,9 +71,9 @@ def _are_sets(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
     return not (np.ptp(sizes) and _followed_until_event(given, roles, summary))
 
 
-def _cases_by_value(frame: Frame, summary: ColumnSummary, outcome: Outcome) -> Keyed:
+def _cases_by_value(frame: Frame, summary: ColumnSummary, outcome: Outcome, below: float) -> Keyed:
     hashes, (events, _) = row_hashes(frame, summary), outcome.counts(frame)
-    used = ~np.isnan(hashes + events)
+    used = (hashes <= below) & ~np.isnan(events)
     return Keyed.of(hashes[used], (events[used], np.ones(np.count_nonzero(used))))
 
 
