@@ -15,8 +15,10 @@ from ..data import vocabulary as known
 from ..data.naming import Names, find_column
 from ..data.outcome import whole_counts
 from ..data.preparation.recode import value_key
+from ..data.preparation.words import YES_AND_NO
 from ..data.table import Frame, as_words, read_words
 from ..design.outcome_coding import OutcomeCoding
+from ..design.steps import Replacement
 from ..design.terms import Variable
 from ..i18n.messages import Message
 from ..i18n.strings import fold, natural_order
@@ -50,6 +52,8 @@ class OutcomeReader:
             coding = replace(coding, scale=coding.scale or _scale(coding.variable.name, *sheets.sum(_amounts, reader)))
         elif options.event or not coding.variable.levels:
             coding = _with_own_levels(coding, sheets.sum(_spellings, reader), options.event, names)
+        else:
+            coding = replace(coding, variable=_with_any_yes_and_no(coding.variable))
         return replace(reader, coding=coding)
 
     def read(self, sheet: Sheet, rows: RowNotes) -> Observations:
@@ -165,6 +169,18 @@ def _matched(trained: OutcomeCoding, source: Source, names: Names) -> tuple[Outc
             raise DataError("external.no_sizes", column=trained.size.name)
         coding = replace(coding, variable=Variable(own, trained.variable.label), events=(), scale=None)
     return coding, notes
+
+
+def _with_any_yes_and_no(variable: Variable) -> Variable:
+    """An outcome that was Yes or No may now be Y or N, or 1 or 0."""
+    steps = variable.preparation
+    for own in YES_AND_NO:
+        levels = [next((it for it in variable.levels if fold(it) in side.split()), None) for side in own]
+        if len(variable.levels) == 2 and all(levels):
+            words = (tuple(" ".join(side).split()) for side in zip(*YES_AND_NO, strict=True))
+            recoding = tuple(map(Replacement, words, filter(None, levels)))
+            return replace(variable, preparation=replace(steps, recodings=(*steps.recodings, recoding)))
+    return variable
 
 
 def _amounts(sheet: Sheet, reader: OutcomeReader) -> tuple[bool, bool]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import DataError
 from ..core.parts import Floats
-from ..core.tally import Keyed, Tally
+from ..core.tally import Tally
 from ..design.links import LINKS
 from ..design.terms import Variable
 from ..models.engine.blocks import DesignBlock
@@ -27,7 +27,7 @@ def best_cutoff(sample: Sample, marker: Variable, level: float, seed: int, *, de
     tally = sample.recorded_tallies[marker.name]
     if len(tally.values) < 2 or not tally.events.any() or not tally.others.any():
         raise DataError("cutoff.impossible", column=marker.name)
-    sign = 1 if _flags_high(tally) else -1
+    sign = 1 if _flags_high(tally, sample.totals.trials / sample.totals.weighted_trials) else -1
     values, events, others = (it[::sign] for it in (tally.values, tally.events, tally.others))
     # cuts[i] flags values[i + 1] and all after it.
     cuts = np.array([float(f"{it:.12g}") for it in (values[1:] + values[:-1]) / 2])
@@ -46,11 +46,10 @@ def best_cutoff(sample: Sample, marker: Variable, level: float, seed: int, *, de
     return Cutoff(marker, value, sign > 0, found.auc, found.roc, classification, corrected)
 
 
-def _flags_high(tally: Tally) -> bool:
+def _flags_high(tally: Tally, individuals_per_weight: float) -> bool:
     """Whether those with the event have the higher median, or where the medians tie, the higher ranks."""
     with_event, without = (
-        Tally(Keyed(tally.values[it > 0], np.array([it, it])[:, it > 0]), binned=False).quantile(0.5)
-        for it in (tally.events, tally.others)
+        Tally.of(tally.values, 0 * it, it * individuals_per_weight).quantile(0.5) for it in (tally.events, tally.others)
     )
     return tally.auc() >= 0.5 if with_event == without else with_event > without
 

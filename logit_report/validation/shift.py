@@ -20,7 +20,8 @@ def distribution(tally: Tally, variable: Variable, individuals_per_weight: float
         return Distribution(shares=tuple(shares.tolist()))
     mean, count = float(tally.values @ tally.trials) / total, total * individuals_per_weight
     variance = float((tally.values - mean) ** 2 @ tally.trials) / total
-    return Distribution(mean, math.sqrt(variance * count / (count - 1)) if count > 1 else None, tally.quantile(0.5))
+    median = Tally.of(tally.values, tally.events, (tally.trials * individuals_per_weight).round(9)).quantile(0.5)
+    return Distribution(mean, math.sqrt(variance * count / (count - 1)) if count > 1 else None, float(f"{median:.11g}"))
 
 
 def standardised_differences(before: Distribution, after: Distribution) -> tuple[float | None, ...]:

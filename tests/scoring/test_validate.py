@@ -41,7 +41,8 @@ def spelt(yes, no):
         (TEST, {}),
         (spelt(" YES", "no"), {}),
         (spelt("Y", "N"), {}),
-        (spelt(1, 0), {"event": 1}),
+        (spelt(1, 0), {}),
+        (spelt(2, 1), {"event": 2}),
         (spelt("diabetic", "healthy"), {"event": "diabetic"}),
         (spelt("diabetic", "No"), {"recode": {"type": {"diabetic": "Yes"}}}),
         (TEST.rename(columns={"type": "status"}), {"outcome": "status"}),
@@ -57,6 +58,7 @@ def test_the_outcome_however_it_is_written(path, data, options):
     ("data", "options", "told"),
     [
         (spelt("diabetic", "No"), {}, "“diabetic” on row 1"),
+        (spelt(2, 1), {}, "“2” on row 1"),
         (TEST.drop(columns="type"), {}, "--outcome"),
         (TEST[TEST.type == "No"], {}, "both with and without"),
         (TEST.assign(glu="high"), {}, "“glu” is not a number"),

@@ -21,6 +21,7 @@ from ..sections import (
     coefficients,
     comparisons,
     crossings,
+    cutoffs,
     flow,
     methods,
     opening,
@@ -117,7 +118,14 @@ def _tests(results: Results, say: Translator) -> Section | None:
     return Section(title, (cells.tabulate(say, "tests", title, columns, lines, notes),))
 
 
-_OF_THE_MODEL = (comparisons.SECTION, coefficients.SECTION, checks.SECTION, calculator.SECTION, methods.SECTION)
+_OF_THE_MODEL = (
+    comparisons.SECTION,
+    cutoffs.SECTION,
+    coefficients.SECTION,
+    checks.SECTION,
+    calculator.SECTION,
+    methods.SECTION,
+)
 
 ONE_FACTOR = Layout[Results](
     translator=translator_for,

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from ...i18n import numbers, precision
 from ...results.classification import Classification
@@ -21,6 +22,10 @@ from ..tables import Cell, Column, Row, Table
 from ..translator import Translator
 
 _RATIO, _BENEFIT = precision.fixed(2), precision.fixed(3)
+# Percentages whose sign is in the heading, since four columns of intervals with signs would not fit a page.
+_BARE_PERCENT = replace(
+    precision.PERCENT, text=lambda values, decimals: [it.rstrip("%") for it in precision.PERCENT.text(values, decimals)]
+)
 
 
 def blocks(say: Translator, found: Performance, basis: str = "", *, folded: bool = False) -> Iterator[Block]:
@@ -157,12 +162,12 @@ def threshold_table(say: Translator, found: Performance, basis: str) -> Table:
         shares = (cut.sensitivity, cut.specificity, cut.ppv, cut.npv)
         return (
             cells.count_of(hits + alarms, hits + alarms + misses + rejections, show_total=False),
-            cells.fraction(hits, hits + misses),
-            *(cells.estimate(it, precision.PERCENT) if it else None for it in shares),
+            cells.count(hits),
+            *(cells.estimate(it, _BARE_PERCENT) if it else None for it in shares),
         )
 
     columns = [Column(key, say(f"thresholds.{key}_heading")) for key in ("threshold", "flagged", "found")]
-    columns += [Column(key, say(f"classification.{key}")) for key in ("sensitivity", "specificity", "ppv", "npv")]
+    columns += [Column(key, say(f"thresholds.{key}_heading")) for key in ("sensitivity", "specificity", "ppv", "npv")]
     notes = [basis, say("thresholds.note")]
     return tabulate(say, "thresholds", say("thresholds.table"), columns, _by_threshold(found, entries), notes)
 
