@@ -13,6 +13,7 @@ from ..sections import (
     checks,
     coefficients,
     crossings,
+    cutoffs,
     dose,
     flow,
     imputation,
@@ -58,7 +59,8 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
     section = coefficients.SECTION.build(results, say)
     if section is None or not words.confounders(words.exposure_of(results)):
         return section
-    return Section(section.title, (Paragraph(say("exposure.not_findings"), "note"), *section.blocks))
+    table, *rest = section.blocks
+    return Section(section.title, (table, Paragraph(say("exposure.not_findings"), "note"), *rest))
 
 
 def _is_validated(results: Results) -> bool:
@@ -89,6 +91,7 @@ EXPOSURE = Layout[Results](
         dose.SECTION,
         subgroups.SECTION,
         pairs.SECTION,
+        cutoffs.SECTION,
         imputation.SECTION,
         checks.SECTION,
         methods.section_of(
