@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,11 +26,11 @@ class Crude(NamedTuple):
     columns: list[int]  # those of the fit's design that its coefficients belong to
 
 
-def crude_models(fit: Fit) -> dict[str, Crude]:
+def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
     """None for a variable that has no finite estimate alone, or where the method gives no intervals."""
     if fit.vcov is None:
         return {}
-    own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in fit.spec.variables}
+    own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in names}
     batched: list[str] = []
     models: dict[str, Crude] = {}
     if isinstance(fit, BinomialFit) and not fit.design.separated:

@@ -36,14 +36,16 @@ class Described(NamedTuple):
 def describe(fit: Fit) -> Described:
     design, terms, names = fit.design, fit.design_info.terms, fit.spec.variables
     plans = {name: plan_comparisons(design, name) for name in names}
-    crude = crude_models(fit)
+    # Beside an exposure the others are there for adjustment, and their own associations are not told.
+    told = [name for name in names if fit.spec.exposure in (None, name)]
+    crude = crude_models(fit, told)
     alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in names}
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
     planned = {name: it for name, (it, _) in plans.items()}
     estimates, unadjusted, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
-    adjusted, spreads = adjust(fit, comparisons), _spreads(design)
+    adjusted, spreads = adjust(fit, {name: comparisons[name] for name in told}), _spreads(design)
     predictors, level = [], fit.level
     for name, variable in design.spec.variables.items():
         averaged = adjusted.get(name, Adjusted())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,7 @@ class Design:
     reach: Floats  # each standardised column's largest absolute value
     x: Floats | None  # in memory, the whole matrix, of which the blocks hold views
     separated: tuple[SeparatedCell, ...] = ()  # whose outcome the blocks' offset makes certain (`limit.py`)
+    start: Floats | None = None  # coefficients near the maximum, where a related fit has found some
 
     @property
     def link(self) -> Link:
@@ -75,6 +76,17 @@ class Design:
     def blocks_of(self, other: Sample) -> Parts[DesignBlock]:
         """Other rows, under the same columns."""
         return _with_certain_cells(other, self.separated).map(DesignBlock.of, self.design_info)
+
+    def starting_from(self, smaller: Design, params: Floats) -> Design:
+        """With the fit of a model that has some of these columns as the start of the search. Any other is no guide."""
+        known = dict(zip(smaller.design_info.columns, smaller.design_info.to_own_units() @ params, strict=True))
+        columns = self.design_info.columns
+        if smaller.separated or not known.keys() <= set(columns):
+            return self
+        own_units = np.array([known.get(column, 0.0) for column in columns])
+        start = own_units * self.design_info.scales
+        start[0] = own_units @ np.append(1, self.design_info.centres[1:])
+        return replace(self, start=start)
 
     @cached_property
     def tolerance(self) -> float:

@@ -174,7 +174,7 @@ class Fit:
     def like(self, terms: Iterable[Term] | None = None, sample: Sample | None = None) -> Fit:
         """Other terms or other rows, by the same method and with the same kind of interval."""
         spec = self.spec if terms is None else self.spec.with_terms(terms)
-        return self.estimator.fit(build_design(sample or self.sample, spec))
+        return self.estimator.fit(build_design(sample or self.sample, spec).starting_from(self.design, self.params))
 
     @property
     def completed(self) -> tuple[Fit, ...]:
