@@ -68,3 +68,8 @@ def test_a_case_control_study_shows_no_share_of_events(tmp_path):
 def test_each_kind_of_question_has_its_tables_and_figures(options, pieces, lang):
     analysis = lr.analyze(COHORT, outcome="death", lang=lang, **options)
     assert pieces | {"coefficients"} <= {*analysis.tables, *analysis.figures}
+
+
+def test_performance_is_told_only_when_it_is_asked_for(tmp_path):
+    assert "Specificity" not in written(tmp_path, exposure="qsmk", adjust=[["age"]])[2]
+    assert "Specificity" in written(tmp_path, exposure="qsmk", adjust=[["age"]], threshold=0.2)[2]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...results.results import Results
+from ...spec.threshold import is_given
 from ..blocks import Block, Bullets, KeyFigures, Paragraph, Section
 from ..layout import Layout, SectionSpec
 from ..sections import (
@@ -63,17 +64,18 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
     return Section(section.title, (table, Paragraph(say("exposure.not_findings"), "note"), *rest))
 
 
-def _is_validated(results: Results) -> bool:
-    return bool(results.validation and results.validation.validated)
+def _asks_performance(results: Results) -> bool:
+    validation = results.validation
+    return bool(validation and (validation.validated or is_given(results.options.threshold)))
 
 
 def _performance(results: Results, say: Translator) -> Section | None:
-    """Prediction is not the question, so it is told only where validation was asked for."""
-    return performance.SECTION.build(results, say) if _is_validated(results) else None
+    """Prediction is not the question, so it is told only where validation or a threshold was asked for."""
+    return performance.SECTION.build(results, say) if _asks_performance(results) else None
 
 
 def _validation(results: Results, say: Translator) -> Iterator[str]:
-    if _is_validated(results):
+    if _asks_performance(results):
         yield from methods.validation(results, say)
 
 
