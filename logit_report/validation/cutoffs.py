@@ -30,7 +30,12 @@ def best_cutoff(sample: Sample, marker: Variable, level: float, seed: int, *, de
     sign = 1 if _flags_high(tally, sample.totals.trials / sample.totals.weighted_trials) else -1
     values, events, others = (it[::sign] for it in (tally.values, tally.events, tally.others))
     # cuts[i] flags values[i + 1] and all after it.
-    cuts = np.array([float(f"{it:.12g}") for it in (values[1:] + values[:-1]) / 2])
+    cuts = (values[1:] + values[:-1]) / 2
+    if tally.binned:
+        # The digits of a bin's mean that are far finer than the bins mean nothing.
+        steps = 10 ** (np.floor(np.log10(abs(np.diff(values)))) - 1)
+        cuts = np.rint(cuts / steps) * steps
+    cuts = np.array([float(f"{it:.12g}") for it in cuts])
     value = Estimate(float(cuts[youden_index(events, others)[1:].argmax()]))
     # As a linear predictor that is 0 at the cut-off, the marker is measured as any model's scores are.
     blocks = sample.parts.map(_as_scores, marker.name, value.value, sign / float(np.ptp(values)))

@@ -24,6 +24,7 @@ from ..models.engine.blocks import DesignBlock
 from ..report.assembly import chosen_sections
 from ..report.layouts.external import EXTERNAL
 from ..report.report import Report
+from ..report.writers.json import strict
 from ..results.development import Development, Distribution
 from ..results.external import ExternalValidation, RowAccount, Shift
 from ..results.findings import Finding
@@ -67,7 +68,12 @@ def validate_model(
             sheets = StreamedParts(source.pieces)
         progress("validating")
         found = replace(_validated(model, development, sheets, source, options), model_file=model_file)
-    return Report(found, EXTERNAL, ExternalValidation.as_json, source.digest, presentation)
+    return Report(found, EXTERNAL, _as_json, source.digest, presentation)
+
+
+def _as_json(found: ExternalValidation, lang: str) -> dict[str, Any]:
+    document: dict[str, Any] = strict(found.as_json(lang))
+    return document
 
 
 def _validated(

@@ -56,3 +56,9 @@ def test_a_separated_level_gets_no_probability_though_no_column_holds_its_variab
 )
 def test_a_stored_model_scores_its_training_file_as_it_did(name, expected):
     assert lr.load(HERE / name).predict(HERE / "visits.dta").probability[:4].tolist() == pytest.approx(expected)
+
+
+def test_a_stored_model_is_validated_on_its_training_file_as_it_was_fitted():
+    found = lr.load(HERE / "visits_v2.json").validate(HERE / "visits.dta").to_dict()
+    assert found["performance"]["external"]["auc"] == pytest.approx(0.612233446)
+    assert [size for it in found["shifts"] for size in it["smd"] if abs(size) > 1e-6] == []

@@ -140,3 +140,9 @@ def test_the_command_writes_every_format_and_spares_the_model(path, tmp_path, la
     assert all(it.stat().st_size for it in outputs)
     assert main(["validate", str(path), data, "-o", str(path)]) == 2
     assert measures(lr.load(path).validate(data)) == pytest.approx(EXPECTED, rel=1e-6)
+
+
+def test_a_model_that_expects_no_events_at_all_still_gets_its_report(path, tmp_path):
+    report = lr.load(path).validate(TEST.assign(glu=-1000 * TEST.glu))
+    report.save(tmp_path / "report.json", tmp_path / "report.html")
+    assert report.to_dict()["performance"]["external"]["observed_expected"] is None
