@@ -210,3 +210,10 @@ def test_without_a_scheduler_too_large_an_input_is_refused_before_it_is_read(tmp
         file.truncate(200_000_000)
     with pytest.raises(lr.DataError, match="--scheduler local"):
         lr.analyze(tmp_path / "large.csv")
+
+
+def test_a_model_is_validated_alike_on_the_cluster(client):
+    frame = table(600)
+    model, options = lr.analyze(frame, **BINARY), {"threshold": "youden", "where": "visits > 0", "cluster": "arm"}
+    spread = model.validate(dd.from_pandas(frame, npartitions=3), scheduler=client.scheduler.address, **options)
+    assert_same(spread.to_dict(), model.validate(frame, **options).to_dict())
