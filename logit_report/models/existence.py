@@ -33,7 +33,8 @@ def maximum_or_separation(design: Design) -> Maximum | Separation:
     if separation := plain_separation(design):
         return separation
     likelihood = likelihood_of(design)
-    rough = solve(maximise(likelihood, null_start(design, design.size), _ROUGH))
+    start = null_start(design, design.size) if design.start is None else design.start
+    rough = solve(maximise(likelihood, start, _ROUGH))
     # A Newton step that moves no row's log odds by as much as 1 proves that the maximum exists: it yields positive
     # weights under which the signed rows sum to zero, which is the dual of the programme. Otherwise, solve that.
     proven = rough.converged and abs(rough.step) @ design.reach < 0.01
