@@ -10,6 +10,7 @@ from ..design.terms import Variable
 from ..models.distributions import critical_value
 from ..results.predictors import Rate
 from ..sample.sample import Sample
+from ..sample.survey import narrowed
 from .rates import grouped_rates, level_rates, rate_groups
 
 
@@ -19,12 +20,12 @@ def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Ra
     weighted = level_rates(tally, variable, level) if variable.levels else grouped_rates(tally, level)
     if sample.survey is None:
         return weighted
-    rows, grid = sample.in_memory(), sample.grids[variable.name]
+    rows, grid = sample.changed(narrowed, (variable.name,)).in_memory(), sample.grids[variable.name]
     if variable.name in rows.gaps:
         rows = rows.select(~rows.gaps[variable.name])
     values = rows.values[variable.name]
-    positions = np.searchsorted(tally.keyed.keys, grid.bins(values) if grid else values)
-    groups = positions if variable.levels else rate_groups(tally)[positions]
+    starts = slice(1, None) if variable.levels else np.flatnonzero(np.diff(rate_groups(tally))) + 1
+    groups = np.searchsorted(tally.keyed.keys[starts], grid.bins(values) if grid else values, "right")
     shares, totals = np.array([(it.events / it.trials, it.trials) for it in weighted]).T
     # A share is a ratio of two totals, whose linearised value in a row is w·(y − p)/Σw.
     linearised = (rows.events - rows.trials * shares[groups]) / totals[groups]

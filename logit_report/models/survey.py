@@ -11,6 +11,7 @@ from ..core.errors import FitError
 from ..core.parts import Floats
 from ..i18n.messages import Message
 from ..results.findings import Finding, choice
+from ..sample.survey import narrowed
 from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
 from .binomial import OTHER_LINKS, BinomialFit, Solution
@@ -32,7 +33,7 @@ class Linearised(Covariance):
     name = "survey"
 
     def of(self, design: Design, models: Models) -> list[Variance]:
-        survey, rows, variances = design.sample.survey, design.sample.in_memory(), []
+        survey, rows, variances = design.sample.survey, design.sample.changed(narrowed).in_memory(), []
         assert survey is not None
         for likelihood, best in models:
             scores = np.hstack(design.blocks.collect(row_scores, design.link, likelihood.rows.columns, best.beta))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class SurveyDesign:
         """For each stratum, what multiplies Σz², and what multiplies the (Σz)² that is taken from it."""
         excess = (self.units > 1) / np.maximum(self.units - 1, 1)
         return 1 + excess, excess
+
+
+def narrowed(observations: Observations, names: tuple[str, ...] = ()) -> Observations:
+    """With only these variables, which spares copying the others when the parts are joined."""
+    return replace(observations, values={name: observations.values[name] for name in names})
 
 
 def _strata_of_units(rows: Observations) -> Integers:
