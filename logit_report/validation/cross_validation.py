@@ -49,11 +49,16 @@ def _scores(
     return tuple(Scores.of(it.eta, it.events, it.trials, link, threshold, grid) for it in predicted(block, betas))
 
 
-def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool) -> Validation:
-    """Of a fit whose `apparent_scores` these are. It cross-validates if asked, or `unasked`."""
+def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validation | None = None) -> Validation:
+    """Of a fit whose `apparent_scores` these are. It cross-validates if asked, or `unasked`.
+
+    Its tables have the thresholds of any validation that it is to be `like`, so that the two can be averaged.
+    """
     design, beta = fit.design, fit.prediction_params
     assert beta is not None
-    apparent = _performance(fit, fit.sample, Predictions(design.blocks, design.link, beta), [scores])
+    apparent = _performance(
+        fit, fit.sample, Predictions(design.blocks, design.link, beta), [scores], like=like.apparent if like else None
+    )
     assert apparent is not None
     notes: list[Message] = []
     test, crossed = _on_test_rows(plan, fit, beta, notes), None
@@ -64,7 +69,13 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool) -> Validation:
         rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
         folds = _scored(fit, predictions, score_grid(design, beta, rows))
         crossed = _performance(
-            fit, fit.sample, predictions, folds, how, Refitting(apparent.auc.value, overfitting_directions(fit))
+            fit,
+            fit.sample,
+            predictions,
+            folds,
+            how,
+            Refitting(apparent.auc.value, overfitting_directions(fit)),
+            like=like.cross_validated if like else None,
         )
         notes += [Message("note.rescued_folds", count=rescued, total=how.count)] if rescued else []
         if design.separated:
@@ -89,6 +100,7 @@ def _performance(
     how: FoldPlan | None = None,
     refitting: Refitting | None = None,
     pooled: bool = False,
+    like: Performance | None = None,
 ) -> Performance | None:
     return performance(
         scores,
@@ -100,6 +112,7 @@ def _performance(
         mean_weight=sample.totals.weighted_trials / max(sample.totals.trials, 1) or 1.0,
         dependent=predictions if _is_dependent(fit) else None,
         refitting=refitting,
+        like=like,
     )
 
 
