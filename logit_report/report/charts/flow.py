@@ -37,7 +37,8 @@ def draw(flow: Flow, width: float) -> Canvas:
 
 def _box(canvas: Canvas, texts: Sequence[str], left: float, right: float, top: float, centred: bool) -> float:
     """Returns the y of its lower edge."""
-    lines = [line for text in texts for line in wrap(text, right - left - 2 * _PADDING, most=_MOST_LINES)]
+    pieces = [piece for text in texts for piece in text.split("\n")]
+    lines = [line for piece in pieces for line in wrap(piece, right - left - 2 * _PADDING, most=_MOST_LINES)]
     corners = box(left, top, right, top + len(lines) * LINE_HEIGHT + 2 * _PADDING)
     canvas.add(Fill(corners, "wash" if centred else "paper"))
     canvas.add(Stroke([[*corners, corners[0]]], "guide"))

@@ -30,7 +30,7 @@ def figure(results: Results, say: Translator) -> Figure:
     used = say("flow.used_counts" if counted else "flow.used", rows=data.rows_used, count=data.trials)
     arms = _arms(results, say)
     stages.append(Stage(used if arms else say("flow.with_events", group=used, events=data.events)))
-    alt = say.series([*(text for stage in stages for text in (stage.text, *stage.excluded)), *arms])
+    alt = say.series([*(text for stage in stages for text in (stage.text, *stage.excluded)), *arms]).replace("\n", " ")
     caption = [say("flow.caption")]
     if not data.exclusions:
         caption.append(say("flow.none_excluded"))
@@ -65,10 +65,7 @@ def _arms(results: Results, say: Translator) -> tuple[str, ...]:
         sampled = results.data.case_control
         return tuple(say("baseline.heading", group=name, count=group.size) for name, group in groups if sampled)
     label = say.label(baseline.variable)
-    arms = [
-        say("flow.with_events", group=say("flow.arm", name=label, value=name, count=group.size), events=group.events)
-        for name, group in groups
-    ]
+    arms = [say("flow.arm", name=label, value=name, count=group.size, events=group.events) for name, group in groups]
     if ungrouped := baseline.size - sum(group.size for group in baseline.groups):
         arms.append(say("flow.unrecorded", name=label, count=ungrouped))
     return tuple(arms)
