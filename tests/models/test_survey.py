@@ -91,3 +91,10 @@ def test_a_level_without_events_is_told_by_its_people():
 def test_what_is_not_served_is_refused_by_name(options, named):
     with pytest.raises(LogitReportError, match=named):
         surveyed(**DESIGN, **options)
+
+
+def test_a_level_within_one_sampling_unit_gets_no_interval():
+    inside = (NHANES.SDMVSTRA == 83) & (NHANES.SDMVPSU == 1)
+    analysis = surveyed(NHANES.assign(town=np.where(inside, "this", "rest")), ["town"], folds=0, **DESIGN)
+    assert analysis.results.predictors[0].comparisons[0].adjusted.low is None
+    assert "single sampling unit" in messages(analysis, "few_clusters")
