@@ -56,4 +56,6 @@ def estimator_for(spec: AnalysisSpec, in_memory: bool) -> Estimator:
 def _conflict(spec: AnalysisSpec, option: str, feature: Feature) -> OptionError:
     if feature is Feature.CLUSTERS and not spec.options.cluster:
         return OptionError("fit.repeats_unserved", column=spec.cluster, option=option)
+    if spec.matched and not spec.options.matched:
+        return OptionError("matched.found_unserved", column=spec.matched, option=feature.value)
     return OptionError("option.conflict", first=option, second=feature.value)

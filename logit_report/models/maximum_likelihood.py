@@ -47,6 +47,8 @@ class MaximumLikelihood(BinomialEstimator):
 def refuse_other_methods(spec: AnalysisSpec, option: str) -> str:
     """Gives back the option, which asks for a design that has a likelihood or estimating equations of its own."""
     if spec.options.method not in ("auto", MaximumLikelihood.name):
+        if spec.matched and not spec.options.matched:
+            raise OptionError("matched.found_unserved", column=spec.matched, option=f"--method {spec.options.method}")
         raise OptionError("option.conflict", first=option, second=f"--method {spec.options.method}")
     if spec.options.control_mortality not in (None, "none"):
         raise OptionError("option.conflict", first=option, second="--control-mortality")
