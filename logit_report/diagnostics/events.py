@@ -31,7 +31,8 @@ def _check(examined: Examined) -> Verdict:
         return failed(
             "few_events", evidence, Message("check.events_penalised"), Message("check_advice.fewer_predictors")
         )
-    firth_serves = isinstance(fit, BinomialFit) and Firth.supports >= set(features_of(fit.spec, fit.sample.parts.local))
+    plain = isinstance(fit, BinomialFit) and fit.sample.survey is None
+    firth_serves = plain and Firth.supports >= set(features_of(fit.spec, fit.sample.parts.local))
     advice = Message("check_advice.fewer_or_firth") if firth_serves else Message("check_advice.fewer_predictors")
     return failed("few_events", evidence, Message("check.events_plain"), advice)
 
