@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..i18n.messages import Message
+from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
 from .binomial import SANDWICHES, BinomialEstimator, BinomialFit, Solution, described
 from .covariance import NoCovariance
@@ -25,6 +26,10 @@ class Ridge(BinomialEstimator):
     supports = frozenset(Feature) - SANDWICHES - {Feature.PROFILE, Feature.WALD}
     is_penalised = True
     separation_caveat = Message("check.separation_ridge")
+
+    @classmethod
+    def asked_by(cls, spec: AnalysisSpec) -> str | None:
+        return "--penalty cv" if spec.options.ridge_penalty is None else super().asked_by(spec)
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         plain, start = likelihood_of(design), null_start(design, design.size)

@@ -207,11 +207,11 @@ class Leading(NamedTuple):
         rows = self.sample.totals.rows * (self.how.folds if self.how and self.sample.totals.has_groups else 1)
         return _scored(self.fit, self.predictions, score_grid(self.fit.design, self.fit.params, rows))
 
-    def within(self, name: str, level: int) -> Performance | None:
+    def within(self, name: str, level: int, like: Performance | None = None) -> Performance | None:
         """At one level of a variable. A fold may hold few of it, so the folds' scores are pooled."""
         blocks = self.predictions.blocks.map(_at_level, name, level)
         part = self._replace(predictions=self.predictions._replace(blocks=blocks))
-        return _performance(self.fit, self.sample, part.predictions, part.scores(), self.how, pooled=True)
+        return _performance(self.fit, self.sample, part.predictions, part.scores(), self.how, pooled=True, like=like)
 
 
 def _at_level(block: DesignBlock, name: str, level: int) -> DesignBlock:

@@ -15,7 +15,7 @@ import numpy as np
 from ..core.parts import Floats, Integers
 from ..core.tally import Tally
 from ..design.links import Link
-from ..design.terms import Variable
+from ..design.terms import LOG_BASES, Variable
 from ..i18n.messages import Message
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit
@@ -74,17 +74,21 @@ def _bands(fit: Fit, beta: Floats, name: str) -> _Bands:
         if column.variables == [name]:
             effects += slope / scale * column.value({name: tally.values})
     few = bool(info.variables[name].levels) or (len(tally.values) <= _MOST_BANDS and not tally.binned)
-    starts = tally.values if few else np.append(-math.inf, _round_edges(tally))
+    logged = any(it.variable == name and it.transform in LOG_BASES for term in info.terms for it in term)
+    starts = tally.values if few else np.append(-math.inf, _round_edges(tally, logged))
     held, first, band = np.unique(_band_of(tally.values, starts), return_index=True, return_inverse=True)
     means = np.bincount(band, effects * tally.trials) / np.bincount(band, tally.trials)
     return _Bands(starts[held], means, [float(tally.values[at]) if few else None for at in first])
 
 
-def _round_edges(tally: Tally) -> Floats:
-    """Equal steps over the middle 95% of the individuals."""
+def _round_edges(tally: Tally, logged: bool) -> Floats:
+    """Equal steps over the middle 95% of the individuals; or, under a logarithm, about equal ratios."""
     low, high = share_below(tally, 0.025), share_below(tally, 0.975)
     if not high > low:
         low, high = float(tally.values[0]), float(tally.values[-1])
+    if logged:
+        digits = 1 if high > 5 * low else 2
+        return np.unique([float(f"{it:.{digits}g}") for it in np.geomspace(low, high, _MOST_BANDS + 1)[1:-1]])
     power = math.floor(math.log10((high - low) / _MOST_BANDS))
     step = next(
         size for it in (1, 2, 5, 10) if (size := it * 10.0**power) * (_MOST_BANDS - 1) >= high - low or it == 10

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..models.fit import Fit
-from ..results.performance import Validation
+from ..results.performance import Performance, Validation
 from ..results.prediction import SubgroupPerformance
 from ..sample.plan import Plan
 from .averaged import averaged
@@ -26,9 +26,12 @@ def in_subgroups(plan: Plan, fit: Fit) -> Iterator[SubgroupPerformance]:
             tallies = (it.sample.tallies[name] for it in each)
             counts = np.array([it.keyed.sums[:2] @ (it.values == at) for it in tallies])
             enough = min(counts[:, 0].min(), (counts[:, 1] - counts[:, 0]).min()) >= _FEWEST
-            found = [
-                Validation(own, None, None, 0, 0, None, ()) for it in each if enough and (own := it.within(name, at))
-            ]
             events, individuals = counts.mean(axis=0).tolist()
-            mean = averaged(found, fit.level).apparent if found else None
-            yield SubgroupPerformance(variable, level, events, individuals, mean)
+            yield SubgroupPerformance(variable, level, events, individuals, _within(each, name, at) if enough else None)
+
+
+def _within(each: Sequence[Leading], name: str, at: int) -> Performance | None:
+    first = each[0].within(name, at)
+    found = (first, *(it.within(name, at, like=first) for it in each[1:]))
+    validations = [Validation(it, None, None, folds=0, repeats=0, whole=None, notes=()) for it in found if it]
+    return averaged(validations, each[0].fit.level).apparent if validations else None

@@ -14,6 +14,7 @@ from ..inference.nested import nested_fits
 from ..models.fit import Fit
 from ..models.imputation.pooled_fit import PooledFit
 from ..models.shrinkage import ShrunkFit
+from ..results.development import DevelopmentRecord
 from ..results.findings import Finding
 from ..results.performance import Validation
 from ..results.prediction import Appraisal, Bootstrap, PointsScore, Shrinkage
@@ -63,9 +64,16 @@ def develop(context: Context) -> Appraisal:
 
 
 def with_shrunk_model(results: Results) -> Results:
-    """The shrunk model is the one that is saved, and that the curves and thresholds describe."""
-    found = results.find(Appraisal)
-    if found is None or (shrinkage := found.shrinkage) is None:
+    """Any shrunk model is the one that is saved, and that the curves and thresholds describe.
+
+    The saved model records the AUC that this report leads with, for a later validation to compare with its own.
+    """
+    found, record = results.find(Appraisal), results.find(DevelopmentRecord)
+    assert found is not None
+    if record and (auc := found.bootstrap.corrected.auc):
+        amended = replace(record, development=replace(record.development, auc=auc.value, auc_validated=True))
+        results = replace(results, supplements=tuple(amended if it is record else it for it in results.supplements))
+    if (shrinkage := found.shrinkage) is None:
         return results
     return replace(
         results,
@@ -101,7 +109,10 @@ def _shrunk(plan: Plan, fit: Fit, bootstrap: Bootstrap) -> tuple[Fit, Shrinkage]
         raise FitError("shrinkage.no_factor")
     each = tuple(ShrunkFit.of(it, slope.value) for it in binomial_fits(fit))
     shrunk, threshold = replace(fit, fits=each) if isinstance(fit, PooledFit) else each[0], fit.spec.options.threshold
-    validations = [validate(plan, it, apparent_scores(it.design, it.prediction_params, threshold), True) for it in each]
+    validations: list[Validation] = []
+    for own in each:
+        scores = apparent_scores(own.design, own.prediction_params, threshold)
+        validations.append(validate(plan, own, scores, unasked=True, like=validations[0] if validations else None))
     assert shrunk.prediction_params is not None
     return shrunk, Shrinkage(slope.value, tuple(shrunk.prediction_params.tolist()), averaged(validations, fit.level))
 

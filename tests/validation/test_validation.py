@@ -188,7 +188,7 @@ def test_sampling_weights_weigh_the_folds_and_add_nobody(held_out, scale):
     planned = lr.plan(frame, outcome="y", folds=3)
     plan, plain = planned._plan, planned.fit()._fit
     fit = plain.like(sample=plain.sample.reweight(_weights, scale))
-    found = cross_validation.validate(plan, fit, cross_validation.apparent_scores(fit.design, fit.params, 0.5))
+    found = cross_validation.validate(plan, fit, cross_validation.apparent_scores(fit.design, fit.params, 0.5), True)
     weight, errors = 0.3 + 1.7 * frame.x, []
     for held in (it > 0 for it in held_out):
         model = learner()[-1].fit(frame[COLUMNS][~held], frame.y[~held], weight[~held])

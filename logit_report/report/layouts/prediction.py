@@ -121,6 +121,6 @@ PREDICTION = Layout[Results](
         imputation.SECTION,
         baseline.SECTION,
         *(model.noting(it.SECTION, words.as_fitted) for it in (comparisons, predictors, crossings, pairs, dose)),
-        *appendix.SECTIONS,
+        *(model.noting(it, words.as_fitted) if it is appendix.STATISTICS else it for it in appendix.SECTIONS),
     ),
 )

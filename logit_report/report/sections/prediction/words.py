@@ -52,10 +52,11 @@ def calibration(found: Appraisal, say: Translator) -> str:
     slope = found.bootstrap.corrected.calibration_slope
     if slope is None:
         return say("prediction.no_slope")
-    told = [say("prediction.slope", slope=with_limits(say, slope, precision.fixed(2)))]
+    shown = with_limits(say, slope, precision.fixed(2))
     if found.shrinkage:
-        told.append(say("shrinkage.applied", factor=found.shrinkage.factor))
-    elif round(slope.value, 2) < _SOUND_SLOPE:
+        return say("shrinkage.applied", slope=shown, factor=found.shrinkage.factor)
+    told = [say("prediction.slope", slope=shown)]
+    if round(slope.value, 2) < _SOUND_SLOPE:
         told.append(say("prediction.too_extreme"))
     elif slope.low is not None and slope.low > 1:
         told.append(say("prediction.too_timid"))
