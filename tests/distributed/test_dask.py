@@ -79,6 +79,7 @@ def assert_same(found, expected, where=""):
 
 
 BINARY = {"outcome": "y", "predictors": ["x", "visits", "arm"]}
+PREDICTION = BINARY | {"prediction": True, "bootstrap": 20, "folds": 3}
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,8 @@ BINARY = {"outcome": "y", "predictors": ["x", "visits", "arm"]}
         ("parquet", {"outcome": "s", "trials": "n", "formula": "~ x * arm + spline(visits, 3)"}),
         ("parquet", BINARY | {"impute": {"x": "median"}, "test_size": 0.25, "folds": 4, "weights": "n"}),
         ("csv", BINARY | {"cluster": "site", "link": "probit"}),
+        ("csv", PREDICTION | {"predictors": ["x", "arm"], "add": "visits", "subgroups": "arm", "shrink": True}),
+        ("csv", PREDICTION | {"weights": "n", "impute": {"x": "median"}, "penalty": "cv", "exclude": "site"}),
         ("parquet", {"outcome": "y", "formula": "~ x + arm", "cluster": "visits"}),
         ("csv", BINARY | {"exposure": "arm", "randomised": True, "cluster": "site"}),
         ("csv", BINARY | {"exposure": "x", "subgroups": ["arm"], "exclude": ["site"]}),
