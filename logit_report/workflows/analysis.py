@@ -20,6 +20,7 @@ from ..models.design_matrix import alias_findings
 from ..models.fit import Fit
 from ..results.dose import DoseResponse
 from ..results.findings import by_gravity
+from ..results.performance import Validation
 from ..results.results import Results
 from ..results.saved_model import SavedModel
 from ..sample.plan import Plan
@@ -67,7 +68,10 @@ def _common_results(
         for it in fit.completed
     ]
     each, versions = list(zip(fit.completed, scores, strict=True)), _versions()
-    validations = [validate(plan, it, own, workflow.cross_validates) for it, own in each if own]
+    validations: list[Validation] = []
+    for it, own in each:
+        if own:
+            validations.append(validate(plan, it, own, workflow.cross_validates, next(iter(validations), None)))
     tjur = [_tjur(own) for own in scores if own]
 
     progress("checking")
