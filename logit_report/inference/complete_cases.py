@@ -41,8 +41,9 @@ def complete_case_fit(fit: PooledFit, complete: Sample) -> Fit | None:
 
 
 def compare(fit: PooledFit, other: Fit | None) -> tuple[Compared, ...]:
+    """Of the exposure alone, if there is one: its confounders' odds ratios answer no question that was asked."""
     compared = []
-    for name in fit.spec.variables:
+    for name in [fit.spec.exposure] if fit.spec.exposure else fit.spec.variables:
         plans = plan_comparisons(fit.design, name)[0]
         theirs = replanned(other.design_info, name, plans) if other and name in other.design_info.used else None
         for at, plan in enumerate(plans):

@@ -29,6 +29,8 @@ def averaged(each: Sequence[Validation], level: float) -> Validation:
         return each[0]
     mean = _Mean(level).of([replace(it, notes=()) for it in each])
     notes = [Message("imputation.performance", count=len(each))]
+    if mean.apparent.threshold_rule:
+        notes.append(Message("imputation.mean_threshold"))
     if mean.validated:
         notes.append(Message("imputation.not_relearned"))
     return replace(mean, notes=(*notes, *max((it.notes for it in each), key=len)))
@@ -49,7 +51,10 @@ class _Mean:
         if any(it is None for it in each):
             return None
         if isinstance(first, float):
-            return first if all(it == first for it in each) else math.fsum(each) / len(each)
+            if all(it == first for it in each):
+                return first
+            number = math.fsum(each) / len(each)
+            return float(f"{number:.3g}") if name == "threshold" else number
         if isinstance(first, Estimate):
             return self._estimate(each, *_BOUNDS.get(name, (-math.inf, math.inf)))
         if isinstance(first, Performance):

@@ -59,8 +59,11 @@ def impute(sample: Sample, spec: AnalysisSpec) -> Imputations:
 
 
 def _chain(steps: list[_Step], predictors: _Predictors, rounds: int, rng: Generator) -> Columns:
-    for step in steps:
-        predictors.put(step.name, step.filled(rng.choice(step.recorded, len(step.unknown))))
+    """The first round does without the variables that it has yet to reach.
+
+    Were they started at random, near-copies that are missing together would pass that noise back and forth for ever.
+    """
+    predictors.forget({step.name for step in steps})
     for _ in range(rounds):
         for step in steps:
             predictors.put(step.name, step.filled(step.draw(predictors.x, rng)))
@@ -75,11 +78,18 @@ class _Predictors:
         x = matrix(columns, values, len(next(iter(values.values()))))
         self.centres, self.scales = _centres_and_scales(x)
         self.x = (x - self.centres) / self.scales
+        self.awaited: set[str] = set()
+
+    def forget(self, names: set[str]) -> None:
+        """Until they are `put`, the columns that hold these variables are zero, and predict nothing."""
+        self.awaited = names
+        self.x[[not names.isdisjoint(column.variables) for column in self.columns]] = 0
 
     def put(self, name: str, values: NDArray[Any]) -> None:
         self.values[name] = values
+        self.awaited.discard(name)
         for at, column in enumerate(self.columns):
-            if name in column.variables:
+            if name in column.variables and self.awaited.isdisjoint(column.variables):
                 self.x[at] = (column.value(self.values) - self.centres[at]) / self.scales[at]
 
 
