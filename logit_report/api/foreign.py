@@ -10,6 +10,7 @@ from ..core.parts import numerics
 from ..spec.options import DECLARED, Options
 from ..workflows import pipeline
 from .analysis import Analysis
+from .refusals import in_keywords
 from .steps import finished
 
 # Besides those of the output. None of them changes the model.
@@ -28,6 +29,7 @@ _ALLOWED = (
 )
 
 
+@in_keywords()
 def from_statsmodels(results: Any, **options: Any) -> Analysis:
     """The report of a fitted binomial GLM, Logit or Probit, with its own estimates and covariance.
 

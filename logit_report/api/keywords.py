@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, ParamSpec, Protocol, TypeVar, get_args, get_type_hints
 
 from ..spec.options import DECLARED, Options
+from .refusals import in_keywords
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -25,7 +26,8 @@ def with_keywords_of(declared: Callable[P, Options]) -> Callable[[Callable[[Any,
     def decorate(function: Callable[[Any, Options], R]) -> Any:
         @wraps(function)
         def with_keywords(data: Any, **options: Any) -> R:
-            return function(data, Options.of(options))
+            with in_keywords():
+                return function(data, Options.of(options))
 
         with_keywords.__signature__ = _signature()  # type: ignore[attr-defined]
         keywords = "\n".join(f"{name}: {it.help}" for name, it in DECLARED.items())

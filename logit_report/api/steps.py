@@ -14,6 +14,7 @@ from ..spec.options import Options
 from ..workflows import pipeline
 from .analysis import Analysis
 from .keywords import with_keywords_of
+from .refusals import in_keywords
 from .tables import Record
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ class Plan:
     def choices(self) -> list[Record]:
         return [Record(row) for row in json.choice_rows(self._plan.choices, self.spec.options.lang)]
 
+    @in_keywords()
     def fit(self) -> Fit:
         """The estimates alone, without the intervals, checks and validation that a report needs."""
         return Fit(self, pipeline.fit_step(self._plan))
@@ -102,6 +104,7 @@ class Fit:
             return None
         return pd.DataFrame(self._own_units @ self._fit.vcov @ self._own_units.T, self._names, self._names)
 
+    @in_keywords()
     def report(self) -> Analysis:
         source = self._source
         report = pipeline.report_step(source._plan, self._fit, source._command)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import string
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -17,6 +17,7 @@ from typing import Any
 from . import numbers
 from .strings import shell, visible
 
+Spelling = Callable[[Sequence[str]], str]  # of a command's words
 LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 8
 _LONGEST_VALUE = 120
@@ -37,8 +38,8 @@ class Message:
         self.key = key
         self.values = values
 
-    def text(self, lang: str = "en", labels: Mapping[str, str] | None = None) -> str:
-        return _Formatter(lang, labels or {}).vformat(catalogue(lang)[self.key], (), self.values)
+    def text(self, lang: str = "en", labels: Mapping[str, str] | None = None, spell: Spelling = shell) -> str:
+        return _Formatter(lang, labels or {}, spell).vformat(catalogue(lang)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()
@@ -62,7 +63,8 @@ def catalogue(lang: str) -> dict[str, str]:
 
 
 class _Formatter(string.Formatter):
-    def __init__(self, lang: str, labels: Mapping[str, str]) -> None:
+    def __init__(self, lang: str, labels: Mapping[str, str], spell: Spelling) -> None:
+        self.spell = spell
         self.lang = lang
         self.labels = labels
         self.entries = catalogue(lang)
@@ -72,13 +74,13 @@ class _Formatter(string.Formatter):
             amount = len(value) if isinstance(value, list | tuple) else value
             return format_spec.split("|")[amount != 1]
         if format_spec == "sh":
-            return shell([value] if isinstance(value, str) else value)
+            return self.spell([value] if isinstance(value, str) else value)
         if format_spec == "commands":
-            return "".join(f"\n  {shell(command)}" for command in value)
+            return "".join(f"\n  {self.spell(command)}" for command in value)
         if isinstance(value, list | tuple):
             return self._list(value, format_spec)
         if isinstance(value, Message):
-            return value.text(self.lang, self.labels)
+            return value.text(self.lang, self.labels, self.spell)
         if format_spec in _FORMATS:
             return _FORMATS[format_spec](value)
         if format_spec.endswith("f"):
