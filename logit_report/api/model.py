@@ -17,6 +17,7 @@ from ..results.saved_model import SavedModel, load_model
 from ..scoring.frames import score_dask_frame, score_frame
 from ..spec.command_options import SCORE_OPTIONS, VALIDATE_OPTIONS
 from ..spec.options import Options
+from .refusals import in_keywords
 from .reported import Reported
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Model:
     ) -> None:
         self._saved, self._development, self._lang, self._file = saved, development, lang, file
 
+    @in_keywords()
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
         """The rows of a data frame or a file, with `probability`, its limits and a `note` added.
 
@@ -45,6 +47,7 @@ class Model:
         checked = self._options(options, SCORE_OPTIONS, "option.not_for_predict")
         return (score_dask_frame if is_dask_frame(data) else score_frame)(data, self._saved, checked)
 
+    @in_keywords()
     def validate(self, data: Any, **options: Any) -> Reported:
         """How the model does, with no refit, on other rows whose outcome is known.
 

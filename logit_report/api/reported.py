@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..report.writers import json
 from ..spec.options import Options
+from .refusals import in_keywords
 from .tables import Record
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ class Reported:
         """What the JSON holds."""
         return self._report.json()
 
+    @in_keywords()
     def save(
         self,
         *paths: str | os.PathLike[str],

@@ -30,5 +30,6 @@ class Command:
     options: tuple[str, ...]
     needs_files: Message
     examples: tuple[str, ...] = ()
+    usual: tuple[str, ...] = ()  # the few options that most runs need, which lead its help
     # Where an option means something else here than its declaration says.
     help: Mapping[str, str] = field(default_factory=dict)

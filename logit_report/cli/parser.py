@@ -58,9 +58,10 @@ def _parser(word: str) -> _Parser:
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"logit_report {__version__}")
     groups: dict[str, Any] = {}
-    for name in command.options:
+    for name in dict.fromkeys([*command.usual, *command.options]):
         declared = DECLARED[name]
-        group = groups[declared.group] = groups.get(declared.group) or parser.add_argument_group(declared.group)
+        heading = "Most runs need only these" if name in command.usual else declared.group
+        group = groups[heading] = groups.get(heading) or parser.add_argument_group(heading)
         help = command.help.get(name, declared.help).replace("%", "%%")
         if declared.kind == "flag":
             group.add_argument(flag(name), action="store_true", help=help)

@@ -32,6 +32,7 @@ COMMAND = Command(
         "What you do not specify is decided from the data, and listed in the report."
     ),
     files=("DATA",),
+    usual=("outcome", "predictors", "exposure", "adjust", "prediction", "output", "lang"),
     options=tuple(name for name in DECLARED if name != "decile"),
     needs_files=Message("cli.needs_data"),
     examples=(
