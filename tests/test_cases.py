@@ -9,7 +9,7 @@ import pytest
 from logit_report.cli.main import main
 from tests.support import CASES, EXAMPLES
 
-FOLDERS = ("reference", "pitfalls", "files", "defaults")
+FOLDERS = ("reference", "pitfalls", "files", "defaults", "studies")
 COUNTS = ("rows_read", "rows_used", "df", "df_resid", "n", "missing")
 LIMITS = (("ci_low", "ci_high"), ("low", "high"))
 

@@ -45,7 +45,8 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
     for sentence in reversed(told):
         message = Message("finding.and_also", first=sentence, second=message)
     of_predictors = any(column in roles.predictors for column in losses.gaps)
-    advice = Message("remedy.missing") if of_predictors else None
+    remedy = Message("remedy.missing_in_design" if roles.strata or roles.survey_weights else "remedy.missing")
+    advice = remedy if of_predictors else None
     # Where the loss falls mostly on one outcome, that is the warning, and no brief form may leave it out.
     lopsided = max(of_events, of_others) > 2 * min(of_events, of_others)
     yield Finding("missing", tuple(losses.gaps), message, advice, None if lopsided else brief)

@@ -179,6 +179,7 @@ _EXCLUSIVE = (
     ("formula", "predictors"),
     ("exposure", "add"),
     ("exposure", "prediction"),
+    ("exposure", "threshold"),
     ("shrink", "penalty"),
     ("matched", "survey_weights"),
     ("weights", "survey_weights"),

@@ -38,7 +38,7 @@ def test_the_outcome_is_found_by_name_or_as_the_only_candidate():
     ],
 )
 def test_a_doubtful_outcome_is_asked_about(frame, answer):
-    with pytest.raises(lr.OptionError, match=f"--outcome {answer}"):
+    with pytest.raises(lr.OptionError, match=f"outcome=.?{answer}"):
         fit(frame)
 
 
@@ -62,7 +62,7 @@ def test_a_slip_in_the_outcome_or_counts_is_refused(frame, options, words):
 
 def test_an_unrelated_total_is_no_group_size():
     frame = CLEAN.assign(stage=np.arange(80) % 3 + 1, total_cholesterol=CLEAN.age + 150)
-    with pytest.raises(lr.OptionError, match="--event"):
+    with pytest.raises(lr.OptionError, match="event="):
         fit(frame, outcome="stage")
 
 
@@ -149,7 +149,7 @@ def test_row_labels_of_a_small_table_are_left_out(name):
 def test_a_repeated_identifier_is_the_cluster():
     frame = CLEAN.assign(subject=np.arange(80) // 2)
     assert "clustered" in codes(fit(frame))
-    with pytest.raises(lr.OptionError, match="--cluster subject"):
+    with pytest.raises(lr.OptionError, match="cluster=.?subject"):
         fit(frame.assign(store_id=np.arange(80) % 20))
 
 
@@ -237,7 +237,7 @@ def test_an_identifier_with_few_values_is_a_category():
 
 
 def test_an_outcome_of_one_and_two_is_asked_about():
-    with pytest.raises(lr.OptionError, match="--event 1"):
+    with pytest.raises(lr.OptionError, match="event=.?1"):
         fit(CLEAN.assign(died=CLEAN.died + 1))
     assert data(CLEAN.assign(died=CLEAN.died + 1), as_is="died")["event"] == "2"
 

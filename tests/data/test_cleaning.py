@@ -66,7 +66,7 @@ def test_a_doubtful_cell_is_refused_with_its_place(cell, words):
 
 def test_a_mark_that_could_be_either_is_refused():
     frame = CLEAN.assign(weight=[f"{x * 100:,.0f}" for x in CLEAN.weight])
-    with pytest.raises(lr.DataError, match="--decimal"):
+    with pytest.raises(lr.DataError, match="decimal="):
         fit(frame)
     assert_twin(fit(frame, decimal="."), CLEAN.assign(weight=CLEAN.weight * 100))
 
@@ -74,7 +74,7 @@ def test_a_mark_that_could_be_either_is_refused():
 def test_listed_answers_do_not_make_points_into_thousands(tmp_path):
     frame = CLEAN.assign(weight=[f"{x / 10:.3f}" for x in CLEAN.weight], answers=["1,2", "3"] * 40)
     frame.to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(lr.DataError, match="--decimal"):
+    with pytest.raises(lr.DataError, match="decimal="):
         fit(tmp_path / "a.csv", exclude="answers")
 
 
@@ -92,7 +92,7 @@ def test_a_slip_is_asked_about(slip):
 
 def test_a_slip_for_the_event_is_asked_about():
     frame = with_cells("died", {3: "yes."}, CLEAN.assign(died=np.where(CLEAN.died, "yes", "no")))
-    with pytest.raises(lr.QuestionError, match=r"--recode died:yes\.=yes"):
+    with pytest.raises(lr.QuestionError, match=r"recode=.?died:yes\.=yes"):
         fit(frame, outcome="died", event="yes")
 
 

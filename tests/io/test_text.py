@@ -46,7 +46,7 @@ def test_text_that_begins_far_down(saved):
 
 def test_an_event_that_hangs_on_a_guess_is_asked_about(saved):
     path = saved(with_levels("ｱﾘ ﾅｼ", "cp932"))
-    with pytest.raises(lr.OptionError, match=r"(?s)“ｱﾘ” and “ﾅｼ” if it is cp932.*--encoding cp932"):
+    with pytest.raises(lr.OptionError, match=r"(?s)“ｱﾘ” and “ﾅｼ” if it is cp932.*encoding=.?cp932"):
         check_legible(opened(path).encodings, "sex", ["±Ø", "Å¼"])
     assert opened(path, lang="ja").encodings == ("cp932",)
     assert opened(saved(with_levels("死亡 生存", "cp932"))).encodings == ("cp932",)

@@ -102,5 +102,5 @@ def test_overdispersed_groups_with_a_level_that_has_no_events():
 
 def test_separation_by_an_amount_is_still_refused():
     frame = patients().assign(y=lambda it: (it.x > 0).astype(int))
-    with pytest.raises(lr.FitError, match="--robust"):
+    with pytest.raises(lr.FitError, match="robust=True"):
         lr.analyze(frame, outcome="y", predictors=["x", "site"], robust=True)

@@ -32,7 +32,7 @@ def test_a_flag_comes_only_when_asked_for(path):
     assert scored.flag.tolist() == (scored.probability >= 0.5).tolist()
     with pytest.raises(lr.LogitReportError, match="needs known outcomes"):
         model.predict(TEST, threshold="youden")
-    with pytest.raises(lr.LogitReportError, match="--decile is for predict"):
+    with pytest.raises(lr.LogitReportError, match="decile=True is for predict"):
         lr.analyze(TEST, outcome="type", decile=True)
 
 

@@ -129,7 +129,7 @@ def test_resamples_that_lack_a_level_are_counted_and_kept():
 def test_perfect_separation_has_no_slope_and_cannot_be_shrunk():
     frame = PIMA.assign(marker=PIMA.y + PIMA.ped / 10)
     assert developed(frame, predictors=["marker"]).to_dict()["performance"]["bootstrap"]["calibration_slope"] is None
-    with pytest.raises(lr.LogitReportError, match="--shrink needs"):
+    with pytest.raises(lr.LogitReportError, match="shrink=True needs"):
         developed(frame, predictors=["marker"], shrink=True)
 
 

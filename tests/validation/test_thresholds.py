@@ -118,7 +118,7 @@ def test_a_case_control_sample_gives_only_what_holds():
     for row in (*found["thresholds"], *found["cutoffs"]):
         assert row["sensitivity"] > 0.5
         assert row["ppv"] is row["npv"] is row["net_benefit"] is row["accuracy"] is row.get("threshold") is None
-    with pytest.raises(lr.LogitReportError, match="--threshold youden"):
+    with pytest.raises(lr.LogitReportError, match="threshold=.?youden"):
         lr.analyze(TRAIN, outcome="type", case_control=True, threshold=0.5)
 
 
@@ -133,7 +133,7 @@ def test_a_threshold_is_read_and_written_back(typed, meant):
 
 @pytest.mark.parametrize("typed", ["0", "1", "20", "top:10", "top:", "nan", "best"])
 def test_other_thresholds_are_refused(typed):
-    with pytest.raises(lr.LogitReportError, match="--threshold takes"):
+    with pytest.raises(lr.LogitReportError, match="threshold= takes"):
         Options.of({"threshold": typed})
 
 
