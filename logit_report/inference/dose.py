@@ -1,8 +1,9 @@
-"""Dose-response curves, and effective doses with Fieller's limits."""
+"""Dose-response curves, with their effective doses, slopes and dose ratios."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -10,108 +11,177 @@ import numpy as np
 from ..core.errors import OptionError
 from ..core.parts import Floats
 from ..core.tally import Grid, Tally
-from ..design.terms import LOG_BASES, BasisFunction
+from ..design.links import LINKS, Link
+from ..design.terms import LOG_BASES, BasisFunction, TermComponent
+from ..models.binomial import BinomialFit
+from ..models.control_mortality import AssayFit
+from ..models.dispersion import IMPOSSIBLE, SIZEABLE_GROUP
+from ..models.distributions import chi_square_p
 from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
-from ..results.dose import DoseCurve, DoseResponse, EffectiveDose
+from ..models.fit import Fit, inverse_linked
+from ..results.dose import ControlResponse, DoseCurve, DoseResponse, EffectiveDose, GoodnessOfFit, Parallelism
+from ..results.fit import Estimate
 from ..results.predictors import Prediction, Setting
-from .contrasts import forms_of, sole_form, values_at
+from ..sample.observations import Observations
+from ..spec.effective_doses import probabilities_asked
+from .contrasts import forms_of, sole_form
+from .dose_lines import Line, crossing, line_of
 from .margins import as_probability
+from .parallelism import parallel_and_separate
 from .rates import grouped_rates
 
-_PROBABILITIES = (0.1, 0.5, 0.9)
 _MOST_CURVES = 24
 _CURVE_POINTS = 81
 
+_Cell = tuple[tuple[str, int], ...]  # each factor, and the position of its level
 
-def dose_response(fit: Fit, name: str) -> DoseResponse:
-    design = fit.design
-    design_info, variable, form = design.design_info, design.spec.variables[name], sole_form(design, name)
+
+def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
+    """The curves and effective doses are those of `population`, which has `fit`'s slopes."""
+    design, spec, form = fit.design, fit.spec, sole_form(fit.design, name)
     if form != "identity" and form not in LOG_BASES:
         raise OptionError("option.dose_form", column=name)
-    factors = [it for it in design.spec.variables.values() if it.levels]
+    factors = [it for it in spec.variables.values() if it.levels]
     if (count := math.prod(len(it.levels) for it in factors)) > _MOST_CURVES:
         raise OptionError("option.dose_curves", count=count, limit=_MOST_CURVES, columns=[it.name for it in factors])
     held: list[Setting] = [
         (other, float(np.average(tally.values, weights=tally.trials)))
         for other, tally in design.sample.tallies.items()
-        if other != name and not design.spec.variables[other].levels
+        if other != name and other in spec.variables and not spec.variables[other].levels
     ]
-    offset = design.spec.mean_offset
-    base = LOG_BASES.get(form or "")
-    scale, span = BasisFunction(forms_of(design, name)[0]), variable.span
-    doses = (np.geomspace if base else np.linspace)(span.low, span.high, _CURVE_POINTS)
-    cells = list(product(*(range(len(it.levels)) for it in factors)))
-    grid = Grid.over(span, design.totals.rows)
-    observed = design.blocks.sum(_tallies, name, [it.name for it in factors], cells, grid)
-    curves = []
+    span, scale = spec.variables[name].span, forms_of(design, name)[0]
+    axis = _Axis(scale, (np.geomspace if form in LOG_BASES else np.linspace)(span.low, span.high, _CURVE_POINTS))
+    cells = list(product(*([(it.name, index) for index in range(len(it.levels))] for it in factors)))
+    observed = population.design.blocks.sum(_tallies, name, cells, Grid.over(span, design.totals.rows))
+    parallel, separate, test = parallel_and_separate(fit, scale)
+    # Only then does each line have just an intercept and a slope, and no share in another's.
+    stand_alone = separate is not None and separate.design.rank == 2 * len(cells) and not held and not spec.offset
+    curves, commons = list[DoseCurve](), list[Line | None]()
     for cell, tally in zip(cells, observed, strict=True):
-        given = tuple((it.name, it.levels[index]) for it, index in zip(factors, cell, strict=True))
-        values = values_at(design_info.variables, [{**dict(given), **dict(held), name: dose} for dose in doses])
-        x = design_info.standardised(values, len(doses))
-        if not len(tally.values) or (abs(design_info.alias_gaps(design_info.aliases, values, x)) > 1e-5).any():
+        given = tuple((factor, spec.variables[factor].levels[index]) for factor, index in cell)
+        line, common, own = (it and line_of(it, scale, [*given, *held], axis.doses) for it in (fit, parallel, separate))
+        if line is None or not len(tally.values):
             continue
-        etas, along = fit.params @ x + offset, scale.value(doses)
-        slope = (x[:, -1] - x[:, 0]) / (along[-1] - along[0])
-        effective = []
-        for probability in _PROBABILITIES:
-            rise = float(design.link.of(np.array(probability))) - etas[0]
-            distances = _crossing(fit, rise, x[:, 0], slope)
-            effective.append(_on_own_scale(probability, along[0], distances, base, span.low, span.high))
-        points = zip(doses.tolist(), etas.tolist(), x.T, strict=True)
-        line = tuple(Prediction(dose, as_probability(fit, design.link, eta, row)) for dose, eta, row in points)
-        curves.append(DoseCurve(given, grouped_rates(tally, fit.level, most=30), line, tuple(effective)))
-    if design.spec.offset:
-        held.append((design.spec.offset.name, offset))
-    return DoseResponse(variable, base is not None, tuple(held), tuple(curves))
-
-
-def _tallies(
-    block: DesignBlock, name: str, factors: list[str], cells: list[tuple[int, ...]], grid: Grid | None
-) -> tuple[Tally, ...]:
-    observations, tallies = block.observations, []
-    for cell in cells:
-        within = math.prod(
-            (observations.values[factor] == index for factor, index in zip(factors, cell, strict=True)),
-            start=observations.trials,
+        commons.append(common)
+        curves.append(
+            DoseCurve(
+                given=given,
+                observed=grouped_rates(tally, fit.level, most=30),
+                fitted=tuple(map(Prediction, axis.doses.tolist(), _probabilities(population, line))),
+                doses=tuple(_effective_dose(population, axis, line, it) for it in probabilities_asked(spec.options)),
+                median=_effective_dose(population, axis, line, 0.5),
+                trials=float(tally.trials.sum()),
+                slope=separate.contrast(own.slope) if separate and own else None,
+                fit=_goodness_of_fit(separate, axis, own, cell, tally) if stand_alone and separate and own else None,
+                relative=_relative(parallel, axis, commons[0], common) if parallel and commons[0] and common else None,
+            )
         )
-        tallies.append(Tally.of(observations.values[name], observations.events, within, grid))
-    return tuple(tallies)
+    slope = parallel.contrast(commons[0].slope) if parallel and commons and commons[0] else None
+    return DoseResponse(
+        variable=spec.variables[name],
+        scale=scale,
+        logarithmic=form in LOG_BASES,
+        held=(*held, *([(spec.offset.name, spec.mean_offset)] if spec.offset else [])),
+        curves=tuple(curves),
+        parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
+        controls=_controls(fit),
+        df_resid=design.df_resid + (round(sum(it.times for it in fit.controls.groups)) - 1 if isinstance(fit, AssayFit) else 0),
+    )
 
 
-def _crossing(fit: Fit, rise: float, start: Floats, slope: Floats) -> tuple[float, float, float, float]:
-    """How far along the line has risen this much: the estimate, its SE and Fieller's limits. NaN where none exists."""
-    steepness = float(slope @ fit.params)
-    if not abs(steepness) > 1e-12 * abs(slope).max():
-        return math.nan, math.nan, math.nan, math.nan
-    distance = rise / steepness
-    there, critical = start + distance * slope, fit.critical**2
-    if fit.vcov is None or fit.contrast(there).se is None:
-        return distance, math.nan, math.nan, math.nan
-    variance, shared = float(there @ fit.vcov @ there), float(there @ fit.vcov @ slope)
-    # The limits are the offsets d at which (steepness·d)² equals the critical value times the variance there.
-    leading = steepness**2 - critical * float(slope @ fit.vcov @ slope)
-    root = float(np.sqrt((critical * shared) ** 2 + leading * critical * variance)) if leading > 0 else math.nan
-    low, high = (distance + (critical * shared + side * root) / leading for side in (-1, 1))
-    return distance, float(np.sqrt(variance)) / abs(steepness), low, high
+@dataclass(frozen=True)
+class _Axis:
+    scale: TermComponent
+    doses: Floats  # from the least tested to the greatest
+
+    @property
+    def base(self) -> float | None:
+        return LOG_BASES.get(self.scale.transform)
+
+    def along(self, doses: Floats) -> Floats:
+        return BasisFunction(self.scale).value(doses)
+
+    def back(self, *places: float) -> list[float | None]:
+        """In the data's own units. Limits come as a pair, or not at all."""
+        own = np.power(self.base, places) if self.base else np.array(places)
+        return list(own.tolist()) if np.isfinite(own).all() else [None] * len(places)
 
 
-def _on_own_scale(
-    probability: float,
-    origin: float,
-    found: tuple[float, float, float, float],
-    base: float | None,
-    least: float,
-    most: float,
-) -> EffectiveDose:
-    distance, se, *limits = found
-    dose, low, high = (np.power(base, origin + it) if base else origin + it for it in (distance, *limits))
-    se = se * dose * math.log(base) if base else se
-    if not np.isfinite([low, high]).all():
-        low = high = math.nan
-    outside = math.isfinite(dose) and not least <= dose <= most
-    return EffectiveDose(probability, _finite(dose), _finite(se), _finite(low), _finite(high), extrapolated=outside)
+def _within(observations: Observations, cell: _Cell) -> Floats:
+    """Each row's trials, if it is in the cell."""
+    return math.prod((observations.values[factor] == index for factor, index in cell), start=observations.trials)
 
 
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
+def _tallies(block: DesignBlock, name: str, cells: list[_Cell], grid: Grid | None) -> tuple[Tally, ...]:
+    rows = block.observations
+    return tuple(Tally.of(rows.values[name], rows.events, _within(rows, cell), grid) for cell in cells)
+
+
+def _probabilities(fit: Fit, line: Line) -> list[Estimate]:
+    etas, link = fit.params @ line.x + fit.spec.mean_offset, LINKS[fit.spec.options.link]
+    if not isinstance(fit, AssayFit):
+        return [as_probability(fit, link, eta, row) for eta, row in zip(etas.tolist(), line.x.T, strict=True)]
+    assert fit.vcov is not None
+    variances = np.einsum("ij,ij->j", fit.vcov @ line.x, line.x)
+    found = np.array(fit.control_mortality.probabilities(link, etas, variances, line.x, fit.critical))
+    return [Estimate(p, low=low, high=high) for p, low, high in found.T.tolist()]
+
+
+def _effective_dose(fit: Fit, axis: _Axis, line: Line, probability: float) -> EffectiveDose:
+    target = float(LINKS[fit.spec.options.link].of(np.array(probability))) - fit.spec.mean_offset
+    found, origin = crossing(fit, line.x[:, 0], line.slope, target), axis.along(axis.doses)[0]
+    (dose,), (low, high) = axis.back(origin + found.distance), axis.back(origin + found.low, origin + found.high)
+    if dose is None:
+        return EffectiveDose(probability, None, None, None, None, extrapolated=False)
+    se = found.se * dose * math.log(axis.base) if axis.base else found.se
+    outside = not axis.doses[0] <= dose <= axis.doses[-1]
+    return EffectiveDose(probability, dose, se if math.isfinite(se) else None, low, high, extrapolated=outside)
+
+
+def _relative(parallel: Fit, axis: _Axis, first: Line, line: Line) -> Estimate | None:
+    """How far along the dose's scale one line lies from the first. None if the model makes them one line."""
+    apart = line.x[:, 0] - first.x[:, 0]
+    if not apart.any():
+        return None
+    found = crossing(parallel, apart, line.slope, 0)
+    (value,), (low, high) = axis.back(found.distance), axis.back(found.low, found.high)
+    return None if value is None else Estimate(value, low=low, high=high)
+
+
+def _goodness_of_fit(separate: Fit, axis: _Axis, line: Line, cell: _Cell, tally: Tally) -> GoodnessOfFit | None:
+    """Over the rows where they are groups of some size, and otherwise over the individuals given each dose."""
+    if isinstance(separate, BinomialFit) and separate.groups and separate.groups.sizeable:
+        chi_square, groups = separate.design.blocks.sum(_pearson_of_rows, separate.design.link, separate.params, cell)
+    elif np.median(tally.trials) >= SIZEABLE_GROUP and not tally.binned and not separate.spec.cluster:
+        etas = np.interp(axis.along(tally.values), axis.along(axis.doses), separate.params @ line.x)
+        chi_square, groups = float(_squares(separate.design.link, etas, tally.events, tally.trials).sum()), len(etas)
+    else:
+        return None
+    df = round(groups) - 2
+    return GoodnessOfFit(chi_square, df, chi_square_p(chi_square, df)) if df > 0 else None
+
+
+def _pearson_of_rows(block: DesignBlock, link: Link, beta: Floats, cell: _Cell) -> tuple[float, float]:
+    rows = block.observations
+    times = rows.repeated(1.0 * (_within(rows, cell) > 0))
+    return float(_squares(link, block.eta(beta, block.x), rows.row_events, rows.row_trials) @ times), float(times.sum())
+
+
+def _squares(link: Link, etas: Floats, events: Floats, trials: Floats) -> Floats:
+    p, q = np.exp(link.logs(etas)[:2])
+    return np.asarray(np.nan_to_num((events * q - (trials - events) * p) ** 2 / (trials * p * q), posinf=IMPOSSIBLE))
+
+
+def _controls(fit: Fit) -> ControlResponse | None:
+    if (controls := fit.spec.controls) is None:
+        return None
+    counts = Tally.of(np.zeros(1), np.array([controls.events]), np.array([controls.trials]))
+    (observed,) = grouped_rates(counts, fit.level)
+    if not isinstance(fit, AssayFit):
+        return ControlResponse(observed, "none" if controls.events else "no_events", Estimate(0.0))
+    share, variance = fit.control_mortality.share, fit.control_mortality.variance
+    if not variance:
+        return ControlResponse(observed, "abbott", Estimate(share))
+    centre, se = math.log(share / (1 - share)), math.sqrt(variance) / (share * (1 - share))
+    log_odds = Estimate(centre, se, centre - fit.critical * se, centre + fit.critical * se)
+    return ControlResponse(observed, "estimate", inverse_linked(log_odds, LINKS["logit"]))

@@ -1,0 +1,125 @@
+"""The report of a bioassay: how does the response vary with the dose?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...results.dose import DoseResponse
+from ...results.results import Results
+from ..blocks import Block, Bullets, Paragraph, Section
+from ..layout import Layout, SectionSpec
+from ..sections import (
+    appendix,
+    baseline,
+    calculator,
+    checks,
+    coefficients,
+    comparisons,
+    crossings,
+    cutoffs,
+    dose,
+    flow,
+    imputation,
+    methods,
+    nested,
+    opening,
+    pairs,
+    performance,
+    predictors,
+)
+from ..translator import Translator
+from ..vocabulary import translator_for
+
+
+def _assay(results: Results) -> DoseResponse:
+    found = results.find(DoseResponse)
+    assert found is not None
+    return found
+
+
+def _title(results: Results, say: Translator) -> str:
+    return say("dose.page_title", name=_assay(results).variable.label)
+
+
+def _sample(results: Results, say: Translator) -> str:
+    return say.join([opening.sample(results, say), dose.controls_observed(say, _assay(results))])
+
+
+def _opening(results: Results, say: Translator) -> Iterator[Block]:
+    yield Paragraph(_sample(results, say), "lead")
+    yield from map(Paragraph, nested.sentences(results, say))
+    if told := dose.findings(say, _assay(results)):
+        yield Bullets(tuple(told))
+    yield from opening.warning_blocks(results, say)
+    yield from map(Paragraph, cutoffs.lines(results, say))
+    yield from opening.choice_blocks(results, say)
+
+
+def _summary(results: Results, say: Translator) -> Iterator[str]:
+    yield _sample(results, say)
+    yield from nested.sentences(results, say)
+    yield from (f"- {text}" for text in dose.findings(say, _assay(results)))
+    yield from opening.warning_lines(results, say)
+    yield from cutoffs.lines(results, say)
+    yield from opening.choice_lines(results, say)
+
+
+def _of_corrected(spec: SectionSpec[Results]) -> SectionSpec[Results]:
+    """Above control mortality, odds and coefficients are of the corrected response, and the section says so."""
+
+    def build(results: Results, say: Translator) -> Section | None:
+        section = spec.build(results, say)
+        if section is None or not _assay(results).is_corrected:
+            return section
+        return Section(section.title, (Paragraph(say("dose.of_corrected"), "note"), *section.blocks))
+
+    return SectionSpec(spec.name, build)
+
+
+def _if_asked(spec: SectionSpec[Results]) -> SectionSpec[Results]:
+    """What an assay's reader seldom wants is told when --sections names it."""
+
+    def build(results: Results, say: Translator) -> Section | None:
+        named = {name for typed in results.options.sections for name in typed.replace(",", " ").split()}
+        return spec.build(results, say) if spec.name in named else None
+
+    return SectionSpec(spec.name, build)
+
+
+def _asks_for_validation(results: Results) -> bool:
+    return bool(results.options.folds or results.options.test_size)
+
+
+def _performance(results: Results, say: Translator) -> Section | None:
+    spec = performance.SECTION if _asks_for_validation(results) else _if_asked(performance.SECTION)
+    return spec.build(results, say)
+
+
+def _validation(results: Results, say: Translator) -> Iterator[str]:
+    if _asks_for_validation(results):
+        yield from methods.validation(results, say)
+
+
+DOSE = Layout[Results](
+    translator=translator_for,
+    title=_title,
+    subtitle=opening.subtitle,
+    opening=_opening,
+    summary=_summary,
+    sections=(
+        dose.SECTION,
+        *map(_of_corrected, (nested.SECTION, comparisons.SECTION, crossings.SECTION, pairs.SECTION)),
+        imputation.SECTION,
+        _if_asked(baseline.SECTION),
+        _of_corrected(coefficients.SECTION),
+        _if_asked(_of_corrected(predictors.SECTION)),
+        checks.SECTION,
+        SectionSpec("performance", _performance),
+        cutoffs.SECTION,
+        calculator.SECTION,
+        methods.section_of(
+            methods.model, methods.rows, methods.estimation, methods.supplements, _validation, methods.software
+        ),
+    ),
+    appendix=(flow.IF_ANY_EXCLUDED, *appendix.SECTIONS),
+)
