@@ -81,6 +81,22 @@
     return typed.map((reading, i) => reading ?? { value: typed[model.inputs[i].indicates].isMissing ? 1 : 0 });
   }
 
+  // With control mortality c, p = c + (1 − c)·F(η). Its limits are the delta method's for its log odds.
+  function aboveControls(eta, row) {
+    const { share, variance: ofShare, covariance: shared } = model.controls;
+    const [rest, hazard] = {
+      logit: () => [probability(-eta), probability(eta)],
+      probit: () => [normal(-eta), Math.exp((-eta * eta) / 2) / Math.sqrt(2 * Math.PI) / normal(-eta)],
+      cloglog: () => [Math.exp(-Math.exp(eta)), Math.exp(eta)],
+    }[model.link](); // 1 − F, and F′/(1 − F)
+    const q = (1 - share) * rest;
+    if (!q) return { probability: 1 };
+    const [byEta, byShare] = [hazard / (1 - q), 1 / (1 - q) / (1 - share)];
+    const spread = byEta ** 2 * variance(row) + 2 * byEta * byShare * dot(row, shared) + byShare ** 2 * ofShare;
+    const limit = (side) => 1 / (1 + (q / (1 - q)) * Math.exp(-side * model.critical * Math.sqrt(Math.max(spread, 0))));
+    return { probability: 1 - q, low: limit(-1), high: limit(1) };
+  }
+
   function predict(readings) {
     const unread = readings.find((reading) => reading.note);
     if (unread) return unread;
@@ -109,6 +125,7 @@
     const outside = model.inputs.filter((input, i) => values[i] < input.low || values[i] > input.high);
     const filled = model.inputs.filter((_, i) => readings[i].isMissing);
     const notes = [...filled.map((input) => input.filled), ...outside.map((input) => input.outside)];
+    if (model.controls) return { ...aboveControls(eta, row), note: notes.join(" ") };
     const limits = covariance && { low: probability(eta - margin), high: probability(eta + margin) };
     return { probability: probability(eta), ...limits, note: notes.join(" ") };
   }

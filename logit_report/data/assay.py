@@ -86,7 +86,9 @@ def _candidate(given: Given, roles: Roles, terms: Sequence[Term]) -> str | None:
     if roles.outcome.grouped:
         return name
     summary = given.table.columns[name]
-    designed = summary.distinct <= _MOST_DOSES and (roles.counted or summary.rows >= _FEWEST_TO_A_DOSE * summary.distinct)
+    designed = summary.distinct <= _MOST_DOSES and (
+        roles.counted or summary.rows >= _FEWEST_TO_A_DOSE * summary.distinct
+    )
     other_study = roles.case_control or roles.strata or roles.survey_weights or options.imputes_multiply
     return name if designed and not other_study else None
 
@@ -104,7 +106,9 @@ def _counts(frame: Frame, name: str, outcome: Outcome, weights: str | None) -> t
     return (frame.numbers(name) == 0) & (counts[:, 0] >= 0) & (counts[:, 1] * counts[:, 2] > 0), counts
 
 
-def _control_counts(frame: Frame, name: str, outcome: Outcome, weights: str | None) -> Counter[tuple[float, float, float]]:
+def _control_counts(
+    frame: Frame, name: str, outcome: Outcome, weights: str | None
+) -> Counter[tuple[float, float, float]]:
     is_control, counts = _counts(frame, name, outcome, weights)
     distinct, rows = np.unique(counts[is_control], axis=0, return_counts=True)
     return Counter(dict(zip(map(tuple, distinct.tolist()), rows.tolist(), strict=True)))

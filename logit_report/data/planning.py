@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ..core.parts import Parts
-from ..design.terms import Term, Variable, variables_of
+from ..design.terms import Term, variables_of
 from ..i18n.messages import Message
 from ..io.sheet import Sheet, Source
 from ..results.findings import choice
 from ..sample.plan import Plan
 from ..spec.analysis import AnalysisSpec
 from ..spec.options import Options
-from . import vocabulary as known
 from .account import account, left_out, single_imputation
+from .assay import dose_of, set_controls_aside
 from .coded import code_variables, described
 from .coding import model_terms
 from .designs import design_sentences, with_survey
@@ -38,15 +36,17 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     if options.where is not None:
         subset = subset.without(drop_where(options.where, sheets, source, names, options.decimal))
     given, roles = _roles(subset, source, names, options)
+    aside = set_controls_aside(given, roles, model_terms(given.table, names, roles))
+    given = replace(given, table=aside.table)
     table, outcome = given.table, roles.outcome
     roles, terms, rows = _rows(given, roles)
     coded = code_variables(table, names, source, roles, terms, rows)
     nested = names.question.nested(coded.terms, coded.variables)
     in_model = variables_of(coded.terms)
     variables = {name: it for name, it in coded.variables.items() if name in in_model}
-    dose = names.dose or _dose(roles, variables, terms)
+    dose = dose_of(given, roles, terms, variables, aside.controls)
     summary = account(given, roles, rows, coded.variables, described(table, outcome.column.name, names, source).label)
-    summary = replace(summary, preparation=(*summary.preparation, *coded.remarks.methods))
+    summary = replace(aside.told(summary), preparation=(*summary.preparation, *coded.remarks.methods))
     sample = with_survey(coded.sample, given, roles, rows.needs)
     weighted_share = sample.totals.rate if sample.survey else None
     summary = replace(summary, design=design_sentences(sample, roles), weighted_share=weighted_share)
@@ -66,6 +66,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         offset=coded.offset,
         cluster=roles.cluster,
         dose=dose,
+        controls=aside.controls,
         exposure=names.question.exposure,
         nested=nested,
         subgroups=tuple(names.subgroups),
@@ -110,15 +111,3 @@ def _rows(given: Given, roles: Roles) -> tuple[Roles, list[Term], Rows]:
     if rows.constant:
         return _rows(given, roles.after(*(LeaveOut(name, Message("role.constant_in_rows")) for name in rows.constant)))
     return roles, terms, rows
-
-
-def _dose(roles: Roles, variables: Mapping[str, Variable], terms: Sequence[Term]) -> str | None:
-    """Grouped data whose only amount is named like a dose, and enters in one form, is a dose-response."""
-    amounts = [name for name, variable in variables.items() if not variable.levels]
-    curves = math.prod(len(variable.levels) or 1 for variable in variables.values())
-    if not roles.outcome.grouped or len(amounts) != 1 or not known.DOSE.within(amounts[0]) or curves > 8:
-        return None
-    forms = {component for term in terms for component in term if component.variable == amounts[0]}
-    if len(forms) > 1 or forms.pop().transform in ("spline", "power", "sqrt"):
-        return None
-    return amounts[0]

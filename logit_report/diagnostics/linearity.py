@@ -64,7 +64,7 @@ def _bent(tested: list[Departure], alpha: float) -> list[Departure]:
 
 
 def _logged_dose(design: Design, name: str) -> Message | None:
-    """For doses that rise by multiples, the options that put them on a log scale."""
+    """For doses that rise by multiples, the options that put them on a log scale. A dose of 0 is then a control."""
     plain = all(it.transform in ("identity", "level") for term in design.spec.terms for it in term)
     doses = design.sample.tallies[name].values
     if name != design.spec.dose or not plain or doses[0] < 0:
@@ -75,11 +75,7 @@ def _logged_dose(design: Design, name: str) -> Message | None:
     terms = [
         tuple(replace(it, transform="log") if it.variable == name else it for it in term) for term in design.spec.terms
     ]
-    options = [
-        *with_flag("formula", formula_of(design.spec, terms)),
-        *(with_flag("missing", f"{name}=0") if doses[0] == 0 else []),
-    ]
-    return Message("check_advice.log_dose", options=options)
+    return Message("check_advice.log_dose", options=with_flag("formula", formula_of(design.spec, terms)))
 
 
 def _freer_form(design: Design, name: str) -> Message:

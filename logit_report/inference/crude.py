@@ -33,7 +33,7 @@ def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
     own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in names}
     batched: list[str] = []
     models: dict[str, Crude] = {}
-    if isinstance(fit, BinomialFit) and not fit.design.separated:
+    if isinstance(fit, BinomialFit) and not (fit.design.separated or fit.spec.control_mortality):
         # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
         batched = [name for name in own_terms if name not in fit.design_info.tied_variables]
         models = _batched(fit, batched)

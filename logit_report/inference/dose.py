@@ -85,7 +85,8 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         curves=tuple(curves),
         parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
         controls=_controls(fit),
-        df_resid=design.df_resid + (round(sum(it.times for it in fit.controls.groups)) - 1 if isinstance(fit, AssayFit) else 0),
+        df_resid=design.df_resid
+        + (round(sum(it.times for it in fit.controls.groups)) - 1 if isinstance(fit, AssayFit) else 0),
     )
 
 

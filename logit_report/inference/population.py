@@ -17,6 +17,8 @@ def population_fit(fit: Fit) -> Fit | None:
     params, prevalence = fit.prediction_params, fit.spec.options.prevalence
     if params is None or (fit.spec.case_control and prevalence is None):
         return None
+    if fit.spec.control_mortality:
+        return None  # an average over the rows would take it as known, and have too narrow an interval
     if isinstance(fit, PooledFit):
         fit = replace(fit, fits=tuple(filter(None, map(population_fit, fit.fits))))
     fit = fit if params is fit.params else replace(fit, params=params)

@@ -8,6 +8,7 @@ from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature, features_of
 from .automatic import Automatic
 from .conditional import Conditional
+from .control_mortality import AboveControlMortality
 from .design_matrix import build_design
 from .firth import Firth
 from .fit import Estimator, Fit
@@ -20,6 +21,7 @@ from .wls import WeightedLeastSquares
 
 # The first that is asked for is used.
 ESTIMATORS: tuple[type[Estimator], ...] = (
+    AboveControlMortality,
     Conditional,
     Survey,
     Automatic,

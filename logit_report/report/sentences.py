@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..design.terms import Variable
 from ..i18n import numbers, precision
-from ..results.dose import DoseCurve, DoseResponse
 from ..results.fit import Estimate, TermTest
 from ..results.predictors import Comparison, Predictor
 from ..results.results import Results
@@ -72,23 +71,6 @@ def probabilities(results: Results, say: Translator, predictor: Predictor) -> st
     if many:
         return say("sentence.probability_range", averaged=averaged, lowest=items[0], highest=items[1])
     return say("sentence.probabilities", averaged=averaged, items=items)
-
-
-def median_dose(say: Translator, name: str, curve: DoseCurve) -> str:
-    middle = next((dose for dose in curve.doses if dose.probability == 0.5), None)
-    if middle is None or middle.dose is None:
-        return ""
-    value, limits = say.parts(Estimate(middle.dose, low=middle.low, high=middle.high), numbers.doses)
-    details = [say("phrase.limits", limits=limits)] if limits else [say("dose.unbounded")] * say.has_intervals
-    details += [say("dose.extrapolated")] * middle.extrapolated
-    key = "dose.half_where" if curve.given else "dose.half"
-    return say(key, name=name, dose=value, details=say.series(["ED50", *details]), where=say.settings(curve.given))
-
-
-def held_doses(say: Translator, dose: DoseResponse) -> str:
-    """An effective dose is true only at these values of the other numbers."""
-    rounded = [(name, numbers.amount(float(value))) for name, value in dose.held]
-    return say("dose.held", settings=say.settings(rounded)) if rounded else ""
 
 
 def _place(results: Results, say: Translator, variable: Variable, at: str | float | None, first: bool = False) -> str:

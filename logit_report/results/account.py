@@ -21,7 +21,7 @@ class ColumnDisposition:
 class Exclusion:
     """One step on the way from the rows read to the rows used."""
 
-    kind: Literal["condition", "sums", "incomplete", "empty", "test"]
+    kind: Literal["condition", "sums", "controls", "incomplete", "empty", "test"]
     reason: Message  # a few words, for a box of the flow diagram
     rows: int
     individuals: int | None  # None where they are not known

@@ -9,7 +9,6 @@ from ..i18n.messages import Message
 from ..spec.options import Options
 from .account import DataSummary
 from .checks import Check, InfluentialRow
-from .dose import DoseResponse
 from .findings import Choice, Finding, by_gravity
 from .fit import AscentTrace, Coefficient, FitSummary, TermTest
 from .performance import Validation
@@ -34,7 +33,6 @@ class Results:
     coefficients: tuple[Coefficient, ...]
     terms: tuple[TermTest, ...]
     predictors: tuple[Predictor, ...]
-    dose: DoseResponse | None
     checks: tuple[Check, ...]
     influential: tuple[InfluentialRow, ...]
     validation: Validation | None  # None for a model that gives no probabilities

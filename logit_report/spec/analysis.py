@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ..design.controls import AboveControls, Controls
 from ..design.links import LINKS, Link
 from ..design.outcome_coding import OutcomeCoding
 from ..design.terms import Term, Variable, variables_of
@@ -28,6 +29,8 @@ class AnalysisSpec:
     offset: Variable | None = None
     cluster: str | None = None
     dose: str | None = None
+    controls: Controls | None = None  # those with a dose of 0 under a logarithm, who are not in the sample
+    control_mortality: float = 0.0  # set by the estimator that allows for it
     exposure: str | None = None
     nested: tuple[tuple[Term, ...], ...] = ()  # the terms of each model to show side by side; the last is `terms`
     subgroups: tuple[str, ...] = ()
@@ -43,7 +46,8 @@ class AnalysisSpec:
 
     @property
     def link(self) -> Link:
-        return LINKS[self.options.link]
+        link = LINKS[self.options.link]
+        return AboveControls(link, self.control_mortality) if self.control_mortality else link
 
     @property
     def mean_offset(self) -> float:

@@ -155,7 +155,7 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     design, options, whole = fit.design, fit.spec.options, dependent_units(fit)
     if options.folds == 0 or (options.folds is None and options.test_size):
         return None
-    if not isinstance(fit, BinomialFit):
+    if not isinstance(fit, BinomialFit) or fit.spec.control_mortality:
         if options.folds:
             raise OptionError("note.folds_unserved")
         notes.append(Message("note.not_cross_validated"))

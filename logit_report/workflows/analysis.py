@@ -7,18 +7,16 @@ from dataclasses import replace
 from importlib import metadata
 from statistics import fmean
 
-from ..core.errors import OptionError
 from ..core.progress import Progress
 from ..diagnostics.checks import run_checks
 from ..diagnostics.influence import influential_rows
-from ..inference.dose import dose_response
 from ..inference.intervals import IrregularProfileError, with_wald_intervals
 from ..inference.population import population_fit, probability_note
 from ..inference.predictors import Described, describe
 from ..models.binomial import BinomialFit
+from ..models.control_mortality import AssayFit
 from ..models.design_matrix import alias_findings
 from ..models.fit import Fit
-from ..results.dose import DoseResponse
 from ..results.findings import by_gravity
 from ..results.performance import Validation
 from ..results.results import Results
@@ -35,7 +33,6 @@ from .workflow import Context, Workflow
 
 
 def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], progress: Progress) -> Results:
-    dose = _dose_response(fit)
     progress("intervals")
     try:
         described = describe(fit)
@@ -44,7 +41,7 @@ def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], 
             raise
         fit = with_wald_intervals(fit)
         described = describe(fit)
-    results = _common_results(plan, fit, described, dose, workflow, command, progress)
+    results = _common_results(plan, fit, described, workflow, command, progress)
     for further in (*COMMON_ANALYSES, *workflow.analyses):
         if supplement := further(Context(plan, fit, results, progress)):
             results = results.with_supplement(supplement)
@@ -55,7 +52,6 @@ def _common_results(
     plan: Plan,
     fit: Fit,
     described: Described,
-    dose: DoseResponse | None,
     workflow: Workflow,
     command: tuple[str, ...],
     progress: Progress,
@@ -93,7 +89,6 @@ def _common_results(
         coefficients=described.coefficients,
         terms=described.terms,
         predictors=described.predictors,
-        dose=dose,
         checks=tuple(checks),
         influential=tuple(typical_rows(influential)),
         validation=averaged(validations, fit.level) if validations else None,
@@ -109,14 +104,6 @@ def _tjur(scores: Scores) -> float:
     return scores.predicted_for_events / events - scores.predicted_for_others / others
 
 
-def _dose_response(fit: Fit) -> DoseResponse | None:
-    if fit.spec.dose and (population := population_fit(fit)):
-        return dose_response(population, fit.spec.dose)
-    if fit.spec.options.dose:
-        raise OptionError("fit.dose_needs_probabilities")
-    return None
-
-
 def saved_model(fit: Fit) -> SavedModel:
     population = population_fit(fit)
     kept = population or fit
@@ -125,6 +112,8 @@ def saved_model(fit: Fit) -> SavedModel:
     model = SavedModel(
         fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset
     )
+    if isinstance(fit, AssayFit):
+        return replace(model, control_mortality=fit.control_mortality)
     if population:
         return model
     return replace(model, no_probabilities="matched" if fit.prediction_params is None else "case_control")

@@ -53,7 +53,11 @@ def _findings(found: DoseResponse, alpha: float) -> Iterator[Finding]:
 def _methods(found: DoseResponse, has_limits: bool) -> Iterator[Message]:
     if found.controls and not found.is_corrected:
         events, trials = found.controls.observed.events, found.controls.observed.trials
-        yield Message("assay.methods_none", events=events, trials=trials) if events else Message("assay.methods_zero", trials=trials)
+        yield (
+            Message("assay.methods_none", events=events, trials=trials)
+            if events
+            else Message("assay.methods_zero", trials=trials)
+        )
     yield Message("assay.methods_fieller" if has_limits else "assay.methods_doses")
     if any(curve.relative for curve in found.curves):
         yield Message("assay.methods_ratios" if found.logarithmic else "assay.methods_differences")

@@ -9,6 +9,7 @@ from ..sample.plan import Plan
 from .baseline import describe_baseline
 from .cutoffs import marker_cutoffs
 from .development import record_development
+from .dose import ASSAY, describe_doses
 from .experiment import EXPERIMENTS
 from .exposure import analyse_exposure
 from .factors import interaction_cells, pairs_asked_for
@@ -21,11 +22,13 @@ from .workflow import FurtherAnalysis, Workflow
 WORKFLOWS: tuple[Workflow, ...] = (
     Workflow(lambda plan: plan.spec.exposure is not None, EXPOSURE, (analyse_exposure,), cross_validates=False),
     Workflow(lambda plan: plan.spec.options.prediction, PREDICTION, (develop,), conclude=with_shrunk_model),
+    ASSAY,
     *EXPERIMENTS,
     Workflow(lambda plan: True, ASSOCIATION),
 )
 # Each is offered every analysis, before the workflow's own.
 COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
+    describe_doses,
     describe_imputation,
     describe_baseline,
     interaction_cells,

@@ -104,9 +104,9 @@ def test_high_dispersion_in_few_groups_gives_the_wider_interval():
 def test_doses_that_rise_by_multiples_are_sent_to_a_log_scale():
     groups = pd.DataFrame({"dose": [0, 1, 3.2, 10, 32, 100], "dead": [2, 6, 9, 30, 48, 55], "total": 60})
     (finding,) = (it for it in lr.analyze(groups, folds=0).findings if it.code == "nonlinearity")
-    assert finding.message.endswith("--formula '~ log(dose)' --missing dose=0")
-    logged = lr.analyze(groups, formula="~ log(dose)", missing="dose=0", folds=0)
-    assert logged.results.dose.logarithmic
+    assert finding.message.endswith("--formula '~ log(dose)'")
+    logged = lr.analyze(groups, formula="~ log(dose)", folds=0)
+    assert logged.to_dict()["controls"]["trials"] == 60
     assert not columns_of(logged, "nonlinearity")
 
 

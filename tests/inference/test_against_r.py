@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import logit_report as lr
+from logit_report.results.dose import DoseResponse
 from tests.support import CASES, EXAMPLES
 
 EXPECTED = json.loads((CASES / "methods" / "values.json").read_text(encoding="utf-8"))
@@ -27,7 +28,7 @@ def table(results, title):
         case "terms":
             rows = results.terms
         case "doses":
-            rows = [dose for curve in results.dose.curves for dose in curve.doses]
+            rows = [dose for curve in results.find(DoseResponse).curves for dose in curve.doses]
         case "comparisons":
             rows = [it.adjusted for it in predictor.comparisons]
         case "probabilities":

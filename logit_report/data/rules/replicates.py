@@ -12,7 +12,8 @@ from .given import Given
 
 _REPLICATE = known.Vocabulary("rep reps repl replicate replicates replication repeat run", "反復 繰り返し 繰返し 連")
 _VESSEL = known.Vocabulary(
-    "block tank vial jar cup dish beaker bottle tube cage plate well tray pot batch", "ブロック 水槽 容器 シャーレ ケージ"
+    "block tank vial jar cup dish beaker bottle tube cage plate well tray pot batch",
+    "ブロック 水槽 容器 シャーレ ケージ",
 )
 _LABEL = known.Vocabulary("id no nr num number", "番号")
 

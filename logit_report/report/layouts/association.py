@@ -16,7 +16,6 @@ from ..sections import (
     comparisons,
     crossings,
     cutoffs,
-    dose,
     flow,
     imputation,
     methods,
@@ -31,7 +30,7 @@ from ..vocabulary import translator_for
 
 
 def _title(results: Results, say: Translator) -> str:
-    return say("page.dose_title", name=results.dose.variable.label) if results.dose else say("page.title")
+    return say("page.title")
 
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:
@@ -61,7 +60,6 @@ ASSOCIATION = Layout[Results](
     opening=_opening,
     summary=_summary,
     sections=(
-        dose.SECTION,
         nested.SECTION,
         comparisons.SECTION,
         crossings.SECTION,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,7 @@ def _model(results: Results, say: Translator) -> dict[str, Any]:
         "beta": model.beta,
         "covariance": model.covariance and _packed(model.covariance),
         "critical": model.critical,
+        "controls": model.control_mortality and asdict(model.control_mortality),
         "aliases": [
             {
                 "column": functions(alias.column),

@@ -66,7 +66,12 @@ def _median(say: Translator, dose: DoseResponse, curve: DoseCurve) -> str:
     assert middle.dose is not None
     value, details = _with_limits(say, Estimate(middle.dose, low=middle.low, high=middle.high))
     details = ["ED50", *details, *[say("dose.extrapolated")] * middle.extrapolated]
-    told = {"name": dose.variable.label, "dose": value, "details": say.series(details), "where": say.settings(curve.given)}
+    told = {
+        "name": dose.variable.label,
+        "dose": value,
+        "details": say.series(details),
+        "where": say.settings(curve.given),
+    }
     if dose.is_corrected:
         return say("dose.median_where" if curve.given else "dose.median", **told | {"details": say.series(details[1:])})
     return say("dose.half_where" if curve.given else "dose.half", **told)
@@ -116,7 +121,9 @@ def _table(say: Translator, dose: DoseResponse) -> Table:
         Column("n", say("dose.n")),
         Column("slope", say("dose.slope" if say.has_intervals else "dose.slope_plain")),
         *(Column(name.lower(), say.with_level(name)) for name in names),
-        Column("ratio", say.with_level(say("dose.ratio"))) if dose.logarithmic else Column("difference", say.with_level(say("dose.difference"))),
+        Column("ratio", say.with_level(say("dose.ratio")))
+        if dose.logarithmic
+        else Column("difference", say.with_level(say("dose.difference"))),
         Column("chi_square", say("dose.chi_square")),
         Column("p", say("dose.p")),
     ]
@@ -135,7 +142,9 @@ def _entries(say: Translator, dose: DoseResponse, curve: DoseCurve) -> Iterator[
     else:
         yield curve.relative and _cell(say, curve.relative)
     fit = curve.fit
-    yield fit and Cell(say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df), {"value": fit.chi_square})
+    yield fit and Cell(
+        say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df), {"value": fit.chi_square}
+    )
     yield fit and cells.p_value(say, fit.p)
 
 
@@ -193,7 +202,9 @@ def _controls(say: Translator, dose: DoseResponse) -> str:
     if handling == "estimate":
         value, limits = say.parts(dose.controls.share, each(numbers.percent))
         return say.join([counts, say("dose.estimated", value=value, limits=say("phrase.limits", limits=limits))])
-    return say.join([counts, say({"abbott": "dose.abbott", "none": "dose.ignored", "no_events": "dose.no_events"}[handling])])
+    return say.join(
+        [counts, say({"abbott": "dose.abbott", "none": "dose.ignored", "no_events": "dose.no_events"}[handling])]
+    )
 
 
 def _parallelism(say: Translator, dose: DoseResponse) -> Iterator[str]:

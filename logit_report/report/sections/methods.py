@@ -11,7 +11,7 @@ from ...results.results import Results
 from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import has_probabilities, is_adjusted, records, sample_shows_risk
+from ..vocabulary import has_probabilities, is_adjusted, records
 from . import performance
 
 _MOST_TERMS_NAMED = 40
@@ -89,8 +89,6 @@ def derived(results: Results, say: Translator) -> Iterator[str]:
         yield say("methods.prevalence", share=results.options.prevalence)
     elif is_adjusted(results) and has_probabilities(results):
         yield say("methods.margins")
-    if results.dose and sample_shows_risk(results):
-        yield say("methods.fieller" if say.has_intervals else "methods.doses")
 
 
 def validation(results: Results, say: Translator) -> Iterator[str]:

@@ -26,7 +26,7 @@ def sample_blocks(results: Results, say: Translator) -> Iterator[Block]:
 def finding_blocks(results: Results, say: Translator) -> Iterator[Block]:
     """The strongest findings, said to be such: picked from many, they look surer than they are."""
     count = len(results.predictors)
-    if count > 1 and not results.dose:
+    if count > 1:
         tests = [test for one in results.predictors for test in (one.whole, *one.interactions) if test]
         p_values = [test.p for test in tests if test.p is not None]
         if p_values and min(p_values) >= say.alpha:
@@ -154,13 +154,6 @@ def by_strength(results: Results) -> list[Predictor]:
 
 def strongest(results: Results, say: Translator) -> list[str]:
     scale = Scale.of(results.fit.link, say)
-    ranked, dose = by_strength(results), results.dose
-    medians = []
-    if dose and sample_shows_risk(results):
-        ranked.sort(key=lambda predictor: predictor.variable.name != dose.variable.name)
-        if len(dose.curves) <= SHOWN:
-            medians = [sentences.median_dose(say, dose.variable.label, curve) for curve in dose.curves]
-            medians += [sentences.held_doses(say, dose)] * any(medians)
     told = [
         say.join(
             [
@@ -168,9 +161,9 @@ def strongest(results: Results, say: Translator) -> list[str]:
                 "" if scale.is_ratio else sentences.probabilities(results, say, predictor),
             ]
         )
-        for predictor in ranked[:SHOWN]
+        for predictor in by_strength(results)[:SHOWN]
     ]
-    return [text for text in (*told[:1], say.join(medians), *told[1:]) if text][:SHOWN]
+    return [text for text in told if text]
 
 
 def discrimination(validation: Validation, say: Translator) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from ...design.terms import term_name
@@ -58,11 +57,7 @@ def as_dict(results: Results, lang: str) -> JsonRow:
             "repeats": validation.repeats,
         },
         **(validation.lead.curves_as_json(sample_shows_risk(results)) if validation else {}),
-        "effective_doses": [
-            {**asdict(dose), "given": dict(curve.given)}
-            for curve in (results.dose.curves if results.dose else ())
-            for dose in curve.doses
-        ],
+        "effective_doses": [],
         "gradient_ascent": ascent
         and {"learning_rate": ascent.learning_rate, "steps": len(ascent.logliks) - 1, "distance": ascent.distance},
         "checks": [
