@@ -12,6 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..core import limits
 from ..core.errors import ModelFileError
+from ..design.controls import ControlMortality
 from ..design.links import LINKS
 from ..design.terms import BasisFunction, DesignInfo, Variable
 
@@ -32,6 +33,8 @@ class SavedModel:
     offset: Variable | None
     # The design, where it leaves the absolute probability unknown.
     no_probabilities: Literal["case_control", "matched"] | None = None
+    # In a bioassay whose controls had events. The link then gives the corrected response, and not the probability.
+    control_mortality: ControlMortality | None = None
 
     @property
     def inputs(self) -> list[Variable]:
@@ -76,7 +79,7 @@ def _from_version_1(scoring: Any) -> Any:
         for variable in filter(None, [*scoring["encoding"]["variables"].values(), scoring["offset"]]):
             steps: dict[str, Any] = {"recodings": [], "days_before": None, "cut": None, "pool": None}
             variable.update(percent=None, value_labels=[], preparation=steps, scores=[], unit="", indicates=None)
-        scoring["no_probabilities"] = None
+        scoring["no_probabilities"] = scoring["control_mortality"] = None
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError("scoring") from error
     return scoring
@@ -113,6 +116,7 @@ def _check(model: SavedModel) -> None:
     _require(all(len(alias.weights) == size and alias.scale > 0 for alias in design_info.aliases), "aliases")
     if model.covariance is not None:
         _require(len(model.covariance) == size and all(len(row) == size for row in model.covariance), "covariance")
+    _require(model.control_mortality is None or model.control_mortality.is_sound(size), "control_mortality")
     _require(all(name == variable.name for name, variable in design_info.variables.items()), "variables")
     _require(model.offset is None or not model.offset.levels, "offset")
     for column in (*design_info.columns, *(alias.column for alias in design_info.aliases)):

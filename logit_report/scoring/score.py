@@ -104,16 +104,23 @@ class Scorer:
 
     def rank(self, sheet: Sheet) -> Tally:
         rows = RowNotes(len(sheet), self.options.lang)
-        eta = self.predicted(sheet, rows).eta
-        return ranked(LINKS[self.model.link].probability(eta[rows.scorable]))
+        return ranked(self._probabilities(self.predicted(sheet, rows))[0][rows.scorable])
+
+    def _probabilities(self, predicted: Predicted) -> tuple[Floats, Floats, Floats]:
+        """Each row's, and its limits."""
+        model, (inputs, eta, variance), link = self.model, predicted, LINKS[self.model.link]
+        if model.control_mortality:
+            x = model.design_info.standardised(inputs.values, len(eta))
+            return model.control_mortality.probabilities(link, eta, variance, x, model.critical)
+        half = model.critical * np.sqrt(np.maximum(variance, 0))
+        return link.probability(eta), link.probability(eta - half), link.probability(eta + half)
 
     def score(self, sheet: Sheet, cuts: Cuts) -> pa.Table:
         """The added columns, for these rows."""
         model, rows = self.model, RowNotes(len(sheet), self.options.lang)
-        _, eta, variance = self.predicted(sheet, rows)
-        half, link = model.critical * np.sqrt(np.maximum(variance, 0)), LINKS[model.link]
-        probabilities, bounded = link.probability(eta), rows.scorable & (model.covariance is not None)
-        limits = [pa.array(link.probability(eta + side * half), mask=~bounded) for side in (-1, 1)]
+        probabilities, *ends = self._probabilities(self.predicted(sheet, rows))
+        bounded = rows.scorable & (model.covariance is not None)
+        limits = [pa.array(end, mask=~bounded) for end in ends]
         columns = [pa.array(probabilities, mask=~rows.scorable), *limits, *cuts.columns(probabilities, rows.scorable)]
         return pa.table([*columns, rows.notes()], list(self.added().values()))
 

@@ -79,6 +79,8 @@ def _as_json(found: ExternalValidation, lang: str) -> dict[str, Any]:
 def _validated(
     model: SavedModel, development: Development, sheets: Parts[Sheet], source: Source, options: Options
 ) -> ExternalValidation:
+    if model.control_mortality:
+        raise DataError("external.control_mortality")
     # A model from a case-control sample still ranks people, though it gives no probability.
     ranks_only = model.no_probabilities == "case_control"
     scorer = Scorer.of(replace(model, no_probabilities=None) if ranks_only else model, source, options)
