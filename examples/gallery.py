@@ -12,6 +12,7 @@ GALLERY = (
     "examples/birthwt.csv --config examples/birthwt.toml -o reports/birthwt.html -o reports/birthwt.docx",
     "examples/beetles.csv -o reports/beetles.html -o reports/beetles.md",
     "examples/budworm.csv --formula 'dead ~ sex * ldose' --label 'ldose=log2 dose' -o reports/budworm.html",
+    "examples/assay.csv --formula 'dead ~ compound + log10(conc)' --link probit --ed 50 90 -o reports/assay.html",
     "examples/churn.csv -o reports/churn.html",
 )
 

@@ -59,7 +59,9 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
     curves, commons = list[DoseCurve](), list[Line | None]()
     for cell, tally in zip(cells, observed, strict=True):
         given = tuple((factor, spec.variables[factor].levels[index]) for factor, index in cell)
-        line, common, own = (it and line_of(it, scale, [*given, *held], axis.doses) for it in (fit, parallel, separate))
+        line, common, own = (
+            line_of(it, scale, [*given, *held], axis.doses) if it else None for it in (fit, parallel, separate)
+        )
         if line is None or not len(tally.values):
             continue
         commons.append(common)
@@ -85,8 +87,7 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         curves=tuple(curves),
         parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
         controls=_controls(fit),
-        df_resid=design.df_resid
-        + (round(sum(it.times for it in fit.controls.groups)) - 1 if isinstance(fit, AssayFit) else 0),
+        df_resid=fit.df_resid if isinstance(fit, AssayFit) else design.df_resid,
     )
 
 
@@ -164,7 +165,7 @@ def _goodness_of_fit(separate: Fit, axis: _Axis, line: Line, cell: _Cell, tally:
 
 def _pearson_of_rows(block: DesignBlock, link: Link, beta: Floats, cell: _Cell) -> tuple[float, float]:
     rows = block.observations
-    times = rows.repeated(1.0 * (_within(rows, cell) > 0))
+    times = rows.repeated((_within(rows, cell) > 0).astype(float))
     return float(_squares(link, block.eta(beta, block.x), rows.row_events, rows.row_trials) @ times), float(times.sum())
 
 

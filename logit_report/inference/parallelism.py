@@ -31,7 +31,7 @@ def parallel_and_separate(fit: Fit, scale: TermComponent) -> Lines:
     if not slopes:
         return Lines(fit, fit)
     common, separate = _with_terms(fit, parallel), _with_terms(fit, [*parallel, *slopes])
-    return Lines(common, separate, separate and _test(common, separate, slopes))
+    return Lines(common, separate, _test(common, separate, slopes) if separate else None)
 
 
 def _with_terms(fit: Fit, terms: Sequence[Term]) -> Fit | None:

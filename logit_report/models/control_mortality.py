@@ -48,6 +48,10 @@ class AssayFit(BinomialFit):
         return self.spec.controls
 
     @property
+    def df_resid(self) -> int:
+        return self.design.df_resid + round(sum(it.times for it in self.controls.groups)) - 1
+
+    @property
     def loglik(self) -> float:
         events, trials, times = np.array(self.controls.groups).T
         ways = gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)

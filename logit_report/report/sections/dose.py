@@ -135,17 +135,17 @@ def _table(say: Translator, dose: DoseResponse) -> Table:
 def _entries(say: Translator, dose: DoseResponse, curve: DoseCurve) -> Iterator[Entry]:
     yield say.settings(curve.given) or say("dose.everyone")
     yield cells.count(curve.trials)
-    yield curve.slope and Cell(_slope(say, curve.slope), {"value": curve.slope.value})
+    yield Cell(_slope(say, curve.slope), {"value": curve.slope.value}) if curve.slope else None
     yield from (_effective(say, it) for it in curve.doses)
     if curve is dose.curves[0] and any(it.relative for it in dose.curves):
         yield cells.reference(say, int(dose.logarithmic))
     else:
-        yield curve.relative and _cell(say, curve.relative)
-    fit = curve.fit
-    yield fit and Cell(
-        say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df), {"value": fit.chi_square}
-    )
-    yield fit and cells.p_value(say, fit.p)
+        yield _cell(say, curve.relative) if curve.relative else None
+    if fit := curve.fit:
+        text = say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df)
+        yield from (Cell(text, {"value": fit.chi_square}), cells.p_value(say, fit.p))
+    else:
+        yield from (None, None)
 
 
 def _slope(say: Translator, slope: Estimate) -> str:

@@ -48,7 +48,7 @@ def blocks(results: Results, say: Translator, label: str) -> list[Block]:
     ]
     transforms = {function.component.transform for function in functions}
     notes = {
-        "p": True,
+        "p": model.control_mortality is None,
         "log": model.link != "probit" or "log" in transforms,
         "indicator": "level" in transforms,
         "spline": bool(cubics),
