@@ -90,7 +90,7 @@ def test_without_deaths_or_without_correction_it_is_the_plain_fit(handling):
 
 def test_a_saved_model_predicts_with_the_control_mortality(tmp_path):
     analyze().save(tmp_path / "model.json")
-    scored = lr.predict(tmp_path / "model.json", ASSAY.iloc[R["predicted"]["rows"]])
+    scored = lr.load(tmp_path / "model.json").predict(ASSAY.iloc[R["predicted"]["rows"]])
     found = scored[["probability", "probability_low", "probability_high"]].to_numpy()
     assert found == pytest.approx(np.array(R["predicted"]["values"]), rel=1e-5)
 

@@ -250,8 +250,8 @@ def test_a_nameless_event_is_traced_to_its_column():
 
 def test_a_median_dose_names_the_values_it_holds_at():
     frame = pd.DataFrame({"dose": [1, 2, 4] * 2, "heat": [10] * 3 + [20] * 3, "dead": [2, 7, 13, 5, 11, 17], "n": 20})
-    results = lr.analyze(frame, formula="dead ~ log(dose) + heat", trials="n", dose="dose", folds=0).results
-    assert next(line for line in summary(results, "en") if "ED50" in line).endswith("held at heat = 15.")
+    told = repr(lr.analyze(frame, formula="dead ~ log(dose) + heat", trials="n", dose="dose", folds=0))
+    assert next(line for line in told.splitlines() if "ED50" in line).endswith("held at heat = 15.")
 
 
 def test_a_panel_carries_the_warning_about_its_variable():
@@ -282,7 +282,7 @@ def markdown_of(tmp_path, data, **options):
 
 def test_a_probit_difference_names_its_scale():
     assert "(difference on the probit scale 19.7" in repr(
-        lr.analyze(EXAMPLES / "beetles.csv", link="probit", unit={"dose": 1})
+        lr.analyze(pd.read_csv(EXAMPLES / "beetles.csv").rename(columns={"dose": "x"}), link="probit", unit={"x": 1})
     )
 
 
