@@ -62,7 +62,8 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         line, common, own = (
             line_of(it, scale, [*given, *held], axis.doses) if it else None for it in (fit, parallel, separate)
         )
-        if line is None or not len(tally.values):
+        # A group that was never dosed, such as "control", has no curve of its own.
+        if line is None or not tally.values.any():
             continue
         commons.append(common)
         curves.append(

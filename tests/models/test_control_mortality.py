@@ -102,6 +102,11 @@ def test_a_replicates_label_does_not_hide_the_dose(label):
     assert [it["given"] for it in doses] == [{"compound": "A"}] * 3 + [{"compound": "B"}] * 3
 
 
+def test_a_group_that_was_never_dosed_has_no_effective_dose():
+    found = lr.analyze(ASSAY.assign(compound=ASSAY.compound.mask(IS_CONTROL, "control"))).to_dict()
+    assert {it["given"]["compound"] for it in found["effective_doses"]} == {"A", "B"}
+
+
 def test_lines_that_are_not_parallel_are_warned_of():
     steep = ASSAY.dead.mask((ASSAY.compound == "B") & ~IS_CONTROL, 8 + np.log2(ASSAY.conc.clip(0.5) * 2) * 2)
     assert "not_parallel" in [it["code"] for it in analyze(ASSAY.assign(dead=steep)).to_dict()["findings"]]
