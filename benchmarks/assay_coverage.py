@@ -1,4 +1,6 @@
-"""How often a bioassay's 95% intervals hold the truth. Usage: python benchmarks/assay_coverage.py [RUNS]
+"""How often a bioassay's 95% intervals hold the truth.
+
+Usage: python benchmarks/assay_coverage.py [RUNS [estimate|abbott|none ...]]
 
 Two compounds with parallel probit lines, 12% control mortality, and 3 replicates of 30 at 7 doses and at 0.
 """

@@ -158,6 +158,16 @@ def test_a_notebook_keeps_its_own_styles(show):
     assert frame.locator("output strong").inner_text().endswith("%")
 
 
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_the_calculator_allows_for_control_mortality(show, link):
+    analysis = lr.analyze(EXAMPLES / "assay.csv", formula="dead ~ compound + log10(conc)", link=link)
+    cases = pd.DataFrame({"compound": ["A", "B", "A"], "conc": [0.01, 8, 16]})
+    page = show(report(analysis))
+    for (_, case), (_, row) in zip(cases.iterrows(), analysis.predict(cases).iterrows(), strict=True):
+        expected = list(row[["probability", "probability_low", "probability_high"]])
+        assert calculate(page, analysis, case)[0] == pytest.approx(expected, abs=1e-9)
+
+
 def calculate(page, analysis, case):
     for position, variable in enumerate(one for one in analysis.results.model.inputs if not one.indicates):
         control = page.locator(".calculator :is(input, select)").nth(position)
