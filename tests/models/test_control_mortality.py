@@ -130,8 +130,9 @@ def test_lines_that_are_not_parallel_are_warned_of():
     ],
 )
 def test_what_cannot_be_served_is_refused(frame, options, words):
-    with pytest.raises(lr.LogitReportError, match=words):
+    with pytest.raises(lr.LogitReportError) as refusal:
         analyze(frame, **options)
+    assert words in refusal.value.message.text()
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
