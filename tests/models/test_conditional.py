@@ -103,8 +103,9 @@ def test_separation_is_never_a_number(marker):
     ],
 )
 def test_what_is_not_served_is_refused_by_name(options, named):
-    with pytest.raises(LogitReportError, match=named):
+    with pytest.raises(LogitReportError) as refusal:
         matched(**options)
+    assert named in refusal.value.message.text()
 
 
 def test_there_are_no_probabilities_to_predict():

@@ -89,8 +89,9 @@ def test_a_level_without_events_is_told_by_its_people():
     [({"method": "firth"}, "--method firth"), ({"ci": "profile"}, "--ci profile"), ({"test_size": 0.2}, "--test-size")],
 )
 def test_what_is_not_served_is_refused_by_name(options, named):
-    with pytest.raises(LogitReportError, match=named):
+    with pytest.raises(LogitReportError) as refusal:
         surveyed(**DESIGN, **options)
+    assert named in refusal.value.message.text()
 
 
 def test_a_level_within_one_sampling_unit_gets_no_interval():
