@@ -241,8 +241,9 @@ def test_other_links_and_errors_follow_the_fit_of_complete_data(given):
     ],
 )
 def test_what_is_not_served_is_refused_by_name(given, named):
-    with pytest.raises(OptionError, match=named):
+    with pytest.raises(OptionError) as refused:
         fitted(GAPS.assign(n=2 + GAPS.index % 3, set=GAPS.index // 4), **MODEL, **given)
+    assert named in refused.value.message.text()
 
 
 def test_a_variable_with_almost_nothing_recorded_is_refused():
