@@ -43,12 +43,18 @@ def choice(name: str, option: str, **values: object) -> Choice:
 # The gravest first: those that can overturn the conclusions, then those that qualify them.
 _GRAVITY = (
     "leak",
+    "same_data",
+    "case_control",
+    "unweighted",
     "sentinel",
     "total_level",
     "separation",
     "overdispersion",
     "clustered",
     "few_clusters",
+    "lonely_strata",
+    "not_parallel",
+    "unstable_resamples",
     "near_miss",
     "missing",
     "nonlinearity",
