@@ -1,13 +1,18 @@
-"""The whole HTML report against its peers, as ratios. Usage: python benchmarks/speed.py [SECTION...]
+"""The figures of docs/speed.md. Usage: python benchmarks/speed.py [SECTION...] [--without PEER...]
 
-Sections: peers, growth, predict, fits (default: all). `peers` needs R for knit.sh, and `fits` needs glum.
+The usual sections are small, large, prediction, imputation, studies, hard and dask; growth, predict and fits run only
+if named. A peer is a script in peers/, named without its ending. R's need rmarkdown, rms and mice, and `fits` glum.
 """
 
+import argparse
+import compileall
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import tables
@@ -16,46 +21,97 @@ from timing import OURS, run, side_by_side
 HERE = Path(__file__).parent
 SCRATCH = tempfile.TemporaryDirectory()
 OUT = Path(SCRATCH.name)
+PEERS = {path.stem: path for path in (HERE / "peers").iterdir() if path.suffix in (".sh", ".R", ".py")}
+RUNNERS = {".sh": "bash", ".R": "Rscript", ".py": sys.executable}
+REFUSED = 2
 
 
 def report(path, *options):
     return [*OURS, path, "-o", OUT / "report.html", *options]
 
 
-def peers():
-    births = HERE.parent / "examples" / "birthwt.csv"
-    # The peer has no way to leave out the birth weight, which defines the outcome.
-    lines = [line.rpartition(",")[0] for line in births.read_text().splitlines()]
-    (births := OUT / "birthwt.csv").write_text("\n".join(lines) + "\n")
-    cases = [
-        ("189 rows", births, "knit.sh", 1.0, 7),
-        ("10,000 rows", tables.csv("10k", 10_000), "knit.sh", 0.2, 3),
-        ("100,000 rows", tables.csv("100k", 100_000), "statsmodels", 0.9, 5),
-        ("1,000,000 rows", tables.csv("1m", 1_000_000), "statsmodels", 0.25, 5),
-        ("1,000,000 rows, text", tables.csv("1m_text", 1_000_000, numbers=0, texts=8), "statsmodels", 0.2, 3),
-        ("20,000 rows, 200 coefficients", tables.csv("wide", 20_000, numbers=184, effect=0.08), "statsmodels", 2.0, 3),
-    ]
-    for title, path, peer, target, repeats in cases:
-        outcome = "low" if path == births else "y"
-        theirs = [sys.executable, HERE / "peers" / "statsmodels_script.py", path, outcome]
-        if peer == "knit.sh":
-            theirs = ["bash", HERE / "peers" / "knit.sh", path, outcome, OUT / "knit.html"]
-            if not shutil.which("Rscript"):
-                print(f"{title}: skipped, because Rscript is not on PATH")
-                continue
-        us, them = side_by_side([report(path, "--outcome", outcome), theirs], repeats)
+def against(peer, title, path, *options, outcome="y", repeats=3):
+    commands = [report(path, "--outcome", outcome, *options)]
+    if script := PEERS.get(peer):
+        commands.append([RUNNERS[script.suffix], script, path, outcome, OUT / "peer.html"])
+    us, *others = side_by_side(commands, repeats)
+    line = f"{title}: {us.seconds:.2f} s and {us.megabytes:.0f} MB"
+    for them in others:
+        line += f"; {peer} {them.seconds:.2f} s; ratio {us.seconds / them.seconds:.3f}"
+        line += f", of memory {us.megabytes / them.megabytes:.2f}"
+    print(line, flush=True)
+
+
+def relative_to(usual, commands, **how):
+    first, *costs = side_by_side([usual, *commands.values()], 3, **how)
+    for title, cost in zip(commands, costs, strict=True):
         print(
-            f"{title}: {us.seconds:.2f} s, {peer} {them.seconds:.2f} s, ratio {us.seconds / them.seconds:.3f} "
-            f"(target {target}); memory {us.megabytes:.0f} MB, ratio {us.megabytes / them.megabytes:.2f}",
-            flush=True,
+            f"{title}: {cost.seconds:.2f} s; {cost.seconds / first.seconds:.2f} times {first.seconds:.2f} s", flush=True
         )
+
+
+def small():
+    # The peer has no way to leave out the birth weight, which defines the outcome.
+    lines = [line.rpartition(",")[0] for line in (HERE.parent / "examples" / "birthwt.csv").read_text().splitlines()]
+    (births := OUT / "birthwt.csv").write_text("\n".join(lines) + "\n")
+    against("knit", "189 rows", births, outcome="low", repeats=5)
+    against("knit", "10,000 rows", tables.csv("10k", 10_000))
+
+
+def large():
+    wide = tables.csv("wide", 20_000, numbers=184, effect=0.08)
+    against("statsmodels_script", "1,000,000 rows", tables.csv("1m", 1_000_000))
+    against("statsmodels_script", "20,000 rows, 200 coefficients", wide)
+
+
+def prediction():
+    against("bootstrap", "--prediction, 10,000 rows", tables.csv("10k", 10_000), "--prediction")
+
+
+def imputation():
+    data = tables.csv("gaps", 10_000, tables.with_gaps)
+    against("impute", "20 imputations, 10,000 rows", data, "--impute", "multiple", "--imputations", "20", repeats=1)
+
+
+def studies():
+    """Against the default report, on as many rows of the same predictors."""
+    data, model = tables.csv("10k", 10_000), OUT / "model.json"
+    run([*OURS, data, "-o", model])
+    numbers, texts = [f"x{index}" for index in range(1, 16)], ["t1", "t2", "t3", "t4"]
+    models = ["--adjust", *numbers[:2], "--adjust", *numbers[2:], *texts]
+    design = ["--survey-weights", "weight", "--strata", "stratum", "--cluster", "unit"]
+    commands = {
+        "--exposure, 3 models, 5 subgroups": report(data, "--exposure", "t5", *models, "--subgroups", *texts, "x1"),
+        "--matched": report(tables.csv("matched", 10_000, tables.matched), "--outcome", "y", "--matched", "set"),
+        "--survey-weights": report(tables.csv("survey", 10_000, tables.survey), "--outcome", "y", *design),
+        "validate": [*OURS, "validate", model, data, "-o", OUT / "report.html"],
+    }
+    relative_to(report(data), commands)
+
+
+def hard():
+    """Against 20,000 rows with a category of 200 equally common levels. The nearly square table may be refused."""
+    inputs = {
+        "one level of one row": tables.csv("lone_town", 20_000, tables.towns, lone=True),
+        "a long tail of rare levels": tables.csv("long_tail", 20_000, tables.towns, tail=1.5),
+        "2,000 rows of 300 flags": tables.csv("diagnoses", 2_000, tables.diagnoses),
+        "500 rows of 400 numbers": tables.csv("square", 500, numbers=400, texts=0, intercept=0, effect=0),
+        "2,000 files of 10 rows": tables.csv_files("town_files", 20_000, 10, tables.towns),
+    }
+    commands = {title: report(path, "--outcome", "y") for title, path in inputs.items()}
+    plain = report(tables.csv("towns", 20_000, tables.towns), "--outcome", "y")
+    relative_to(plain, commands, seconds=4, expected_status=REFUSED)
+
+
+def dask():
+    subprocess.run([sys.executable, HERE / "scale.py", "2"], check=True)
 
 
 def growth():
     small, large = side_by_side([report(tables.csv(name, rows)) for name, rows in (("1m", 10**6), ("10m", 10**7))], 1)
     print(
         f"10,000,000 rows: {large.seconds:.1f} s and {large.megabytes:.0f} MB, which is "
-        f"{large.seconds / small.seconds:.1f} and {large.megabytes / small.megabytes:.1f} times 1,000,000 (target 11)"
+        f"{large.seconds / small.seconds:.1f} and {large.megabytes / small.megabytes:.1f} times 1,000,000"
     )
 
 
@@ -68,9 +124,9 @@ def predict():
     full, start, copied, copy_start, helped = (cost.seconds for cost in side_by_side([*commands, [*OURS, "--help"]], 5))
     print(
         f"predict, 1,000,000 rows: {full:.2f} s, of which start-up {start:.2f} s; pyarrow's read and write "
-        f"{copied - copy_start:.2f} s; ratio {(full - start) / (copied - copy_start):.2f} (target 2)"
+        f"{copied - copy_start:.2f} s; ratio {(full - start) / (copied - copy_start):.2f}"
     )
-    print(f"--help: {helped:.3f} s (target 0.2)")
+    print(f"--help: {helped:.3f} s")
 
 
 def fits():
@@ -96,7 +152,24 @@ def fits():
         print(f"1,000,000 rows: our report {us.seconds:.2f} s; reading and fitting with {name} {cost.seconds:.2f} s")
 
 
+USUAL = (small, large, prediction, imputation, studies, hard, dask)
+SECTIONS = {section.__name__: section for section in (*USUAL, growth, predict, fits)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION")
+    parser.add_argument("--without", nargs="+", choices=list(PEERS), default=[], help="peers to skip: impute is slow")
+    asked, started = parser.parse_args(), time.perf_counter()
+    for peer in asked.without:
+        del PEERS[peer]
+    # As after an installation, and with each library's own number of threads.
+    compileall.compile_dir(HERE.parent / "logit_report", quiet=1)
+    os.environ.pop("OPENBLAS_NUM_THREADS", None)
+    for section in [SECTIONS[name] for name in asked.sections] or USUAL:
+        section()
+    print(f"All this took {time.perf_counter() - started:.0f} s.")
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (peers, growth, predict, fits)}
-    for name in sys.argv[1:] or sections:
-        sections[name]()
+    main()
