@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import sys
 import threading
 import warnings
@@ -55,6 +56,10 @@ def no_warnings() -> Iterator[None]:
     """Ignore a library's warnings. Unlike `warnings.catch_warnings`, this is safe in several threads at once."""
     with warning_filters_kept, _warnings_ignored:
         yield
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def reuse_freed_memory() -> None:

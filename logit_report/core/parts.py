@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import LogitReportError
-from .host import one_blas_thread, warning_filters_kept
+from .host import cores, one_blas_thread, warning_filters_kept
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -70,10 +69,6 @@ def or_refusal(work: Callable[..., U], *arguments: Any) -> U | LogitReportError:
             return work(*arguments)
     except LogitReportError as refusal:
         return refusal
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalParts(Parts[T]):

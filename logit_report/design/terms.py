@@ -194,6 +194,15 @@ def variables_of(terms: Iterable[Term]) -> list[str]:
     return list(dict.fromkeys(component.variable for term in terms for component in term))
 
 
+def terms_alone(terms: Iterable[Term], names: Iterable[str]) -> dict[str, list[Term]]:
+    """For each of these variables, the terms that hold no other."""
+    alone: dict[str, list[Term]] = {name: [] for name in names}
+    for term in terms:
+        if len(held := variables_of([term])) == 1 and held[0] in alone:
+            alone[held[0]].append(term)
+    return alone
+
+
 @dataclass(frozen=True)
 class Alias:
     """A column that cannot be estimated. Divided by `scale`, it equals `weights` times the standardised columns.

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import OptionError
-from ..core.host import reuse_freed_memory
-from ..core.parts import Parts, cores
+from ..core.host import cores, reuse_freed_memory
+from ..core.parts import Parts
 from ..io.sheet import Sheet, Source, column_names
 from ..io.source import is_dask_frame, open_source, refuse_unused
 from ..io.typed import declared_orders, frame_sheet, with_named_index

@@ -199,5 +199,6 @@ def _is_skewed(tally: Tally) -> bool:
         return False
     distance = tally.values - np.average(tally.values, weights=tally.trials)
     distance /= np.abs(distance).max()
-    second, third = (np.average(distance**power, weights=tally.trials) for power in (2, 3))
+    squares = distance * distance
+    second, third = (np.average(power, weights=tally.trials) for power in (squares, squares * distance))
     return bool(abs(third) > _SKEWED * second**1.5)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.parts import Floats
-from ..design.terms import DesignColumn, variables_of
+from ..design.terms import DesignColumn, terms_alone, variables_of
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import solve, together
@@ -39,17 +39,17 @@ def describe(fit: Fit) -> Described:
     # Beside an exposure the others are there for adjustment, and their own associations are not told.
     told = [name for name in names if fit.spec.exposure in (None, name)]
     crude = crude_models(fit, told)
-    alone = {name: [term for term in terms if variables_of([term]) == [name]] for name in names}
+    alone = terms_alone(terms, names)
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
     planned = {name: it for name, (it, _) in plans.items()}
     estimates, unadjusted, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
     adjusted, spreads = adjust(fit, {name: comparisons[name] for name in told}), _spreads(design)
-    predictors, level = [], fit.level
+    predictors, level, held = [], fit.level, [variables_of([test.term]) for test in tests]
     for name, variable in design.spec.variables.items():
         averaged = adjusted.get(name, Adjusted())
-        own = [test for test in tests if name in variables_of([test.term])]
+        own = [test for test, its in zip(tests, held, strict=True) if name in its]
         whole = by_group.get(tuple(alone[name]))
         with_event, without_event = spreads.get(name, (None, None))
         predictors.append(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..core import limits
 from ..core.parts import Floats, LocalParts, Mask, Parts
 from ..core.places import Places
-from ..core.tally import Grid, Tally
+from ..core.tally import EXACT_ROWS, Grid, Tally
 from .observations import Observations, Totals, clusters_in
 from .survey import SurveyDesign
 
@@ -36,6 +36,9 @@ class Sample:
         """Events and trials at each value of each variable, filled values included."""
         if self.parts.local:
             limits.check_memory(self.parts.sum(_tally_bytes, self.grids))
+        if self.parts.local and self.totals.rows <= EXACT_ROWS:
+            # Tallies that keep each value would take longer to merge than to make.
+            return tallies_of(self.in_memory(), self.grids)
         return self.parts.sum(tallies_of, self.grids)
 
     @cached_property

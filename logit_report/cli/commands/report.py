@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from ...core.progress import Progress
 from ...i18n.messages import Message
 from ...spec.options import DECLARED, Options
+from ...workflows.head_start import head_start
 from ..command import Command, Done
 
 
 def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+    [data] = files
+    head_start(data, options)
+
     from ...io.source import input_files
     from ...report.writers.outputs import Outputs
     from ...workflows import pipeline
     from ..reporting import deliver
 
-    [data] = files
     outputs = Outputs.of(options, input_files(data))
     report = pipeline.run(data, options, progress).report
     progress("writing")

@@ -36,6 +36,7 @@ def environment(folder: Path | None, **settings: Any) -> Environment:
     templates = (SandboxedEnvironment if folder else Environment)(
         loader=ChoiceLoader([FileSystemLoader(folder), ours, PrefixLoader({"logit_report": ours})]) if folder else ours,
         undefined=StrictUndefined,
+        optimized=False,  # a template is rendered once, and folding its constants takes longer than it saves
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
