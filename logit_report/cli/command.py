@@ -33,3 +33,4 @@ class Command:
     usual: tuple[str, ...] = ()  # the few options that most runs need, which lead its help
     # Where an option means something else here than its declaration says.
     help: Mapping[str, str] = field(default_factory=dict)
+    shows_progress: bool = True

@@ -27,7 +27,7 @@ def main(arguments: Sequence[str]) -> int:
         command, files, given = parse(arguments)
         options = Options.of(given)
         lang = options.lang
-        with terminal.progress(lang, wanted=not options.quiet) as progress:
+        with terminal.progress(lang, wanted=command.shows_progress and not options.quiet) as progress:
             done = command.run(files, options, progress)
     except QuestionError as question:
         # Standard input that held the data cannot hold an answer too.

@@ -8,6 +8,8 @@ import logit_report
 from logit_report.i18n import messages
 from logit_report.i18n.messages import LANGUAGES, catalogue
 from logit_report.report.writers.environment import TEMPLATES
+from logit_report.report.writers.outputs import FORMATS
+from logit_report.spec.options import DECLARED
 from tests.i18n.keys import fields, problems
 
 PACKAGE = Path(logit_report.__file__).parent
@@ -15,7 +17,11 @@ PACKAGE = Path(logit_report.__file__).parent
 
 def sources():
     files = [*PACKAGE.rglob("*.py"), *TEMPLATES.rglob("*.j2")]
-    return {str(path.relative_to(PACKAGE.parent)): path.read_text(encoding="utf-8") for path in files}
+    # An option's name and choices are words of the source too, though no string spells them alone.
+    declared = {
+        "declared.py": repr([[name, *it.choices] for name, it in DECLARED.items()] + [it[1:] for it in FORMATS])
+    }
+    return declared | {str(path.relative_to(PACKAGE.parent)): path.read_text(encoding="utf-8") for path in files}
 
 
 def test_every_key_has_its_sentence_and_its_values_and_every_sentence_is_used():

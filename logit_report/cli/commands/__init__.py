@@ -1,9 +1,10 @@
 """The commands, by their first word. The one with no word writes a report."""
 
-from . import predict, report, validate
+from . import app, predict, report, validate
 
 COMMANDS = {
     "": report.COMMAND,
     "predict": predict.COMMAND,
     "validate": validate.COMMAND,
+    "app": app.COMMAND,
 }

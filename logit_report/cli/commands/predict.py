@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, BinaryIO
+from collections.abc import Sequence
+from contextlib import suppress
 
 from ...core.errors import OptionError
 from ...core.paths import user_path
@@ -14,18 +13,15 @@ from ...spec.command_options import SCORE_OPTIONS
 from ...spec.options import Options
 from ..command import Command, Done
 
-if TYPE_CHECKING:
-    from ...scoring.stream import TableWriter, Workers
-
 
 def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     from ...core import marks
-    from ...core.parts import numerics
     from ...io.source import input_files, open_source
     from ...report.writers.files import check_outputs, staged
     from ...results.saved_model import load_model
     from ...scoring.score import Scorer
-    from ...scoring.stream import SUFFIXES, find_cuts, score_file
+    from ...scoring.stream import SUFFIXES
+    from ...workflows.scored_file import write_scores
     from ..default_output import DefaultOutput
 
     model_path, data = user_path(files[0]), files[1]
@@ -40,44 +36,13 @@ def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     path = default.path if default else named[0]
     scorer = Scorer.of(model, source, options)
     progress("scoring")
-    with numerics(), _workers(options) as workers, staged(inputs) as staging, staging.open(path) as file:
-        cuts = find_cuts(scorer, source.pieces, workers)
-        counts = score_file(scorer, cuts, source.pieces, path.suffix.lower(), file, workers, _workbook)
+    with staged(inputs) as staging, staging.open(path) as file:
+        lines = write_scores(scorer, source, options, path.suffix.lower(), file)
     if default:
         # Without its mark, the file is merely kept by the next run.
         with suppress(OSError):
             marks.mark_beside(path, default.origin)
-    lines = [Message("predict.done", rows=counts.rows, scored=counts.scored, noted=counts.noted)]
-    if cuts.threshold is not None:
-        lines.append(Message("predict.flagged", count=counts.flagged, threshold=cuts.threshold))
-    lines += [Message("predict.deciles")] if options.decile else []
-    lines += [Message("predict.skipped", count=counts.skipped)] if counts.skipped else []
-    lines += [Message("predict.renamed", name=old, new=new) for old, new in scorer.added().items() if old != new]
     return Done([*lines, Message("cli.wrote", path=str(path))], default.notices if default else [])
-
-
-def _workbook(file: BinaryIO, names: list[str]) -> TableWriter:
-    from ...report.writers.scored_workbook import ScoredWorkbook
-
-    return ScoredWorkbook(file, names)
-
-
-@contextmanager
-def _workers(options: Options) -> Iterator[Workers]:
-    """Threads, or a cluster."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from ...core.parts import cores
-    from ...scoring.stream import Workers
-
-    if options.scheduler:
-        from ...distributed.client import connect
-
-        with connect(options.scheduler) as client:
-            yield Workers(client.get_executor(pure=False), max(1, sum(client.nthreads().values())))
-    else:
-        with ThreadPoolExecutor(cores()) as threads:
-            yield Workers(threads, cores())
 
 
 COMMAND = Command(
