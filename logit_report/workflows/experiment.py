@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from ..inference import arms
-from ..inference.cells import count_cells, interacting_factors, sizes_of
-from ..inference.pairwise import compare_pairs, count_pairs
+from ..inference.factors import arms
+from ..inference.factors.cells import count_cells, interacting_factors, sizes_of
+from ..inference.factors.pairwise import compare_pairs, count_pairs
 from ..inference.population import population_fit
 from ..report.layouts.experiment import CROSSED_FACTORS, ONE_FACTOR
 from ..results.arms import Arms

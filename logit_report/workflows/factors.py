@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..i18n.messages import Message
-from ..inference.cells import crossing, interacting_factors
-from ..inference.pairwise import compare_pairs
+from ..inference.factors.cells import crossing, interacting_factors
+from ..inference.factors.pairwise import compare_pairs
 from ..inference.population import population_fit
 from ..models.fit import Fit
 from ..results.cells import Crossings

@@ -20,15 +20,15 @@ from ..results.performance import Validation
 from ..results.prediction import Appraisal, Bootstrap, PointsScore, Shrinkage
 from ..results.results import Results
 from ..sample.plan import Plan
+from ..validation.appraisal.bootstrap import Resampled, binomial_fits, resample
+from ..validation.appraisal.gains import gains
+from ..validation.appraisal.instability import instability
+from ..validation.appraisal.optimism import corrected, measures_of
+from ..validation.appraisal.points import points_score
+from ..validation.appraisal.sample_size import model_chi_square, sample_size
+from ..validation.appraisal.subgroups import in_subgroups
 from ..validation.averaged import averaged
-from ..validation.bootstrap import Resampled, binomial_fits, resample
 from ..validation.cross_validation import apparent_scores, dependent_units, validate
-from ..validation.gains import gains
-from ..validation.instability import instability
-from ..validation.optimism import corrected, measures_of
-from ..validation.points import points_score
-from ..validation.sample_size import model_chi_square, sample_size
-from ..validation.subgroups import in_subgroups
 from .workflow import Context
 
 _RESAMPLES = 200

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from logit_report.inference import arms, two_rates
-from logit_report.inference.cells import crossing
-from logit_report.inference.two_rates import Share
+from logit_report.inference.factors import arms, two_rates
+from logit_report.inference.factors.cells import crossing
+from logit_report.inference.factors.two_rates import Share
 from logit_report.spec.options import Options
 from logit_report.workflows.experiment import has_one_factor, is_crossed_by_design
 from logit_report.workflows.pipeline import planned

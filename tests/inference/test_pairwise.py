@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from logit_report.core.errors import OptionError
-from logit_report.inference.pairwise import compare_pairs
-from logit_report.inference.studentised_range import tukey_critical, tukey_p
+from logit_report.inference.factors.pairwise import compare_pairs
+from logit_report.inference.factors.studentised_range import tukey_critical, tukey_p
 from logit_report.models.distributions import two_sided
 from logit_report.spec.options import Options
 from logit_report.workflows.pipeline import fit_step, planned

@@ -15,8 +15,8 @@ from scipy.stats import mannwhitneyu
 import logit_report as lr
 from logit_report.cli.terminal import progress_line
 from logit_report.core.progress import Step
-from logit_report.validation import bootstrap
-from logit_report.validation.optimism import auc_difference
+from logit_report.validation.appraisal import bootstrap
+from logit_report.validation.appraisal.optimism import auc_difference
 from logit_report.validation.redraws import Redraws
 from tests.support import CASES, EXAMPLES
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from ..models.binomial import BinomialFit
-from ..models.engine.solver import Maximum
-from ..models.existence import maximum_or_separation
-from ..results.prediction import SampleSize
+from ...models.binomial import BinomialFit
+from ...models.engine.solver import Maximum
+from ...models.existence import maximum_or_separation
+from ...results.prediction import SampleSize
 
 _SHRINKAGE, _R2_GAP, _MARGIN = 0.9, 0.05, 0.05
 

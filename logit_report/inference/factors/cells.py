@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.parts import Floats, Mask
-from ..design.links import LINKS, Link
-from ..design.terms import DesignColumn, matrix, variables_of
-from ..models.design_matrix import Design
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit, inverse_linked
-from ..models.separated_cells import SeparatedCell, made_certain
-from ..results.cells import Crossing, FactorCell
-from ..results.fit import Estimate
-from ..sample.observations import Observations
-from ..sample.sample import Sample
-from ..spec.analysis import AnalysisSpec
-from .contrasts import values_at
+from ...core.parts import Floats, Mask
+from ...design.links import LINKS, Link
+from ...design.terms import DesignColumn, matrix, variables_of
+from ...models.design_matrix import Design
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit, inverse_linked
+from ...models.separated_cells import SeparatedCell, made_certain
+from ...results.cells import Crossing, FactorCell
+from ...results.fit import Estimate
+from ...sample.observations import Observations
+from ...sample.sample import Sample
+from ...spec.analysis import AnalysisSpec
+from ..contrasts import values_at
 from .pairwise import settings_of
 
 MOST_CELLS = 200

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..i18n.messages import Message
-from ..models.fit import Fit
-from ..results.arms import Arm, Arms
-from ..results.fit import Estimate
+from ...i18n.messages import Message
+from ...models.fit import Fit
+from ...results.arms import Arm, Arms
+from ...results.fit import Estimate
+from ..estimands import RISK_DIFFERENCE, RISK_RATIO
 from . import two_rates
 from .cells import CellCounts, cell_means, count_cells, probability
-from .estimands import RISK_DIFFERENCE, RISK_RATIO
 from .two_rates import Share
 
 

@@ -9,16 +9,16 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ..core.errors import OptionError
-from ..core.parts import Floats
-from ..design.terms import variables_of
-from ..i18n.messages import Message
-from ..models.design_matrix import Design
-from ..models.fit import Fit
-from ..results.fit import Estimate
-from ..results.pairwise import Family, Pair, Pairwise
-from ..results.predictors import Setting
-from .contrasts import quartiles, values_at
+from ...core.errors import OptionError
+from ...core.parts import Floats
+from ...design.terms import variables_of
+from ...i18n.messages import Message
+from ...models.design_matrix import Design
+from ...models.fit import Fit
+from ...results.fit import Estimate
+from ...results.pairwise import Family, Pair, Pairwise
+from ...results.predictors import Setting
+from ..contrasts import quartiles, values_at
 from .studentised_range import tukey_critical, tukey_p
 
 MOST_PAIRS = 2000

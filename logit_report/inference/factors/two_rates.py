@@ -10,8 +10,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..models.distributions import critical_value, two_sided
-from ..results.fit import Estimate
+from ...models.distributions import critical_value, two_sided
+from ...results.fit import Estimate
 
 _HALVINGS = 60
 _LOG_REACH = 60.0

@@ -12,8 +12,8 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from ..core.parts import Floats
-from ..models.distributions import critical_value, two_sided
+from ...core.parts import Floats
+from ...models.distributions import critical_value, two_sided
 
 _STEP = 0.1
 _NODES = np.arange(-90, 91) * _STEP

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..models.fit import Fit
-from ..results.performance import Performance, Validation
-from ..results.prediction import SubgroupPerformance
-from ..sample.plan import Plan
-from .averaged import averaged
-from .cross_validation import Leading
+from ...models.fit import Fit
+from ...results.performance import Performance, Validation
+from ...results.prediction import SubgroupPerformance
+from ...sample.plan import Plan
+from ..averaged import averaged
+from ..cross_validation import Leading
 
 _FEWEST = 5  # of each outcome
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.parts import Floats
-from ..core.tally import Keyed, Tally
-from ..design.terms import DesignInfo
-from ..models.distributions import critical_value
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
-from ..models.separated_cells import SeparatedCell, made_certain
-from ..results.fit import Estimate
-from ..results.performance import Performance
-from ..results.prediction import Measures
-from ..sample.observations import Observations
-from .cross_validation import apparent_scores, dependent_units, overfitting_directions
+from ...core.parts import Floats
+from ...core.tally import Keyed, Tally
+from ...design.terms import DesignInfo
+from ...models.distributions import critical_value
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit
+from ...models.separated_cells import SeparatedCell, made_certain
+from ...results.fit import Estimate
+from ...results.performance import Performance
+from ...results.prediction import Measures
+from ...sample.observations import Observations
+from ..cross_validation import apparent_scores, dependent_units, overfitting_directions
 
 
 def measures_of(found: Performance) -> Measures[Estimate | None]:

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.parts import Floats, Integers
-from ..core.tally import Tally
-from ..design.links import Link
-from ..design.terms import LOG_BASES, Variable
-from ..i18n.messages import Message
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
-from ..results.prediction import Band, PointsItem, PointsScore, PointsTotal
-from .cross_validation import apparent_scores
-from .thresholds import share_below
+from ...core.parts import Floats, Integers
+from ...core.tally import Tally
+from ...design.links import Link
+from ...design.terms import LOG_BASES, Variable
+from ...i18n.messages import Message
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit
+from ...results.prediction import Band, PointsItem, PointsScore, PointsTotal
+from ..cross_validation import apparent_scores
+from ..thresholds import share_below
 
 _WIDEST, _MOST_BANDS, _MOST_ITEMS = 10, 8, 30
 _FAR = 0.1  # a difference of probabilities that is counted

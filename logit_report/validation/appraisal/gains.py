@@ -9,15 +9,15 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from ..core.parts import add
-from ..inference.nested import lacking
-from ..models.fit import Fit
-from ..results.fit import Estimate
-from ..results.prediction import Gain
-from ..sample.plan import Plan
-from .cross_validation import Leading
+from ...core.parts import add
+from ...inference.nested import lacking
+from ...models.fit import Fit
+from ...results.fit import Estimate
+from ...results.prediction import Gain
+from ...sample.plan import Plan
+from ..cross_validation import Leading
+from ..thresholds import flagged_at, risk_tally
 from .optimism import Ranking, auc_difference, less_optimism
-from .thresholds import flagged_at, risk_tally
 
 
 def gains(plan: Plan, fits: Sequence[Fit], optimisms: Sequence[float], thresholds: Sequence[float]) -> tuple[Gain, ...]:

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..core.parts import Floats
-from ..design.links import Link
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
-from ..results.prediction import Instability
-from ..spec.threshold import is_flagged
-from .cross_validation import apparent_scores
+from ...core.parts import Floats
+from ...design.links import Link
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit
+from ...results.prediction import Instability
+from ...spec.threshold import is_flagged
+from ..cross_validation import apparent_scores
 
 # The quantiles of risk that part the groups, which are smaller in the tails.
 _EDGES = (0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98)

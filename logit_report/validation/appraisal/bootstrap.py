@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.parts import Floats, Mask
-from ..core.progress import Progress, Step
-from ..core.tally import Grid, Tally
-from ..design.links import Link
-from ..models.binomial import BinomialFit
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
-from ..results.prediction import Measures
-from .cross_validation import dependent_units, score_grid
-from .metrics import calibration_fits
-from .redraws import Redraws
-from .refits import refit_resamples
+from ...core.parts import Floats, Mask
+from ...core.progress import Progress, Step
+from ...core.tally import Grid, Tally
+from ...design.links import Link
+from ...models.binomial import BinomialFit
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit
+from ...results.prediction import Measures
+from ..cross_validation import dependent_units, score_grid
+from ..metrics import calibration_fits
+from ..redraws import Redraws
+from ..refits import refit_resamples
 
 # A batch holds at most so many resamples, so many counts of rows, and so many entries of information matrices.
 _BATCH, _BATCH_COUNTS, _BATCH_ENTRIES = 40, 8_000_000, 4_000_000
