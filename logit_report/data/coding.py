@@ -10,7 +10,7 @@ from ..i18n.messages import Message
 from ..results.findings import Choice, choice
 from . import vocabulary as known
 from .naming import Names
-from .preparation.words import names_nominal
+from .preparation.words import ARMS, names_nominal
 from .roles import Roles
 from .table import CleanTable, ColumnSummary
 
@@ -111,6 +111,9 @@ def _holds_codes(summary: ColumnSummary) -> bool:
         return True
     # Codes repeat, and a few values among few rows prove nothing.
     if names_nominal(name) and count <= min(_MOST_CODES, summary.rows / 2) and summary.span.low >= 0:
+        return True
+    digits = 0 <= summary.span.low <= summary.span.high <= 9 and count <= summary.rows / 2
+    if digits and ARMS.within(name) and not known.AMOUNT.within(name):
         return True
     return count <= 6 and (summary.span.low, summary.span.high) == (1, count) and not known.AMOUNT.within(name)
 

@@ -11,8 +11,9 @@ import numpy as np
 from ..core import limits
 from ..core.parts import Floats
 from ..core.tally import Keyed
-from .table import CleanTable, ColumnSummary, Frame, Words
+from .table import CleanTable, ColumnSummary, Frame, Words, as_words, level_codes
 
+_FEWEST_TURNS, _BY_CHANCE = 6, 1e-8
 _FIRST_ROWS = 2_000
 
 
@@ -112,6 +113,51 @@ def _value_by_group(
             pairs := _one_value_each(hashes[used], values[used])
         ):
             found[it.name] = pairs
+    return found
+
+
+def describes_groups(table: CleanTable, group: ColumnSummary, columns: Sequence[ColumnSummary]) -> bool:
+    """Whether a column has one value for each of `group`'s whole numbers, and rises and falls as they go up.
+
+    What is worked out from an amount, such as its bands or its square, turns once or twice at most.
+    """
+    found = table.frames.collect(_value_by_number, group, columns)
+    sizes = np.array([group.count(level) for level in group.levels])
+    for name in (it.name for it in columns if all(it.name in part for part in found)):
+        by_part = np.array([part[name] for part in found])
+        least, most = np.fmin.reduce(by_part), np.fmax.reduce(by_part)
+        values = least[~np.isnan(least)]
+        if len(values) < len(sizes) / 2 or (least < most).any():
+            continue
+        # A rare value can fall on groups of one by chance: this is how often a row would agree with its group's first.
+        agreeing = float(((np.unique(values, return_counts=True)[1] / len(values)) ** 2).sum())
+        steps = np.sign(np.diff(values))
+        turns = np.count_nonzero(np.diff(steps[steps != 0]))
+        if turns >= _FEWEST_TURNS and agreeing ** ((sizes - 1).mean() * len(values)) < _BY_CHANCE:
+            return True
+    return False
+
+
+def _value_by_number(frame: Frame, group: ColumnSummary, columns: Sequence[ColumnSummary]) -> dict[str, Floats]:
+    """For each column that is constant within this part's groups, its value at each number from the least."""
+    numbers, found = frame.numbers(group.name), {}
+
+    def by_number(column: ColumnSummary, rows: slice) -> Floats | None:
+        if column.numeric:
+            values = frame.numbers(column.name)[rows]
+        else:
+            words = as_words(frame.columns[column.name])
+            codes = level_codes(Words(words.codes[rows], words.texts), column.levels, column.match_case)
+            values = np.where(codes < 0, np.nan, codes)
+        known = ~np.isnan(numbers[rows] + values)
+        positions = (numbers[rows][known] - group.span.low).astype(np.intp)
+        each = np.full(int(group.span.high - group.span.low) + 1, np.nan)
+        each[positions] = values[known]
+        return each if (each[positions] == values[known]).all() else None
+
+    for it in columns:
+        if by_number(it, slice(_FIRST_ROWS)) is not None and (each := by_number(it, slice(None))) is not None:
+            found[it.name] = each
     return found
 
 

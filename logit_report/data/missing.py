@@ -33,6 +33,8 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
     if roles.counted and of_everyone > of_rows:
         held = {"lost": lost.individuals, "everyone": everyone, "part": of_everyone}
         told = [Message("finding.missing_counts", gaps=gaps, **counts, **held)]
+    elif roles.counted:
+        told = [Message("finding.missing_records", gaps=gaps, **counts)]
     else:
         told = [Message("finding.missing", gaps=gaps, **counts)]
     brief = Message("finding.and_also", first=told[0], second=Message("finding.missing_bias"))

@@ -74,8 +74,8 @@ YES = Vocabulary(
 )
 ABSENCE = Vocabulary(
     "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
-    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation nein non",
-    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙",
+    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation obs benign nein non",
+    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙 非喫煙者 良性",
 )
 _CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース")
 _CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール")
@@ -99,17 +99,17 @@ STEP = Vocabulary("t period wave visit round quarter trial session grade stage r
 SETS = Vocabulary("pair pairs set stratum match matched", "ペア 組")
 # Rows from one of these are alike, whether it is numbered or named.
 _INSTITUTIONS = Vocabulary(
-    "school classroom hospital clinic centre center site practice facility herd flock litter farm village cluster "
+    "school classroom hospital hosp clinic centre center site practice facility herd flock litter farm village cluster "
     "cage tank pen nest brood dam sire",
-    "学校 学級 病院 施設 医療機関 診療所 農場 牛群 ケージ",
+    "学校 学級 病院 施設 医療機関 診療所 農場 農家 牛群 ケージ 腹",
 )
 # Words under these are ordinary categories, but numbers are labels.
 _PLACES = Vocabulary(
     "district region county state province prefecture country city town community neighbourhood neighborhood "
     "ward department dept branch store shop firm company team teacher doctor physician surgeon therapist "
     "nurse provider rater interviewer observer operator lab laboratory batch block plot plate colony family "
-    "household study institution inst",
-    "地区 地域 都道府県 市町村 病棟 店舗 支店 部署 クラス 医師 世帯 ブロック",
+    "household study institution inst municipality nation",
+    "国 地区 地域 都道府県 市区町村 市町村 病棟 店舗 支店 部署 クラス 医師 世帯 ブロック",
 )
 # Years of school, or the size of a litter.
 GROUP_OR_AMOUNT = Vocabulary("school litter brood family household", "世帯")
@@ -119,7 +119,7 @@ _TOTAL = Vocabulary(
 )
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
-_UNITS = Vocabulary(
+UNITS = Vocabulary(
     "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
     "postcode fips customer student usubjid subjid ptid seqn",
     "患者 被験者 個体 世帯",
@@ -127,7 +127,8 @@ _UNITS = Vocabulary(
 _NUMBERED = Vocabulary(
     "subject subj patient participant person respondent animal customer case record serial account sample user member "
     "student school class teacher town county store firm household hh family fam employee emp cust pat pt order row "
-    "child mother person client"
+    "child mother person client seq id",
+    "患者 症例 被験者 対象者 参加者 回答者 カルテ 個体 会員 顧客 社員 学籍 登録 受付 検体 世帯",
 )
 
 
@@ -154,9 +155,9 @@ def names_group(name: str, numbered: bool) -> bool:
     if len(parts) != 1:
         return False
     word = re.sub(r"(?<=..)(id|番号|コード|名)$", "", parts[0])
-    short = re.fullmatch(r"([a-z]{4,})(?:num|no|id|code?)", parts[0])
+    short = re.fullmatch(r"([a-z]{4,})(?:num|no|id|code?)|(sch|fam|vil)(?:num|no|id)?", parts[0])
     groups = f"{_INSTITUTIONS.english} {_PLACES.english}".split()
-    abbreviated = bool(short and any(group.startswith(short[1]) for group in groups))
+    abbreviated = bool(short and any(group.startswith(short[1] or short[2]) for group in groups))
     return word in _INSTITUTIONS or (numbered and (word in _PLACES or abbreviated))
 
 
@@ -202,7 +203,7 @@ def denies(level: str, levels: Sequence[str]) -> bool:
     negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
     # A verb in the negative: "did not buy", "hasn't", しなかった, 受けていない.
     verb = re.match(r"(?:\w+ )?(?:not|never) \w|\w+n['’]t\b|(?:no|without) \w", level.casefold().replace("_", " "))
-    ending = re.search(r"(?:なし|無し|\(-\)|(?<!少)ない|なかった|ません(?:でした)?|[せらわ]ず)$", word)
+    ending = re.search(r"(?:なし|無し|\(-\)|(?<!少)ない|なかった|ません(?:でした)?|[せらわ]ず|.-free)$", word)
     return word in ABSENCE or bool(ending or (verb and len(levels) == 2) or (negated and negated[1] in others))
 
 
@@ -213,13 +214,14 @@ def names_identifier(name: str) -> bool:
         return False
     labels = parts[-1] in ("no", "nr", "number", "num", "code", "name") and len(parts) > 1
     labels = labels and all(part in _NUMBERED for part in parts[:-1])
-    joined = fold(name).endswith("id") and fold(name)[:-2] in _NUMBERED
+    # `patno`, `症例No.` and `患者コード` are one word.
+    joined = re.fullmatch(r"(.+?)(?:id|no|nr|key|code|コード)", "".join(parts))
     coded = bool({parts[0], parts[-1]} & {"id", "uuid", "uid", "pid"})
     return (
         coded
         or labels
-        or joined
-        or name in _UNITS
+        or bool(joined and joined[1] in _NUMBERED)
+        or name in UNITS
         or name in _CONTACTS
-        or fold(name).endswith(("番号", "氏名", "患者no", "症例no", "カルテno"))
+        or fold(name).endswith(("番号", "氏名"))
     )

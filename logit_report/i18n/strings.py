@@ -33,6 +33,7 @@ def natural_order(text: str) -> tuple[list[tuple[int, float, str]], str]:
     """A sort key that puts "stage 2" before "stage 10", and "<5" before "5-9" before ">9"."""
     folded = re.sub(r"(?<=\d),(?=\d{3})", "", fold(text))
     folded = re.sub(r"^(\d+)\D*(未満|以下)$", r"<\1", folded)
+    folded = re.sub(r"^(under|below)(?=\d)", "<", re.sub(r"^(over|above)(?=\d)", ">", folded))
     if open_ended := re.fullmatch(r"([<≤>≥])=?([0-9]+(?:\.[0-9]+)?)\D*", folded):
         return [(0, float(open_ended[2]), "" if open_ended[1] in "<≤" else "~")], text
     pieces = re.findall(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)|([^0-9]+)", folded)

@@ -13,7 +13,7 @@ from ...core.parts import Floats
 from ...core.tally import Span
 from .. import vocabulary as known
 from ..table import CleanTable, ColumnSummary, Frame
-from .words import NEVER_ZERO, SELDOM_ZERO, names_label, names_measure
+from .words import NEVER_ZERO, SELDOM_ZERO, names_label, names_measure, names_size_of_thing
 
 _LONG_CODES = [
     float(code)
@@ -24,6 +24,7 @@ _LONG_CODES = [
 MISSING_CODES = sorted([*_LONG_CODES, *(-code for code in _LONG_CODES)])
 _SHORT_CODES = (-9.0, -8.0, -7.0, -1.0, 9.0)
 _CANDIDATES = np.array(sorted([*MISSING_CODES, *_SHORT_CODES]))
+_ANSWERS = [list(range(first, last + 1)) for first in (0, 1) for last in range(first + 1, 6)]
 # A measurement has at least this many values; fewer may be the doses of an experiment.
 _MEASURED = 8
 
@@ -60,10 +61,33 @@ def verdicts(table: CleanTable, summaries: list[ColumnSummary]) -> dict[str, lis
     ends = table.frames.sum(_ends, [it.name for it in suspect]) if suspect else {}
     columns = [_Column(it, ends[it.name]) for it in suspect if ends[it.name].rest.low <= ends[it.name].rest.high]
     found = {it.summary.name: [*_below(it), *_above(it)] for it in columns}
-    zeros_are_codes = any(_zero_is_impossible(it, NEVER_ZERO, 0.15) for it in columns)
+    zeros_are_codes = any(map(_zero_is_code, columns))
     for it in columns:
         found[it.summary.name] += _zero(it, zeros_are_codes)
+    for summary in (it for it in suspect if it.whole and it.levels):
+        found[summary.name] = found.get(summary.name) or [*_after_answers(summary), *_among_negatives(summary)]
     return {name: its for name, its in found.items() if its}
+
+
+def _after_answers(summary: ColumnSummary) -> Iterator[Verdict]:
+    """Questionnaires use 7 or 8 beside 9, as in 1 yes, 2 no, 7 refused, 9 don't know."""
+    counts = summary.measures.listing.counts or Counter()
+    answers, codes = sorted(it for it in counts if it < 7), sorted(it for it in counts if it >= 7)
+    if len(codes) < 2 or codes[-1] != 9 or answers not in _ANSWERS or known.AMOUNT.within(summary.name):
+        return
+    # A count thins out towards its end, and in a list of occupations 7 and 9 are two more.
+    coded = sum(counts[it] for it in codes)
+    if counts[answers[-1]] > max(9, coded) and not names_label(summary.name):
+        clear = codes[0] - answers[-1] > answers[-1] - answers[0] and (answers[0] == 1 or len(answers) == 2)
+        yield from (Verdict(it, counts[it], clear) for it in codes)
+
+
+def _among_negatives(summary: ColumnSummary) -> Iterator[Verdict]:
+    """Panel surveys use −1 and −2 beside −8 and −9. Real amounts below zero would fill the gap between them."""
+    counts = summary.measures.listing.counts or Counter()
+    far = sorted(it for it in counts if it <= -7)
+    if far and far[0] >= -9 and sum(counts[it] for it in far) >= 4 and not any(-7 < it < -2 for it in counts):
+        yield from (Verdict(it, counts[it], False) for it in sorted(counts) if it < 0 and summary.distinct > 6)
 
 
 def _has_suspect_end(summary: ColumnSummary) -> bool:
@@ -109,7 +133,7 @@ def _above(column: _Column) -> Iterator[Verdict]:
 def _could_only_be_code(column: _Column, value: float, most: float) -> bool:
     summary, rest = column.summary, {it: rows for it, rows in column.values.items() if it <= most}
     counts = any(summary.name in it for it in (known.FREQUENCY, known.EVENTS, known.TRIALS, known.FAILURES))
-    if value < 999 and (summary.rows < 20 or (counts and len(rest) > 2)):
+    if value < 999 and (summary.rows < 20 or known.DOSE.within(summary.name) or (counts and len(rest) > 2)):
         return False
     # Where dozens of numbers are labels, as of districts, 98 and 99 can be two more.
     if value < 999 and len(rest) > 20 and names_label(summary.name):
@@ -153,8 +177,12 @@ def _zero_is_impossible(column: _Column, measures: known.Vocabulary, clearance: 
     return least >= clearance * mean
 
 
+def _zero_is_code(column: _Column) -> bool:
+    return _zero_is_impossible(column, NEVER_ZERO, 0.15) and not names_size_of_thing(column.summary.name)
+
+
 def _zero(column: _Column, zeros_are_codes: bool) -> Iterator[Verdict]:
-    if _zero_is_impossible(column, NEVER_ZERO, 0.15):
+    if _zero_is_code(column):
         yield Verdict(0, column.ends.zeros, True)
     elif any(_zero_is_impossible(column, it, 0.05) for it in (NEVER_ZERO, SELDOM_ZERO)):
-        yield Verdict(0, column.ends.zeros, zeros_are_codes)
+        yield Verdict(0, column.ends.zeros, zeros_are_codes and not names_size_of_thing(column.summary.name))

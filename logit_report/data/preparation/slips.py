@@ -18,6 +18,7 @@ from .words import YES_AND_NO, graded
 # Among more levels than this, such as countries, two real ones can well be a letter apart.
 _FEW_LEVELS = 12
 _MOST_LEVELS = 100
+_SYNONYMS = ({"m", "male", "男", "男性"}, {"f", "female", "女", "女性"})
 
 
 class Slip(NamedTuple):
@@ -67,6 +68,8 @@ def _same_word(one: str, other: str) -> bool:
     letters = {
         re.sub(r"(?<!\d)[.,;:_\"。、・]|[.,;:。、]$|(?<=[a-z])['’-](?=[a-z])|(?<=[男女])性$", "", it) for it in pair
     }
+    if any(pair <= it for it in _SYNONYMS):
+        return True
     spellings = [set(side.split()) for sides in YES_AND_NO for side in sides]
     return (len(letters) == 1 and letters != {""}) or any(pair <= it for it in spellings if not pair & set("nytf"))
 

@@ -17,6 +17,7 @@ YES_AND_NO = (
     ("あり 有 有り アリ", "なし 無 無し ナシ"),
     ("はい", "いいえ"),
     ("○", "×"),
+    ("pos positive 陽性", "neg negative 陰性"),
 )
 _NON_ANSWER = re.compile(
     r"refus(ed|al)(toanswer)?|(dont|donot|doesnt|doesnot)know|dk|unknown|notknown|(system|user)?missing(data|value)?"
@@ -34,11 +35,15 @@ NEVER_ZERO = Vocabulary(
     "bp sbp dbp sysbp diabp systolic diastolic bloodpressure trestbps restingbp bmi cholesterol chol totchol tchol ldl "
     "hdl glucose glu hba1c hemoglobin haemoglobin hgb hb hematocrit haematocrit albumin creatinine pulse heartrate "
     "maxhr height weight bodyweight birthweight bwt waist skinthickness skinfold triceps spo2 bodytemp "
-    "triglycerides triglyceride",
+    "triglycerides triglyceride sodium potassium ht",
     "血圧 身長 体重 コレステロール 血糖 脈拍 心拍 腹囲 体温 ヘモグロビン アルブミン クレアチニン 中性脂肪",
 )
 # A zero is a code under these names only where the table has such zeros elsewhere.
 SELDOM_ZERO = Vocabulary("insulin skin pressure pres plas mass", "インスリン")
+_OF_PEOPLE = Vocabulary(
+    "height weight body birth baseline base admission pre preop current patient pt mother maternal father child "
+    "standing measured reported at in of kg g lb lbs pounds kilograms cm m inches inch"
+)
 _CAN_BE_ZERO = Vocabulary(
     "change diff difference delta gain loss lost drop rise increase decrease reduction dose dosage intake use units "
     "added meds medication years days score sampling survey sample urine dry",
@@ -48,9 +53,12 @@ _NOMINAL = Vocabulary(
     "race ethnicity ethnic ethnicgroup occupation occup occ job profession industry sector type kind category cat "
     "religion marital maritalstatus marstat employment nationality country state province county city language "
     "colour color brand breed species strain genotype histology diagnosis cause reason method mode channel department "
-    "district dept party purpose location bloodgroup celltype jobtype worktype",
-    "職業 職種 業種 人種 民族 国籍 宗教 種類 種別 区分 分類 型 タイプ 婚姻 婚姻状況 診療科 部位 術式 原因 理由 品種",
+    "district dept party purpose location bloodgroup celltype jobtype worktype insurance payer residence",
+    "職業 職種 業種 人種 民族 国籍 宗教 種類 種別 区分 分類 型 タイプ 婚姻 婚姻状況 診療科 部位 術式 原因 理由 品種 "
+    "居住地",
 )
+# Under these, single digits are labels, but larger numbers may be doses.
+ARMS = Vocabulary("treatment trt arm group grp condition regimen status", "群 グループ 治療法")
 _POSTAL = Vocabulary("zip zipcode postcode postal postalcode fips plz", "郵便")
 
 # Each scale's grades from the first, with a grade's synonyms joined by slashes.
@@ -82,14 +90,17 @@ _SCALES = (
     "なし/無 低/低い/小/少/少ない 中/普通/ふつう/中程度 高/高い/大/多/多い",
     "若年 中年 高齢",
     "前 中 後",
-    "なし/非喫煙/吸わない/未経験 過去/過去喫煙/禁煙/以前/やめた/既往 現在/現在喫煙/喫煙/吸う",
+    "なし/非/非喫煙/吸わない/未経験 過去/過去喫煙/禁煙/以前/やめた/既往 現在/現在喫煙/喫煙/吸う",
     "ない/なし/全くない/飲まない まれに/ほとんどない たまに 時々/ときどき よく/よくある いつも/毎日",
     "とてもそう思う/強くそう思う そう思う ややそう思う どちらともいえない/どちらでもない あまりそう思わない"
     " そう思わない 全くそう思わない",
+    "大いに賛成 賛成 やや賛成/どちらかといえば賛成 どちらともいえない やや反対/どちらかといえば反対 反対 大いに反対",
     "非常に不満 不満 やや不満 普通/どちらともいえない やや満足 満足 非常に満足/とても満足",
 )
 _GRADES = [{word: rank for rank, grade in enumerate(it.split()) for word in grade.split("/")} for it in _SCALES]
-_BAND = re.compile(r"[<>≤≥]?=?\d[\d.,]*(\D{0,3}[-–~〜]<?(\d[\d.,]*)?\D{0,6}|\+|\D?(以上|未満|以下|代))?")
+_BAND = re.compile(
+    r"([<>≤≥]=?|under|below|over|above)?\d[\d.,]*(\D{0,3}[-–~〜]<?(\d[\d.,]*)?\D{0,6}|\+|\D?(以上|未満|以下|代))?"
+)
 
 
 def _letters(text: str) -> str:
@@ -120,9 +131,15 @@ def names_measure(name: str, measures: Vocabulary) -> bool:
     return (measures.within(name) or any(it in measures for it in joined)) and not _CAN_BE_ZERO.within(name)
 
 
+def names_size_of_thing(name: str) -> bool:
+    """A person's height or weight is never 0, but a tumour's, a plant's or a wave's can be."""
+    parts = [word for word in words(name) if word.isascii() and not word.isdigit()]
+    return bool({"height", "weight"} & set(parts)) and not all(word in _OF_PEOPLE for word in parts)
+
+
 def names_nominal(name: str) -> bool:
     """`race`, `chest pain type` and `race2` do; `job satisfaction` and `number of job` do not."""
-    parts = [word for word in words(re.sub(r"[(（].*", "", name)) if not word.isdigit()]
+    parts = [word for word in words(re.sub(r"[(（].*", "", name)) if not word.isdigit() and word != "cd"]
     if not parts or known.AMOUNT.within(name):
         return False
     leading = parts[1:2] == ["of"] and parts[0] in _NOMINAL

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...core.errors import QuestionError
 from ...core.tally import Tally
 from ...i18n.messages import Message
 from ...i18n.strings import fold, words
@@ -17,15 +18,23 @@ from .given import Given, tallies
 
 # The lists are model-written.
 _TIME = Vocabulary(
-    "time times t days day weeks week months month mos years yrs duration period stop exit",
+    "time times t days day weeks week months month mos years yrs duration period stop exit tstop",
     "期間 日数 月数 年数 週数 時間 日 月 年 週 ヶ月",
 )
 _FOLLOWED = Vocabulary(
     "survival surv os pfs dfs rfs efs css mfs ttp tte fu fup follow followup followed observed obs observation "
-    "futime survtime survt lenfol pyears pyrs personyears persontime censoring overall free up",
-    "生存 観察 追跡 フォロー 無再発 無増悪 無病",
+    "futime survtime survt lenfol pyears pyrs personyears persontime censoring overall free up study risk contact",
+    "生存 観察 追跡 フォロー 無再発 無増悪 無病 予後",
 )
-_FILLERS = Vocabulary("in of to until the total last length len")
+# With no word for time, these still name one.
+_SPANS = Vocabulary(
+    "followup survt lenfol pyears pyrs tte os pfs dfs rfs efs mfs ttp tstop lastcontact",
+    "フォローアップ フォロー 追跡",
+)
+# Prothrombin, operating, bypass, reaction and other times that are measured.
+_MEASURED = Vocabulary("pro pt op or cpb rt run lap bed air")
+_FILLERS = Vocabulary("in of to at on until the total last length len")
+_ELAPSED = Vocabulary("elapsed", "経過期間 経過日数 経過月数 経過年数")
 _ENDPOINT = Vocabulary(
     "status stat fustat event cens censor censored delta death dead died deceased mortality alive survived survival "
     "surv relapse recur recurrence progression failure fail failed os pfs dfs rfs outcome",
@@ -34,31 +43,49 @@ _ENDPOINT = Vocabulary(
 
 
 def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
-    if roles.outcome.grouped or len(roles.predictors) < 2:
+    if roles.outcome.grouped:
         return
+    outcome = roles.outcome.column
     times = [it for it in given.summaries(roles.optional) if it.numeric and it.span.low >= 0 and it.distinct > 5]
-    times = [it for it in times if _has_time_word(it.name) or _says_follow_up(it.name, roles.outcome.column.name)]
+    times = [
+        it
+        for it in times
+        if _has_time_word(it.name) or _says_follow_up(it.name, outcome.name) or _is_named_after(it.name, outcome.name)
+    ]
     by_value = given.table.frames.sum(tallies, times, roles.outcome, roles.weights) if times else {}
-    for summary in times:
-        if _is_follow_up(given, roles.outcome.column, summary, by_value[summary.name]):
-            yield LeaveOut(summary.name, Message("role.follow_up"))
-            message = Message("finding.follow_up", column=summary.name)
-            yield Finding("leak", (summary.name,), message, Message("remedy.keep", column=summary.name))
+    found = [it.name for it in times if _is_follow_up(given, outcome, it, by_value[it.name])]
+    if found and len(found) == len(roles.predictors):
+        raise QuestionError(Message("ask.follow_up", columns=found), [{"as_is": found}])
+    for name in found:
+        yield LeaveOut(name, Message("role.follow_up"))
+        yield Finding("leak", (name,), Message("finding.follow_up", column=name), Message("remedy.keep", column=name))
 
 
 def _is_follow_up(given: Given, outcome: ColumnSummary, time: ColumnSummary, tally: Tally) -> bool:
-    if _says_follow_up(time.name, outcome.name) or _ends_together(tally):
+    if _says_follow_up(time.name, outcome.name):
+        return True
+    columns, auc = list(given.table.columns), tally.auc()
+    side_by_side = abs(columns.index(time.name) - columns.index(outcome.name)) == 1
+    if not _has_time_word(time.name):
+        # `edrel` beside `rel`: the name says only whose it is, so the values must show that it is a time.
+        return side_by_side and auc < 0.25 and time.span.high > 50 * time.span.low and time.distinct > 50
+    if _ends_together(tally):
         return True
     # Visits are planned, and so fall on a few values that many rows share. A time of day is no length of time.
     if time.distinct <= min(12, time.rows / 10) or words(time.name)[:2] in (["day", "of"], ["time", "of"]):
         return False
+    # Those who are seen repeatedly are first seen at time 0, whereas hardly anyone's follow-up ends there.
+    if time.span.low == 0 and tally.others[0] > tally.others.sum() / 20:
+        return False
     endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
-    events_come_early = tally.auc() < (0.4 if endpoint else 0.25)
-    if re.fullmatch(r"[a-z]{0,3}times?\d?|t\d?", "".join(words(time.name))):
-        return endpoint or (events_come_early and not _has_time_word(outcome.name))
-    columns = list(given.table.columns)
-    side_by_side = abs(columns.index(time.name) - columns.index(outcome.name)) == 1
-    if all(word in _TIME or word in _FILLERS for word in words(time.name)):
+    events_come_early = auc < (0.4 if endpoint else 0.25)
+    if bare := re.fullmatch(r"([a-z]{0,3})times?\d?|t\d?", "".join(words(time.name))):
+        prefix = bare[1] or ""
+        if prefix in _MEASURED or (len(prefix) > 1 and auc > 0.6):
+            return False
+        early = events_come_early or (side_by_side and not prefix and auc < 0.4)
+        return endpoint or (early and not _has_time_word(outcome.name))
+    if all(word in _TIME or word in _FILLERS or word in _ELAPSED for word in words(time.name)):
         return endpoint and (side_by_side or events_come_early)
     return endpoint and side_by_side and events_come_early and not known.MEASURE.within(time.name)
 
@@ -69,15 +96,27 @@ def _has_time_word(name: str) -> bool:
 
 def _says_follow_up(name: str, outcome: str) -> bool:
     """`futime`, `OS months` and `days to relapse` do; `follow-up visits` and `time since diagnosis` do not."""
-    parts = [re.sub(r"(?<=.)(time|days|months)$", r" \1", word) for word in words(name) if not word.isdigit()]
-    parts = " ".join(parts).split()
-    if not name.isascii():
-        timed = any(word in name for word in ("期間", "日数", "月数", "年数", "週数", "時間"))
-        return timed and (_FOLLOWED.within(name) or (_ENDPOINT.within(name) and "まで" in name))
+    parts = [re.sub(r"^(time|days|months)|(time|days|months)$", r" \g<0> ", it) for it in words(name)]
+    parts = [word for word in " ".join(parts).split() if not word.isdigit()]
     rest = [word for word in parts if word not in _TIME and word not in _FILLERS]
-    if not rest or not all(word in _FOLLOWED or word in _ENDPOINT or word in words(outcome) for word in rest):
+    if not "".join(rest).isascii():
+        timed = re.search(r"期間|[日月年週]数|時間|^(観察|追跡|生存)[月年週]$|\([かヶカ]?[日月年週]\)", fold(name))
+        # Only what the time runs up to counts: 発症までの日数 is follow-up, and 発症から来院までの時間 is not.
+        end = re.search(r"(?:.*から)?(.+)まで", name)
+        until_outcome = end and (_ENDPOINT.within(end[1]) or end[1] in outcome)
+        return name in _SPANS or bool(timed and (_FOLLOWED.within(name) or until_outcome))
+    if "".join(rest) in _SPANS:
+        return True
+    # `study time` is as often a pupil's, and `contact time` a chemical's.
+    if rest in (["study"], ["contact"], ["risk"]) and not set(parts) & {"in", "on", "at", "last"}:
         return False
-    return len(rest) < len(parts) or fold("".join(rest)) in ("followup", "survt", "lenfol", "pyears", "pyrs", "tte")
+    stems = {word[:6] for word in words(outcome)}
+    own = all(word in _FOLLOWED or word in _ENDPOINT or word[:6] in stems for word in rest)
+    return own and 0 < len(rest) < len(parts)
+
+
+def _is_named_after(name: str, outcome: str) -> bool:
+    return len(outcome) >= 3 and fold(outcome) in fold(name)
 
 
 def _ends_together(tally: Tally) -> bool:

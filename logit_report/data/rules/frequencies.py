@@ -68,12 +68,18 @@ def _holds_counts(summary: ColumnSummary) -> bool:
 
 
 def _is_share(summary: ColumnSummary) -> bool:
-    return summary.numeric and summary.name in known.SHARE
+    """Named only as a share; or named partly so, as `% of total` is, and adding up to the whole."""
+    if not summary.numeric:
+        return False
+    adds_up = any(math.isclose(summary.measures.total, whole, rel_tol=0.02) for whole in (1, 100))
+    return summary.name in known.SHARE or (adds_up and (known.SHARE.within(summary.name) or summary.rule.percent))
 
 
 def _are_crossed(categories: list[ColumnSummary], count: ColumnSummary, rows: int) -> bool:
     """Whether the rows are about as many as the combinations, and are not people, or pairs of them, with a measure."""
-    if known.MEASURE.within(count.name) or known.names_identifier(count.name):
+    # Under `患者`, numbers that are scattered count patients, and numbers that follow each other name them.
+    scattered = count.name in known.UNITS and count.span.high > 2 * count.span.low + rows
+    if known.MEASURE.within(count.name) or (known.names_identifier(count.name) and not scattered):
         return False
     # Beside a total, the numbers are events out of it.
     if any(it.whole and known.names_group_size(it.name) for it in categories):

@@ -11,11 +11,11 @@ from ...core.errors import QuestionError
 from ...i18n.messages import Message
 from ...results.findings import Finding, choice
 from .. import vocabulary as known
-from ..identifiers import constant_within, repetition
+from ..identifiers import constant_within, describes_groups, repetition
 from ..roles import Assign, Decision, DesignRole, LeaveOut, Roles, TakeAsCategory
 from ..table import ColumnSummary, Frame
 from .given import Given
-from .unusable import names_compared_groups
+from .unusable import has_too_many_levels, names_compared_groups
 
 _REPEATING_SHARE = 0.1
 # Groups are few up to the first of these; and up to the second, if each brings ten of the rarer outcome.
@@ -24,9 +24,12 @@ _FEW, _AT_MOST = 10, 20
 
 def groups(given: Given, roles: Roles) -> Iterator[Decision]:
     free = given.summaries(roles.free)
-    identifiers = [it.name for it in free if it.name in roles.withheld or _is_identifier(it)]
+    identifiers = [it.name for it in free if it.name in roles.withheld or _is_identifier(it) or _is_serial(given, it)]
     labels = [it for it in free if it.name in identifiers or _is_group(given, roles, it)]
     others = [it for it in given.summaries(roles.predictors) if it not in labels and (it.numeric or it.levels)]
+    if roles.cluster is None and roles.strata is None:
+        unnamed = [it for it in free if it not in labels and _is_described(given, it, others, labels)]
+        labels, others = [*labels, *unnamed], [it for it in others if it not in unnamed]
     clusters, categories = list[ColumnSummary](), list[ColumnSummary]()
     for summary in labels:
         name, person = summary.name, summary.name in roles.withheld
@@ -44,7 +47,7 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
             clusters.append(summary)
         else:
             yield LeaveOut(name, reason)
-    yield from _clustered(given, roles, clusters)
+    yield from _clustered(given, roles, clusters or _many_places(given, roles, [it for it in free if it not in labels]))
     # A group that the user names as a predictor is a category, however many they are.
     for summary in given.summaries(name for name in given.names.plain_predictors if name not in given.names.amounts):
         meant = summary.name in (*given.names.as_is, *given.names.categorical)
@@ -55,6 +58,47 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
 def _is_identifier(summary: ColumnSummary) -> bool:
     counts_members = summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST
     return known.names_identifier(summary.name) and not counts_members and summary.distinct > 2
+
+
+def _is_serial(given: Given, summary: ColumnSummary) -> bool:
+    """Row numbers from which some rows have been deleted."""
+    rows, span = summary.rows, summary.span
+    if not summary.whole or rows < 30 or summary.distinct < rows or _is_named_amount(summary):
+        return False
+    return 0 <= span.low <= 10 and rows - 1 <= span.high - span.low <= 1.5 * rows and _counts_up(given, summary)
+
+
+def _is_named_amount(summary: ColumnSummary) -> bool:
+    return any(it.within(summary.name) for it in (known.AMOUNT, known.MEASURE, known.STEP))
+
+
+def _is_described(
+    given: Given, summary: ColumnSummary, predictors: list[ColumnSummary], labels: list[ColumnSummary]
+) -> bool:
+    """Under any name and in any order: many numbers with few gaps, each with its own value of some predictor."""
+    if not summary.whole or not _AT_MOST < summary.distinct <= summary.rows / 1.5 or _is_named_amount(summary):
+        return False
+    if summary.span.high - summary.span.low >= 2 * summary.distinct:
+        return False
+    if not describes_groups(given.table, summary, [it for it in predictors if it is not summary]):
+        return False
+    # A measure that each known subject has once is that subject's, and no group.
+    subjects = [it for it in labels if repetition(given.table, it).share >= _REPEATING_SHARE]
+    return not any(constant_within(given.table, it, [summary]) for it in subjects)
+
+
+def _many_places(given: Given, roles: Roles, columns: list[ColumnSummary]) -> list[ColumnSummary]:
+    """Countries or plots that are too many to be a category: the one that holds the others, if one does."""
+    if roles.cluster or roles.strata or roles.survey_weights:
+        return []
+    named = [it for it in columns if it.rule.kind == "text" and known.names_group(it.name, numbered=True)]
+    # A cluster that is missing would cost its row.
+    many = [it for it in named if not it.missing and not it.rule.problem and has_too_many_levels(given, roles, it)]
+    return _outermost(given, [it for it in many if repetition(given.table, it).average >= 2])[:1]
+
+
+def _outermost(given: Given, groups: list[ColumnSummary]) -> list[ColumnSummary]:
+    return [it for it in groups if all(other is it or constant_within(given.table, other, [it]) for other in groups)]
 
 
 def _is_named_group(summary: ColumnSummary) -> bool:
@@ -94,7 +138,7 @@ def _is_laid_out_as_groups(given: Given, roles: Roles, summary: ColumnSummary) -
     values = summary.span.high - summary.span.low + 1
     if (summary.levels and summary.distinct < 0.9 * values) or values > summary.rows / 1.5:
         return False
-    if known.AMOUNT.within(summary.name) or known.MEASURE.within(summary.name) or known.STEP.within(summary.name):
+    if _is_named_amount(summary):
         return False
     return _counts_up(given, summary) and (values > _AT_MOST or _has_own_predictor(given, roles, summary))
 
@@ -138,15 +182,11 @@ def _clustered(given: Given, roles: Roles, candidates: list[ColumnSummary]) -> I
     """Clusters that hold all the other groups whole allow for those too."""
     cluster = roles.cluster
     if candidates and cluster is None:
-        table = given.table
-        outermost = [
-            it for it in candidates if all(other is it or constant_within(table, other, [it]) for other in candidates)
-        ]
-        if not outermost:
+        if not (outermost := _outermost(given, candidates)):
             names = [it.name for it in candidates]
             answers = [*({"cluster": [name]} for name in names), {"exclude": names}]
             raise QuestionError(Message("ask.cluster", columns=names), answers)
-        cluster, average = outermost[0].name, repetition(table, outermost[0]).average
+        cluster, average = outermost[0].name, repetition(given.table, outermost[0]).average
         yield Assign(cluster, DesignRole.CLUSTER)
         yield choice("cluster", "--cluster, --exclude", column=cluster)
         message = Message("finding.clustered", column=cluster, average=average)

@@ -6,7 +6,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from ...core.errors import QuestionError
+from ...i18n.messages import Message
 from ...i18n.strings import fold, words
+from .. import vocabulary as known
+from ..preparation.words import graded
 from ..roles import Decision, Roles, Withhold
 from ..table import ColumnSummary
 from ..vocabulary import Vocabulary
@@ -21,6 +25,23 @@ _PEOPLE = Vocabulary(
     "patient subject participant person customer client member student pupil employee owner doctor physician surgeon "
     "nurse therapist clinician teacher agent rep manager rater reader observer interviewer operator author contact by",
     "患者 担当 主治医 医師 術者 看護師 評価者 記入者 顧客",
+)
+# Under these, single words are surnames, unless they are ranks or specialties.
+_STAFF = Vocabulary(
+    "doctor physician surgeon nurse therapist clinician teacher interviewer",
+    "担当者 担当医 主治医 医師 術者 執刀医 看護師 記入者",
+)
+_RANK = re.compile(
+    r"(ist|ian|eon|ant|ent|ior|ee|ar|al|ic|ce|ed|ing|gy|ry|ate|ert|ow|ern|cum|ff|ale)$|^(other|unknown|none|yes|no)$"
+    r"|[医科師士長手員任他性]$|不明|なし",
+    re.IGNORECASE,
+)
+_SURNAME = re.compile(r"[A-Z][a-z'’-]{2,}|[一-鿿々]{1,4}")
+# Towns, shops and varieties are often named after people.
+_THINGS = Vocabulary(
+    "town city village county district region state province country place location area station street port store "
+    "shop branch company firm brand variety cultivar breed species strain product model team site storm hurricane",
+    "地区 地域 市 町 村 都道府県 住所 居住地 駅 店 会社 品種 産地 施設 病院 学校",
 )
 _NAME = Vocabulary("name names", "名前 お名前 姓 名")
 _COMMON = Vocabulary(
@@ -45,11 +66,21 @@ def peoples_names(given: Given, roles: Roles) -> Iterator[Decision]:
     for summary in given.summaries([*roles.free, *filter(None, [roles.cluster])]):
         if summary.rule.kind == "text" and _holds_names(summary, roles.outcome.grouped):
             yield Withhold(summary.name)
+    # A predictor's levels are printed throughout a report, which is made to be sent on.
+    for summary in given.summaries(it for it in roles.variables if it in roles.named and it not in given.names.as_is):
+        if summary.rule.kind == "text" and summary.name not in _NAME and _holds_names(summary, roles.outcome.grouped):
+            raise QuestionError(Message("ask.people", column=summary.name), [{"as_is": [summary.name]}])
 
 
 def _holds_names(summary: ColumnSummary, grouped: bool) -> bool:
     header, parts = summary.name, words(summary.name)
     if _HEADERS.within(header) or "".join(parts) in _HEADERS:
+        return True
+    if _THINGS.within(header) and not _PEOPLE.within(header):
+        return False
+    if header in _NAME and any(level in known.ABSENCE for level in summary.levels if summary.distinct <= 10):
+        return False
+    if header in _STAFF and summary.distinct > 2 and _are_surnames(summary.levels):
         return True
     # In a table of counts, a bare "name" is as likely to be a drug's or a town's.
     if (header in _NAME and not grouped) or (_PEOPLE.within(header) and any(part in _NAME for part in parts)):
@@ -66,6 +97,11 @@ def _holds_names(summary: ColumnSummary, grouped: bool) -> bool:
         if (shaped and about_people and not grouped) or familiar >= max(1, 0.2 * len(texts)):
             return True
     return familiar >= max(2, (0.3 if shaped else 0.5) * len(texts))
+
+
+def _are_surnames(levels: list[str]) -> bool:
+    surnames = sum(bool(_SURNAME.fullmatch(it)) and not _RANK.search(it) for it in levels)
+    return surnames > 0.7 * len(levels) and graded(levels) is None
 
 
 def _is_familiar(text: str) -> bool:

@@ -51,9 +51,13 @@ def too_many_values(given: Given, roles: Roles) -> Iterator[Decision]:
         known_rows = given.table.rows - summary.missing
         if summary.distinct >= 0.9 * known_rows and known_rows > 3 and not names_compared_groups(roles, summary):
             yield LeaveOut(summary.name, Message("role.identifier"))
-        elif summary.distinct > _FEW_VALUES and summary.distinct > given.rarer_count(roles) / 10:
+        elif has_too_many_levels(given, roles, summary):
             many = Message("role.many_levels", count=summary.distinct)
             yield LeaveOut(summary.name, many if summary.levels else Message("role.free_text"))
+
+
+def has_too_many_levels(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
+    return summary.distinct > _FEW_VALUES and summary.distinct > given.rarer_count(roles) / 10
 
 
 def names_compared_groups(roles: Roles, summary: ColumnSummary) -> bool:
