@@ -119,6 +119,10 @@ _TOTAL = Vocabulary(
 )
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
+CREATURES = Vocabulary(
+    "child infant mother woman pupil user player cow calf dog horse pig sheep bird fish tree plant",
+    "症例 対象者 参加者 回答者 児童 生徒",
+)
 UNITS = Vocabulary(
     "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
     "postcode fips customer student usubjid subjid ptid seqn",

@@ -128,6 +128,11 @@ class _Reader:
 
     def _against(self, column: _Column, sign: str, text: str) -> _Test:
         kind, number = column.rule.kind, _as_number(text)
+        if kind == "number" and column.rule.percent:
+            # A workbook's user may think of 50% as 0.5, which every row would then exceed.
+            if number and 0 < number[0] < 1:
+                raise OptionError("where.percent", column=column.name, value=text, percent=100 * number[0])
+            number = _as_number(text.rstrip("%％"))
         if kind == "date":
             return partial(_compared, column.numbers, sign, column.day(text))
         if kind == "number" or (number and (column.labelled or sign in _MIRRORED)):
@@ -138,6 +143,9 @@ class _Reader:
         if sign in _MIRRORED:
             raise OptionError("where.no_order", column=column.name, sign=sign)
         spellings, levels = self._spellings(column, text)
+        labels = {it.code: it.label for it in self.names.value_labels.get(column.name, ())}
+        if not spellings and text in labels:
+            spellings = self._spellings(column, labels[text])[0]
         if not spellings:
             hint = suggestion(text, levels)
             raise OptionError("where.no_level", column=column.name, level=text, levels=levels, hint=hint)

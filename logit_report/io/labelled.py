@@ -72,6 +72,13 @@ def open_labelled(file: InputFile, options: Options) -> Source:
     table = plain_table(pa.table(columns), names)
     sheet = Sheet(table, numbered(1, len(table)), codes=codes_of, labelled=frozenset(used))
     durations = [name for name, column in columns.items() if pa.types.is_duration(column.type)]
+    timed = [
+        name
+        for name, column in columns.items()
+        if about.readstat_variable_types[name] != "string"
+        and name not in used
+        and (pa.types.is_string(column.type) or pa.types.is_temporal(column.type))
+    ]
     return Source(
         names,
         [Loaded(sheet)],
@@ -82,6 +89,7 @@ def open_labelled(file: InputFile, options: Options) -> Source:
         codes=codes_of,
         value_labels=value_labels,
         labelled=sheet.labelled,
+        stored_times={name: frame[name].to_numpy(np.float64, na_value=np.nan) for name in timed},
         weights=_case_weight(file, about),
         encodings=encoding.guesses,
         notes=notes + ([Message("cleaned.value_labels", columns=list(used))] if used else []),

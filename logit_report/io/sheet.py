@@ -84,6 +84,7 @@ class Source:
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
     labelled: frozenset[str] = frozenset()  # the columns whose cells are value labels, in place of the codes
     percentages: frozenset[str] = frozenset()  # the columns that a workbook shows as 50%, and whose cells are 0.5
+    stored_times: dict[str, Floats] = field(default_factory=dict)  # dates and durations, in the file's own unit
     weights: str | None = None  # the column that the file itself declares as its case weight
     encodings: tuple[str, ...] = ()  # where a code page was guessed: that guess, and then its rivals, if it is unsure
     notes: Sequence[Message] = ()

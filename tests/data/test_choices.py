@@ -128,7 +128,7 @@ def test_a_few_named_groups_are_compared():
         {"seen": [f"2024/3/{row % 28 + 1}" for row in range(80)]},
         {"受診日": 45000 + CLEAN.age**2 % 97},
         {"rare": [1.5, 2.5] * 10 + [None] * 60},
-        {"town": [f"town {row % 25}" for row in range(80)]},
+        {"drug": [f"drug {row % 25}" for row in range(80)]},
         {"pounds": (CLEAN.weight * 2.2046).round(2)},
         {"bill": CLEAN.died * 100 + CLEAN.age / 7},
     ],

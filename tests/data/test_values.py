@@ -61,7 +61,7 @@ def test_a_single_code_stays_with_a_warning():
     ("rare", "common"), [("Femal", "Female"), ("Fmeale", "Female"), ("F", "Female"), ("男", "男性")]
 )
 def test_a_slip_is_asked_about_only_if_its_column_is_used(rare, common):
-    frame = table(x=[common, "Male"])
+    frame = table(x=[common, "Male" if common.isascii() else "女性"])
     frame.loc[0, "x"] = rare
     with pytest.raises(lr.QuestionError) as asked:
         plan(frame)

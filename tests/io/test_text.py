@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import logit_report as lr
-from logit_report.io.encoding import check_legible
 from logit_report.io.separator import find_separator
 from tests.io.support import cells, opened, said
 from tests.support import HEADER, LINES, TEXT, joined
@@ -47,7 +46,8 @@ def test_text_that_begins_far_down(saved):
 def test_an_event_that_hangs_on_a_guess_is_asked_about(saved):
     path = saved(with_levels("ｱﾘ ﾅｼ", "cp932"))
     with pytest.raises(lr.OptionError, match=r"(?s)“ｱﾘ” and “ﾅｼ” if it is cp932.*encoding=.?cp932"):
-        check_legible(opened(path).encodings, "sex", ["±Ø", "Å¼"])
+        lr.plan(path, outcome="sex")
+    assert lr.plan(path, outcome="sex", encoding="cp932").spec.outcome_coding.events == ("ｱﾘ",)
     assert opened(path, lang="ja").encodings == ("cp932",)
     assert opened(saved(with_levels("死亡 生存", "cp932"))).encodings == ("cp932",)
 

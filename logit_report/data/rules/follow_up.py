@@ -28,13 +28,13 @@ _FOLLOWED = Vocabulary(
 )
 # With no word for time, these still name one.
 _SPANS = Vocabulary(
-    "followup survt lenfol pyears pyrs tte os pfs dfs rfs efs mfs ttp tstop lastcontact",
+    "followup survt lenfol pyears pyrs tte os pfs dfs rfs efs mfs ttp lastcontact",
     "フォローアップ フォロー 追跡",
 )
 # Prothrombin, operating, bypass, reaction and other times that are measured.
 _MEASURED = Vocabulary("pro pt op or cpb rt run lap bed air")
 _FILLERS = Vocabulary("in of to at on until the total last length len")
-_ELAPSED = Vocabulary("elapsed", "経過期間 経過日数 経過月数 経過年数")
+_ELAPSED = Vocabulary("elapsedtime elapseddays", "経過期間 経過日数 経過月数 経過年数")
 _ENDPOINT = Vocabulary(
     "status stat fustat event cens censor censored delta death dead died deceased mortality alive survived survival "
     "surv relapse recur recurrence progression failure fail failed os pfs dfs rfs outcome",
@@ -79,13 +79,15 @@ def _is_follow_up(given: Given, outcome: ColumnSummary, time: ColumnSummary, tal
         return False
     endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
     events_come_early = auc < (0.4 if endpoint else 0.25)
-    if bare := re.fullmatch(r"([a-z]{0,3})times?\d?|t\d?", "".join(words(time.name))):
+    if bare := re.fullmatch(r"([a-z]{0,3})times?\d?|t\d?|tstop", "".join(words(time.name))):
         prefix = bare[1] or ""
         if prefix in _MEASURED or (len(prefix) > 1 and auc > 0.6):
             return False
         early = events_come_early or (side_by_side and not prefix and auc < 0.4)
         return endpoint or (early and not _has_time_word(outcome.name))
-    if all(word in _TIME or word in _FILLERS or word in _ELAPSED for word in words(time.name)):
+    if time.name in _ELAPSED:
+        return endpoint
+    if all(word in _TIME or word in _FILLERS for word in words(time.name)):
         return endpoint and (side_by_side or events_come_early)
     return endpoint and side_by_side and events_come_early and not known.MEASURE.within(time.name)
 
@@ -105,8 +107,9 @@ def _says_follow_up(name: str, outcome: str) -> bool:
         end = re.search(r"(?:.*から)?(.+)まで", name)
         until_outcome = end and (_ENDPOINT.within(end[1]) or end[1] in outcome)
         return name in _SPANS or bool(timed and (_FOLLOWED.within(name) or until_outcome))
-    if "".join(rest) in _SPANS:
-        return True
+    if (joined := "".join(rest)) in _SPANS:
+        # By itself, `os` is as often an operating system.
+        return len(joined) > 3 or len(rest) < len(parts) or _ENDPOINT.within(outcome)
     # `study time` is as often a pupil's, and `contact time` a chemical's.
     if rest in (["study"], ["contact"], ["risk"]) and not set(parts) & {"in", "on", "at", "last"}:
         return False

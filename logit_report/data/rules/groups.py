@@ -56,8 +56,17 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
 
 
 def _is_identifier(summary: ColumnSummary) -> bool:
+    # With few values, `child` and `cow` are as likely to count them.
+    if summary.name in known.CREATURES and summary.distinct > _AT_MOST and (summary.whole or not summary.numeric):
+        return not summary.numeric or (summary.span.low >= 1 and _is_even(summary))
     counts_members = summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST
     return known.names_identifier(summary.name) and not counts_members and summary.distinct > 2
+
+
+def _is_even(summary: ColumnSummary) -> bool:
+    """Whether no value is far commoner than the usual one, as the middle values of a measure are."""
+    counts = [summary.count(level) for level in summary.levels]
+    return bool(counts) and max(counts) <= 2.5 * median(counts)
 
 
 def _is_serial(given: Given, summary: ColumnSummary) -> bool:
@@ -113,8 +122,7 @@ def _could_be_amount(summary: ColumnSummary) -> bool:
     """Years of school, or the size of a litter: small numbers, of which some are far commoner than the rest."""
     if not summary.numeric or summary.name not in known.GROUP_OR_AMOUNT or summary.span.high > 25:
         return False
-    counts = [summary.count(level) for level in summary.levels]
-    return max(counts) > 2.5 * median(counts) or (summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST)
+    return not _is_even(summary) or (summary.name in known.HOUSEHOLD and summary.distinct < _AT_MOST)
 
 
 def _is_group(given: Given, roles: Roles, summary: ColumnSummary) -> bool:

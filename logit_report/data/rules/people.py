@@ -101,7 +101,7 @@ def _holds_names(summary: ColumnSummary, grouped: bool) -> bool:
 
 def _are_surnames(levels: list[str]) -> bool:
     surnames = sum(bool(_SURNAME.fullmatch(it)) and not _RANK.search(it) for it in levels)
-    return surnames > 0.7 * len(levels) and graded(levels) is None
+    return surnames > 0.6 * len(levels) and graded(levels) is None
 
 
 def _is_familiar(text: str) -> bool:
