@@ -104,6 +104,27 @@ def test_files_on_a_cluster_equal_one_frame_in_memory(client, tmp_path, suffix, 
     assert spread.results.fit.engine == "kernel"
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"where": "x > -1 and arm != 'c'", "cut": {"x": [0, 1]}, "recode": "arm:late=a", "as_of": "2025-01-01"}],
+)
+def test_rules_and_preparation_decide_on_a_cluster_as_in_memory(client, tmp_path, options):
+    frame, row = table(1200).drop(columns=["s", "n", "site"]).rename(columns={"y": "died"}), np.arange(1200)
+    frame = frame.assign(
+        futime=row * 37 % 101 + 5,
+        unit=row * 7 % 60,
+        urban=row * 7 % 60 % 4 // 2,
+        income=np.where(row % 50, row * 13 % 307, 9999),
+        smoker=np.resize(["Y", "no", "Yes", "N", "Y", "no", "no"], 1200),
+        joined=(np.datetime64("2020-01-01") + row * 11 % 700).astype(str),
+    )
+    spread = lr.analyze(in_files(frame, tmp_path / "data", "csv"), scheduler=client.scheduler.address, **options)
+    assert_same(spread.to_dict(), lr.analyze(frame, **options).to_dict())
+    terms = spread.terms.set_index("term").df
+    assert (spread.results.data.cluster, terms["smoker"], "futime" in terms) == ("unit", 1, False)
+    assert ("joined" in terms, terms["x"]) == ((True, 2) if options else (False, 1))
+
+
 def test_a_dask_frame_with_binned_scores(client):
     frame = table(tally.EXACT_ROWS + 5000)
     parts = dd.from_pandas(frame, npartitions=3)
