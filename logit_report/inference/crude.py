@@ -12,7 +12,7 @@ import numpy as np
 from ..core.errors import DataError, FitError
 from ..core.parts import Floats
 from ..core.tally import Tally
-from ..design.terms import matrix, variables_of
+from ..design.terms import matrix, terms_alone
 from ..models.binomial import BinomialFit, Solution
 from ..models.design_matrix import Design
 from ..models.engine.blocks import tallied_block
@@ -30,7 +30,7 @@ def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
     """None for a variable that has no finite estimate alone, or where the method gives no intervals."""
     if fit.vcov is None:
         return {}
-    own_terms = {name: [it for it in fit.spec.terms if variables_of([it]) == [name]] for name in names}
+    own_terms = terms_alone(fit.spec.terms, names)
     batched: list[str] = []
     models: dict[str, Crude] = {}
     if isinstance(fit, BinomialFit) and not (fit.design.separated or fit.spec.control_mortality):
@@ -47,10 +47,12 @@ def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
 
 def _batched(fit: BinomialFit, names: list[str]) -> dict[str, Crude]:
     """From the columns of the full design, all in the same passes."""
-    design, tallies, columns = fit.design, fit.sample.tallies, {}
-    for name in names:
-        if own := [index for index, column in enumerate(fit.design_info.columns) if column.variables == [name]]:
-            columns[name] = (0, *own)
+    design, tallies, positions = fit.design, fit.sample.tallies, fit.design_info.terms
+    columns = {
+        name: (0, *sorted(index for term in terms for index in positions[term]))
+        for name, terms in terms_alone(positions, names).items()
+        if terms
+    }
     on_rows = {name: ModelRows(design.blocks, design.link, its) for name, its in columns.items()}
     starts = {name: null_start(design, len(its)) for name, its in columns.items()}
 
