@@ -65,6 +65,7 @@ class Scorer:
         if options.as_of and not any(it.preparation.days_before for it in model.inputs):
             raise OptionError("prepare.no_dates")
         about = Source(source.names, (), source.files, source.has_lines, source.separator, source.unnamed)
+        about = replace(about, stored_times=source.stored_times)
         found = {name: column for name, column in columns.items() if column}
         return cls(model, found, about, options, value_labels(source))
 

@@ -29,7 +29,7 @@ def test_a_version_1_model_is_whole_when_saved_again(tmp_path):
     reopened(model, tmp_path)
 
 
-@pytest.mark.parametrize(("design", "advice"), [("case_control", "--prevalence"), ("matched", "no intercept")])
+@pytest.mark.parametrize(("design", "advice"), [("case_control", "prevalence="), ("matched", "no intercept")])
 def test_a_design_without_probabilities_is_refused(design, advice, tmp_path):
     model = reopened(replace(load_model(HERE / "birthwt_v1.json"), no_probabilities=design), tmp_path)
     with pytest.raises(DataError, match=advice):
