@@ -72,11 +72,6 @@ def score(value: float) -> str:
     return "<0.00001" if 1e-15 < value < 1e-5 else fixed(value, max(3, decimals_for(round(value, 15), 2)))
 
 
-def mean_count(value: float) -> str:
-    """A count averaged over repeats, which need not be whole."""
-    return count(value) if abs(value - round(value)) < 1e-6 else fixed(value, 1)
-
-
 def amount(value: float, digits: int = 4) -> str:
     """A value of one of the user's columns, without trailing zeros. Years take no separator."""
     text = significant(value, digits)

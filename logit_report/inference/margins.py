@@ -25,7 +25,7 @@ from ..design.links import LINKS, Link
 from ..design.terms import DesignColumn, DesignInfo, matrix
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit
+from ..models.fit import Fit, inverse_linked
 from ..results.fit import Estimate
 
 
@@ -163,8 +163,4 @@ def on_logit_scale(found: Averages) -> tuple[Floats, Floats]:
 
 def as_probability(fit: Fit, link: Link, eta: float, gradient: Floats) -> Estimate:
     """A probability, whose limits are those of its linear predictor."""
-    wald = fit.wald(eta, gradient)
-    if wald.se is None:
-        return Estimate(float(link.probability(np.array(eta))))
-    (p, low, high), (slope, _, _) = link.curve(np.array([eta, wald.low, wald.high]))
-    return Estimate(float(p), float(slope * wald.se), float(low), float(high))
+    return inverse_linked(fit.wald(eta, gradient), link)

@@ -13,11 +13,20 @@ from ..models.distributions import critical_value
 from ..results.predictors import Rate
 
 
+def wilson_limits(share: float, size: float, critical: float) -> tuple[float, float]:
+    """The p at which size·(share − p)² = critical²·p·(1 − p) (Wilson 1927, JASA 22:209).
+
+    Where individuals are weighted or not independent, `size` is the number of independent ones that would be as
+    precise, and `critical` is from t (Kott and Carr 1997, J Off Stat 13:341).
+    """
+    square = critical * critical
+    centre = (share * size + square / 2) / (size + square)
+    half = critical * math.sqrt(max(0.0, size * share * (1 - share)) + square / 4) / (size + square)
+    return max(0.0, centre - half) if share else 0.0, min(1.0, centre + half) if share < 1 else 1.0
+
+
 def rate(at: str | float, events: float, trials: float, level: float) -> Rate:
-    z = critical_value(level)
-    centre = (events + z * z / 2) / (trials + z * z)
-    half = z * math.sqrt(max(0.0, events * (trials - events)) / trials + z * z / 4) / (trials + z * z)
-    return Rate(at, float(events), float(trials), max(0.0, centre - half), min(1.0, centre + half))
+    return Rate(at, float(events), float(trials), *wilson_limits(events / trials, trials, critical_value(level)))
 
 
 def level_rates(tally: Tally, variable: Variable, level: float) -> tuple[Rate, ...]:

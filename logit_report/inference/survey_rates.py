@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from ..design.terms import Variable
@@ -11,7 +9,7 @@ from ..models.distributions import critical_value
 from ..results.predictors import Rate
 from ..sample.sample import Sample
 from ..sample.survey import narrowed
-from .rates import grouped_rates, level_rates, rate_groups
+from .rates import grouped_rates, level_rates, rate_groups, wilson_limits
 
 
 def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Rate, ...]:
@@ -37,13 +35,6 @@ def observed_rates(sample: Sample, variable: Variable, level: float) -> tuple[Ra
     sizes = np.minimum(people, np.where(measured, binomial / np.where(measured, variances, 1), totals**2 / squares))
     t = critical_value(level, sample.survey.df)
     return tuple(
-        Rate(it.at, count, total, *_wilson(it.events / it.trials, size, t), weighted=(it.events, it.trials))
+        Rate(it.at, count, total, *wilson_limits(it.events / it.trials, size, t), weighted=(it.events, it.trials))
         for it, count, total, size in zip(weighted, events.tolist(), people.tolist(), sizes.tolist(), strict=True)
     )
-
-
-def _wilson(share: float, size: float, t: float) -> tuple[float, float]:
-    """Wilson's limits on an effective sample size (Kott and Carr 1997, J Off Stat 13:341)."""
-    centre = (share * size + t * t / 2) / (size + t * t)
-    half = t * math.sqrt(max(0.0, size * share * (1 - share)) + t * t / 4) / (size + t * t)
-    return max(0.0, centre - half), min(1.0, centre + half)

@@ -211,7 +211,7 @@ def _informations(block: DesignBlock, link: Link, models: _Coefficients) -> tupl
 def _marked(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Floats, Floats]:
     """XᵀWuX and XᵀWu²X for one model, where u is a number between 0 and 2 that differs from unit to unit."""
     observations, ((x, weight),) = block.observations, _weights(block, link, models)
-    mark = 1 + np.cos((observations.lines if observations.cluster is None else observations.cluster).astype(float))
+    mark = 1 + np.cos(observations.units.astype(float))
     return weighted_square(x, weight * mark), weighted_square(x, weight * mark * mark)
 
 

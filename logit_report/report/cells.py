@@ -77,12 +77,6 @@ def mean_sd(mean: float, sd: float | None) -> Cell:
     return Cell(numbers.means((mean, sd))[0], {"mean": mean} if sd is None else {"mean": mean, "sd": sd})
 
 
-def median_iqr(say: Translator, median: float, q1: float, q3: float) -> Cell:
-    """Such as "23 (19 to 26)"."""
-    text = say.interval(Estimate(median, low=q1, high=q3), lambda *values: list(map(numbers.amount, values)))
-    return Cell(text, {"median": median, "q1": q1, "q3": q3})
-
-
 def p_value(say: Translator, p: float | None) -> Entry:
     return None if p is None else Cell(say.p(p), {"p": p})
 

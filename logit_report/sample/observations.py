@@ -46,6 +46,11 @@ class Observations:
     def trials(self) -> Floats:
         return self._weighted(self.row_trials)
 
+    @property
+    def units(self) -> Integers:
+        """Each row's independent unit: its cluster if there are any, and otherwise itself."""
+        return self.lines if self.cluster is None else self.cluster
+
     def _weighted(self, counts: Floats) -> Floats:
         individuals = self.repeated(counts)
         return individuals if self.sampling_weights is None else individuals * self.sampling_weights

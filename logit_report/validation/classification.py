@@ -15,6 +15,7 @@ import numpy as np
 
 from ..core.parts import Floats
 from ..design.links import Link
+from ..inference.rates import wilson_limits
 from ..models.distributions import critical_value
 from ..results.classification import Classification
 from ..results.fit import Estimate
@@ -82,10 +83,7 @@ class TwoByTwo:
         like = (part, whole) if 0 < share < 1 else (_EVENTS, _ALL)
         its_share, its_variance = self._quotient(*like)
         count /= max(1.0, its_variance * float(like[1] @ self.counts) / (its_share * (1 - its_share)))
-        spread = self.critical**2 / count
-        centre, half = share + spread / 2, math.sqrt(spread * (share * (1 - share) + spread / 4))
-        low, high = max(0.0, (centre - half) / (1 + spread)), min(1.0, (centre + half) / (1 + spread))
-        return Estimate(share, math.sqrt(max(variance, 0)), low if share else 0.0, high if share < 1 else 1.0)
+        return Estimate(share, math.sqrt(max(variance, 0)), *wilson_limits(share, count, self.critical))
 
     def _ratio_of_shares(self, *cells: Floats) -> Estimate | None:
         """(a/b)/(c/d), with an interval on the log scale, and none where a is 0."""

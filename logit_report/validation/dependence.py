@@ -16,6 +16,7 @@ from ..core.tally import Keyed, Tally
 from ..design.links import Link
 from ..models.covariance import FEW_UNITS, jackknife_shifts
 from ..models.engine.blocks import DesignBlock
+from .placements import Placements
 from .predictions import Predictions, predicted
 
 
@@ -28,14 +29,6 @@ class Variances(NamedTuple):
     df: float | None = None
 
 
-class _Placements(NamedTuple):
-    """At each score, the share of pairs that an event there wins, and that a non-event there does, less the AUC."""
-
-    scores: Floats
-    of_event: Floats
-    of_other: Floats
-
-
 def variances_by_unit(
     predictions: Predictions, ranked: Tally, shifts: Sequence[float], line: Floats, intercept: float
 ) -> Variances:
@@ -43,14 +36,8 @@ def variances_by_unit(
 
     `line` is the calibration line's intercept and slope, and `intercept` is the one with the slope held at 1.
     """
-    events, others, auc = ranked.events, ranked.others, ranked.auc()
-    placements = _Placements(
-        ranked.values,
-        (others.cumsum() - others / 2) / others.sum() - auc,
-        1 - (events.cumsum() - events / 2) / events.sum() - auc,
-    )
     blocks, link, betas = predictions
-    sums = blocks.sum(_unit_sums, link, betas, placements, shifts, line, intercept).sums
+    sums = blocks.sum(_unit_sums, link, betas, Placements.of(ranked), ranked.auc(), shifts, line, intercept).sums
     units = sums.shape[1]
     if units < 2:
         return Variances(math.nan, math.nan, math.nan)
@@ -78,26 +65,32 @@ def _unit_sums(
     block: DesignBlock,
     link: Link,
     betas: Floats,
-    placements: _Placements,
+    placements: Placements,
+    auc: float,
     shifts: Sequence[float],
     line: Floats,
     intercept: float,
 ) -> Keyed:
+    """Twelve sums for each unit, one line of the array below for each group of them.
+
+    They are the centred placements and the counts of each outcome; the calibration line's score (2) and information
+    (2 × 2); and the score and information of the intercept alone.
+    """
     observations = block.observations
     sums = np.zeros((12, len(observations)))
     for model, (rows, eta, events, trials) in enumerate(predicted(block, betas)):
         score, others = eta - (shifts[model] if shifts else 0), trials - events
+        of_event, of_other = placements.at(score) - auc
         _, residual, weight = link.derivatives(line[0] + line[1] * eta, events, trials, weighted=True)
         _, level_residual, level_weight = link.derivatives(intercept + eta, events, trials, weighted=True)
         assert weight is not None
         sums[:, rows] += np.array(
             [
-                events * np.interp(score, placements.scores, placements.of_event),
-                others * np.interp(score, placements.scores, placements.of_other),
+                *(events * of_event, others * of_other),
                 *(events, others),
                 *(residual, residual * eta),
                 *(weight, weight * eta, weight * eta, weight * eta * eta),
                 *(level_residual, level_weight),
             ]
         )
-    return Keyed.of(observations.lines if observations.cluster is None else observations.cluster, sums)
+    return Keyed.of(observations.units, sums)

@@ -25,6 +25,7 @@ from ..spec.threshold import Threshold, ThresholdRule, Youden, is_flagged
 from .calibration_curve import observed_over_expected, risk_histogram, smooth_calibration
 from .classification import classify_risks
 from .dependence import Variances, variances_by_unit
+from .placements import delong_variance
 from .predictions import Predictions
 from .thresholds import decision_curve, flagged_at, risk_tally, round_thresholds, rung_of
 from .units import Units
@@ -123,7 +124,7 @@ def performance(
         variances = variances_by_unit(dependent, ranked[0] if intercepts else pooled, intercepts, *fitted)
     else:
         own = (float(it.cov_unscaled[-1, -1]) if it else math.nan for it in (line, in_the_large))
-        variances = Variances(_delong_variance(pooled), next(own), next(own))
+        variances = Variances(delong_variance(pooled), next(own), next(own))
     slope, intercept = (
         _with_interval(float(fit.beta[-1]), variance, level, variances.df) if fit else None
         for fit, variance in ((line, variances.slope), (in_the_large, variances.intercept))
@@ -187,16 +188,6 @@ def _mean_curve(tallies: Sequence[Tally], shares: Floats, across: str, steps: in
         x, y = (np.append(0, counts[::-1].cumsum()) / counts.sum() for counts in (getattr(tally, across), tally.events))
         mean += share * np.interp(grid, x, y)
     return tuple(zip(grid.round(12).tolist(), mean.tolist(), strict=True))
-
-
-def _delong_variance(tally: Tally) -> float:
-    auc, variance = tally.auc(), 0.0
-    for own, other, mean in ((tally.events, tally.others, auc), (tally.others, tally.events, 1 - auc)):
-        if (count := own.sum()) < 2:
-            return math.nan
-        placements = (other.cumsum() - other / 2) / other.sum()
-        variance += float(own @ (placements - mean) ** 2) / (count - 1) / count
-    return variance
 
 
 def _with_interval(

@@ -47,4 +47,4 @@ def _unit_sums(block: DesignBlock, betas: Floats, terms: Callable[..., Floats], 
     sums = np.zeros((len(found[0][1]), len(observations)))
     for rows, values in found:
         sums[:, rows] += values
-    return Keyed.of(observations.lines if observations.cluster is None else observations.cluster, sums)
+    return Keyed.of(observations.units, sums)

@@ -67,7 +67,6 @@ def test_other_formats():
     assert [numbers.amount(value) for value in (2019, 0.5, 1234567.8)] == ["2019", "0.5", "1,234,568"]
     assert [numbers.score(value) for value in (0.8412, 0.99996, 0.00042, 1)] == ["0.841", ">0.999", "0.00042", "1.000"]
     assert numbers.means((0.492, 0.704), (0.51, 1.03), (2, None)) == ["0.49 (0.70)", "0.51 (1.03)", "2.00"]
-    assert [numbers.mean_count(value) for value in (1200.0, 298.44)] == ["1,200", "298.4"]
 
 
 @given(st.floats(-50, 50), st.floats(1e-4, 50))

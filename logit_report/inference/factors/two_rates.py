@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ...models.distributions import critical_value, two_sided
 from ...results.fit import Estimate
+from ..rates import wilson_limits
 
 _HALVINGS = 60
 _LOG_REACH = 60.0
@@ -25,12 +26,7 @@ class Share(NamedTuple):
 
 
 def wilson(share: Share, level: float, df: float | None = None) -> Estimate:
-    critical, (rate, size) = critical_value(level, df), share
-
-    def rejects(p: float) -> bool:
-        return size * (rate - p) ** 2 > critical**2 * p * (1 - p)
-
-    return Estimate(rate, None, _edge(rejects, rate, 0), _edge(rejects, rate, 1))
+    return Estimate(share.rate, None, *wilson_limits(share.rate, share.size, critical_value(level, df)))
 
 
 def difference(share: Share, reference: Share, level: float, df: float | None = None) -> Estimate:

@@ -19,6 +19,7 @@ from ...results.performance import Performance
 from ...results.prediction import Measures
 from ...sample.observations import Observations
 from ..cross_validation import apparent_scores, dependent_units, overfitting_directions
+from ..placements import Placements
 
 
 def measures_of(found: Performance) -> Measures[Estimate | None]:
@@ -82,7 +83,7 @@ def _placement_sums(rows: Observations, models: list[Ranking], difference: float
     first, second = (model.placements(rows) for model in models)
     gaps, counts = first - second - difference, np.array([rows.events, rows.trials - rows.events])
     if whole:
-        return Keyed.of(rows.lines if rows.cluster is None else rows.cluster, counts * gaps)
+        return Keyed.of(rows.units, counts * gaps)
     return np.asarray((counts * gaps**2).sum(axis=1))
 
 
@@ -103,8 +104,4 @@ class Ranking(NamedTuple):
     def placements(self, rows: Observations) -> Floats:
         """The share of its pairs that are ranked rightly, for an event in each row and for a non-event: (2, rows)."""
         block = DesignBlock.of(made_certain(rows, self.separated) if self.separated else rows, self.design_info)
-        eta, scores = block.eta(self.beta, block.x).round(10), self.scores
-        others_below, events_below = (
-            np.interp(eta, scores.values, (it.cumsum() - it / 2) / it.sum()) for it in (scores.others, scores.events)
-        )
-        return np.array([others_below, 1 - events_below])
+        return Placements.of(self.scores).at(block.eta(self.beta, block.x).round(10))
