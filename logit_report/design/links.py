@@ -31,6 +31,11 @@ class Derivatives(NamedTuple):
 class Link(ABC):
     name: str
 
+    @property
+    def is_logit(self) -> bool:
+        """If so, a difference in η is a log odds ratio."""
+        return self.name == Logit.name
+
     @abstractmethod
     def of(self, probability: Floats) -> Floats:
         """The linear predictor that gives this probability."""

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core.tally import Tally
-from ..i18n.messages import Message
 from ..inference.predictors import Described
 from ..models.fit import Fit
 from ..results.checks import Check, InfluentialRow
@@ -37,7 +36,7 @@ def run_checks(
         verdict = _verdict(spec, examined)
         checks.append(Check(spec.name, spec.title, verdict.outcome, verdict.evidence, verdict.caveat, verdict.advice))
         if verdict.code:
-            message = Message("finding.and_also", first=verdict.evidence, second=verdict.caveat)
+            message = verdict.evidence.then(verdict.caveat)
             findings.append(Finding(verdict.code, verdict.columns, message, verdict.advice, verdict.brief))
     return checks, findings + sandwich_findings(fit)
 

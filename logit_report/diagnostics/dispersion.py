@@ -60,7 +60,7 @@ def _widened(design: Design, coefficient: Coefficient, groups: Dispersion, level
     half = critical_value(level, groups.df) * (coefficient.estimate.se or 0.0) * math.sqrt(groups.ratio)
     limits = coefficient.estimate.value - half, coefficient.estimate.value + half
     term = design.design_info.name_of(coefficient.column)
-    if design.link.name != "logit":
+    if not design.link.is_logit:
         return Message("check.wider_coefficient", term=term, low=significant(limits[0]), high=significant(limits[1]))
     _, low, high = RATIO.alone(1, *(math.exp(min(limit * coefficient.unit, 700)) for limit in limits))
     return Message("check.wider_ratio", term=term, low=low, high=high)

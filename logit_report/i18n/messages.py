@@ -41,6 +41,10 @@ class Message:
     def text(self, lang: str = "en", labels: Mapping[str, str] | None = None, spell: Spelling = shell) -> str:
         return _Formatter(lang, labels or {}, spell).vformat(catalogue(lang)[self.key], (), self.values)
 
+    def then(self, other: Message | None) -> Message:
+        """This sentence, followed by any other."""
+        return self if other is None else Message("finding.and_also", first=self, second=other)
+
     def __str__(self) -> str:
         return self.text()
 

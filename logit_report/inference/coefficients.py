@@ -29,7 +29,7 @@ def tabulate(
     for index, contrast in enumerate(design_info.to_own_units()):
         column, estimate, wald = design_info.columns[index], estimates[index], fit.contrast(contrast)
         unit = unit_of(design, column)
-        has_ratio = design.link.name == "logit" and estimate.value * unit < _LARGEST_EXPONENT
+        has_ratio = design.link.is_logit and estimate.value * unit < _LARGEST_EXPONENT
         coefficients.append(
             Coefficient(
                 column=column,

@@ -13,7 +13,7 @@ from ..models.fit import Fit
 from ..results.fit import Estimate
 
 
-class Scale(NamedTuple):
+class WaldScale(NamedTuple):
     """Where an estimate is taken to be normal: the way there, its derivative, and the way back."""
 
     of: Callable[[Floats], Floats]
@@ -41,7 +41,7 @@ class Estimand:
     """
 
     name: str  # as the JSON has it
-    scale: Scale
+    scale: WaldScale
     null: float | None  # its value where the levels do not differ; None if it compares nothing
     conditional: bool = False
 
@@ -60,12 +60,12 @@ class Estimand:
         return self.reported(fit.wald(*self.linearised(values, gradients, level, reference)))
 
 
-ODDS_RATIO = Estimand("odds_ratio", Scale(np.asarray, np.ones_like, _exp), null=1, conditional=True)
-RISK = Estimand("risk", Scale(_logit, _logit_slope, lambda it: 1 / (1 + _exp(-it))), null=None)
-RISK_DIFFERENCE = Estimand("risk_difference", Scale(np.asarray, np.ones_like, float), null=0)
-RISK_RATIO = Estimand("risk_ratio", Scale(np.log, np.reciprocal, _exp), null=1)
-MARGINAL_ODDS_RATIO = Estimand("marginal_odds_ratio", Scale(_logit, _logit_slope, _exp), null=1)
+ODDS_RATIO = Estimand("odds_ratio", WaldScale(np.asarray, np.ones_like, _exp), null=1, conditional=True)
+RISK = Estimand("risk", WaldScale(_logit, _logit_slope, lambda it: 1 / (1 + _exp(-it))), null=None)
+RISK_DIFFERENCE = Estimand("risk_difference", WaldScale(np.asarray, np.ones_like, float), null=0)
+RISK_RATIO = Estimand("risk_ratio", WaldScale(np.log, np.reciprocal, _exp), null=1)
+MARGINAL_ODDS_RATIO = Estimand("marginal_odds_ratio", WaldScale(_logit, _logit_slope, _exp), null=1)
 # Under a link other than the logit, this takes the odds ratio's place.
-LINK_DIFFERENCE = Estimand("link_difference", Scale(np.asarray, np.ones_like, float), null=0, conditional=True)
+LINK_DIFFERENCE = Estimand("link_difference", WaldScale(np.asarray, np.ones_like, float), null=0, conditional=True)
 
 ESTIMANDS = (ODDS_RATIO, LINK_DIFFERENCE, RISK, RISK_DIFFERENCE, RISK_RATIO, MARGINAL_ODDS_RATIO)

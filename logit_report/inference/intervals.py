@@ -13,8 +13,7 @@ from ..core.parts import Floats
 from ..design.terms import Term
 from ..models.distributions import chi_square_p, f_p
 from ..models.engine.kernel import Task, solve, together
-from ..models.engine.profile import Interval, Profile
-from ..models.firth import FirthFit
+from ..models.engine.profile import Interval
 from ..models.fit import Fit, InferenceSpec, LikelihoodFit, scaled
 from ..results.findings import choice
 from ..results.fit import Estimate, TermTest
@@ -85,11 +84,7 @@ def _refits(
     """
     if not tested and not profiled:
         return {}, {}
-    profile = (
-        (yield from fit.profile())
-        if isinstance(fit, FirthFit)
-        else Profile(fit.likelihood, fit.best, fit.design.tolerance)
-    )
+    profile = yield from fit.profile()
     apart = {key: held for key, held in tested.items() if key not in profiled}
     tasks: list[Task[Any]] = [profile.drop(held) for held in apart.values()]
     tasks += [profile.interval(direction, fit.critical) for direction in profiled.values()]

@@ -96,7 +96,7 @@ class Conditional(Estimator):
         count, idle = len(fit.sets.sizes), int(np.count_nonzero(~fit.sets.informative))
         estimation = Message("matched.estimation", sets=count, name=fit.spec.matched)
         if idle:
-            estimation = Message("finding.and_also", first=estimation, second=Message("matched.idle", idle=idle))
+            estimation = estimation.then(Message("matched.idle", idle=idle))
         return described(fit, Message("estimator.conditional"), estimation)._replace(software=fit.software)
 
 

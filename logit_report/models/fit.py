@@ -22,6 +22,8 @@ from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
 from .design_matrix import Design, build_design
 from .distributions import critical_value, two_sided
+from .engine.kernel import Task
+from .engine.profile import Profile
 from .engine.solver import Likelihood, Maximum
 
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
@@ -181,6 +183,11 @@ class Fit:
         """The fit of each complete data set: of each imputation, or else this one alone."""
         return (self,)
 
+    def with_completed(self, fits: Sequence[Fit]) -> Fit:
+        """With another form of each of the `completed` fits in its place."""
+        (only,) = fits
+        return only
+
     def pool(self, compute: Callable[[Fit], Mapping[K, Estimate]]) -> dict[K, Estimate]:
         """For whatever depends on the rows' values as well as on the coefficients, such as a mean probability.
 
@@ -231,6 +238,11 @@ class LikelihoodFit(Fit):
 
     likelihood: Likelihood
     best: Maximum
+
+    def profile(self) -> Task[Profile]:
+        """A task, since an estimator may need passes over the rows to set its profile up."""
+        yield from ()
+        return Profile(self.likelihood, self.best, self.design.tolerance)
 
 
 def variance_ratios(covariance: Floats, model: Floats) -> tuple[Floats, Floats]:

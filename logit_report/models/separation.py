@@ -45,7 +45,7 @@ def plain_separation(design: Design) -> Separation | None:
     names = tuple(dict.fromkeys(name for name, _ in found))
     evidence = found[0][1]
     for _, further in found[1:3]:
-        evidence = Message("finding.and_also", first=evidence, second=further)
+        evidence = evidence.then(further)
     if rest := list(dict.fromkeys(name for name, _ in found[3:])):
         evidence = Message("finding.and_others", first=evidence, columns=rest)
     return Separation(names, evidence)

@@ -8,7 +8,7 @@ from typing import Literal
 Kind = Literal["table", "figure", "section"]
 
 
-class Places:
+class DocumentPlaces:
     """Each method gives such as "Table 2" or a section's title, and "" for what the document does not hold.
 
     Nothing has a number until every section is built. So the first answers are stand-ins, and the assembly builds

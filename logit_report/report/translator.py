@@ -13,7 +13,7 @@ from ..i18n.strings import visible
 from ..results.fit import Estimate
 from ..results.predictors import Comparison, Setting
 from .axes import PlottedEstimate
-from .places import Places
+from .places import DocumentPlaces
 
 Format = Callable[..., list[str]]
 # Brackets hold other things too, so only these are taken for units.
@@ -67,7 +67,7 @@ class Translator:
         self.event = event or Message("phrase.the_event").text(lang)
         had = Message("phrase.had" if event.endswith(("”", "」")) else "phrase.had_labelled", event=event)
         self.had = had.text(lang) if event else self.event
-        self.places = Places()
+        self.places = DocumentPlaces()
         self._labels = labels or {}
         self._units = units or {}
 

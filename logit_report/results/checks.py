@@ -22,9 +22,7 @@ class Check:
     @property
     def action(self) -> Message | None:
         """The caveat and the advice together."""
-        if self.caveat and self.advice:
-            return Message("finding.and_also", first=self.caveat, second=self.advice)
-        return self.caveat or self.advice
+        return self.caveat.then(self.advice) if self.caveat else self.advice
 
 
 @dataclass(frozen=True)

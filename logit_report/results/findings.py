@@ -24,7 +24,7 @@ class Finding:
 
     @property
     def in_full(self) -> Message:
-        return Message("finding.and_also", first=self.message, second=self.advice) if self.advice else self.message
+        return self.message.then(self.advice)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from .placements import Placements
 from .predictions import Predictions, predicted
 
 
-class Variances(NamedTuple):
+class UnitVariances(NamedTuple):
     """NaN where it cannot be measured."""
 
     auc: float
@@ -31,7 +31,7 @@ class Variances(NamedTuple):
 
 def variances_by_unit(
     predictions: Predictions, ranked: Tally, shifts: Sequence[float], line: Floats, intercept: float
-) -> Variances:
+) -> UnitVariances:
     """`ranked` holds the scores that the AUC compares, which are each model's less its shift, if there are `shifts`.
 
     `line` is the calibration line's intercept and slope, and `intercept` is the one with the slope held at 1.
@@ -40,12 +40,12 @@ def variances_by_unit(
     sums = blocks.sum(_unit_sums, link, betas, Placements.of(ranked), ranked.auc(), shifts, line, intercept).sums
     units = sums.shape[1]
     if units < 2:
-        return Variances(math.nan, math.nan, math.nan)
+        return UnitVariances(math.nan, math.nan, math.nan)
     placed, counts, line_scores, line_information, (score, information) = np.split(sums, [2, 4, 6, 10])
     # The jackknife of Obuchowski's (1997) clustered placements. It needs each outcome in two units or more.
     rest = counts.sum(axis=1, keepdims=True) - counts
     moves = (placed / rest).sum(axis=0) if (rest > 1e-9 * counts.max()).all() else np.array([math.nan])
-    return Variances(
+    return UnitVariances(
         float(moves @ moves) * (units - 1) / units,
         _last_variance(line_scores.T, line_information.T.reshape(units, 2, 2)),
         _last_variance(score[:, None], information[:, None, None]),

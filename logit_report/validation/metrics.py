@@ -24,7 +24,7 @@ from ..sample.cuts import settled
 from ..spec.threshold import Threshold, ThresholdRule, Youden, is_flagged
 from .calibration_curve import observed_over_expected, risk_histogram, smooth_calibration
 from .classification import classify_risks
-from .dependence import Variances, variances_by_unit
+from .dependence import UnitVariances, variances_by_unit
 from .placements import delong_variance
 from .predictions import Predictions
 from .thresholds import decision_curve, flagged_at, risk_tally, round_thresholds, rung_of
@@ -124,7 +124,7 @@ def performance(
         variances = variances_by_unit(dependent, ranked[0] if intercepts else pooled, intercepts, *fitted)
     else:
         own = (float(it.cov_unscaled[-1, -1]) if it else math.nan for it in (line, in_the_large))
-        variances = Variances(delong_variance(pooled), next(own), next(own))
+        variances = UnitVariances(delong_variance(pooled), next(own), next(own))
     slope, intercept = (
         _with_interval(float(fit.beta[-1]), variance, level, variances.df) if fit else None
         for fit, variance in ((line, variances.slope), (in_the_large, variances.intercept))

@@ -18,7 +18,7 @@ class Predictions(NamedTuple):
     betas: Floats  # one model's (k,), or each fold's (folds, k)
 
 
-class Predicted(NamedTuple):
+class BlockPredictions(NamedTuple):
     """One model's predictions in one block."""
 
     rows: Integers | slice
@@ -27,10 +27,10 @@ class Predicted(NamedTuple):
     trials: Floats
 
 
-def predicted(block: DesignBlock, betas: Floats) -> Iterator[Predicted]:
+def predicted(block: DesignBlock, betas: Floats) -> Iterator[BlockPredictions]:
     observations = block.observations
     if betas.ndim == 1:
-        yield Predicted(slice(None), block.eta(betas, block.x), observations.events, observations.trials)
+        yield BlockPredictions(slice(None), block.eta(betas, block.x), observations.events, observations.trials)
         return
     etas = (
         (block.eta(beta, block.x_in(fold)) for fold, beta in enumerate(betas))
@@ -40,4 +40,4 @@ def predicted(block: DesignBlock, betas: Floats) -> Iterator[Predicted]:
     for eta, events, trials in zip(etas, observations.resampled_events, observations.resampled_trials, strict=True):
         rows = np.flatnonzero(trials != observations.trials)
         held_out = observations.events[rows] - events[rows], observations.trials[rows] - trials[rows]
-        yield Predicted(rows, eta[rows], *held_out)
+        yield BlockPredictions(rows, eta[rows], *held_out)

@@ -12,7 +12,6 @@ from ..core.errors import FitError, OptionError
 from ..i18n.messages import Message
 from ..inference.nested import nested_fits
 from ..models.fit import Fit
-from ..models.imputation.pooled_fit import PooledFit
 from ..models.shrinkage import ShrunkFit
 from ..results.development import DevelopmentRecord
 from ..results.findings import Finding
@@ -108,7 +107,7 @@ def _shrunk(plan: Plan, fit: Fit, bootstrap: Bootstrap) -> tuple[Fit, Shrinkage]
     if slope is None or slope.value <= 0:
         raise FitError("shrinkage.no_factor")
     each = tuple(ShrunkFit.of(it, slope.value) for it in binomial_fits(fit))
-    shrunk, threshold = replace(fit, fits=each) if isinstance(fit, PooledFit) else each[0], fit.spec.options.threshold
+    shrunk, threshold = fit.with_completed(each), fit.spec.options.threshold
     validations: list[Validation] = []
     for own in each:
         scores = apparent_scores(own.design, own.prediction_params, threshold)

@@ -21,7 +21,7 @@ def terms_with(fit: Fit, name: str) -> list[Term]:
 
 
 def as_effects(fit: Fit, comparisons: Iterable[Comparison]) -> tuple[Effect, ...]:
-    estimand = ODDS_RATIO if fit.design.link.name == "logit" else LINK_DIFFERENCE
+    estimand = ODDS_RATIO if fit.design.link.is_logit else LINK_DIFFERENCE
     return tuple(
         Effect(
             estimand.name,

@@ -87,7 +87,7 @@ def check_trial(fit: Fit, exposure: Variable) -> None:
     }
     if options := [option for option, given in refused.items() if given]:
         raise OptionError("exposure.randomised_with", options=options)
-    if spec.link.name != "logit" and not individuals_are_independent(fit):
+    if not spec.link.is_logit and not individuals_are_independent(fit):
         raise OptionError("exposure.randomised_link", link=spec.link.name)
 
 
@@ -130,5 +130,5 @@ def _methods(fit: Fit, exposure: Variable, by_design: bool) -> list[Message]:
         return [*told, Message("exposure_methods.delta"), *why]
     if not individuals_are_independent(fit):
         return [*told, Message("exposure_methods.trial_by_unit")]
-    is_balanced = fit.spec.link.name == "logit" and fit.probability_note is None
+    is_balanced = fit.spec.link.is_logit and fit.probability_note is None
     return [*told, *[Message("exposure_methods.augmented")] * (not is_balanced), Message("exposure_methods.trial")]

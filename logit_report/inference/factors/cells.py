@@ -104,7 +104,7 @@ def _logit(fit: Fit, means: CellMeans, cell: int) -> Estimate:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _CellColumns:
     """In a cell, each design column that holds one of the factors is a constant times a partner that holds none."""
 
     own: list[int]  # those columns
@@ -132,13 +132,13 @@ def cell_means(population: Fit, factors: Sequence[str]) -> CellMeans:
     centres, scales = np.array(design_info.centres)[own], np.array(design_info.scales)[own]
     constants = matrix(inside, dict(zip(factors, codes, strict=True)), codes.shape[1]).T / scales
     elsewhere = tuple(cell for cell in design.separated if not any(name in factors for name, _ in cell.levels))
-    plan = _Plan(own, constants, outside, centres / scales, design.separated, elsewhere)
+    plan = _CellColumns(own, constants, outside, centres / scales, design.separated, elsewhere)
     probabilities, gradients = design.blocks.sum(_mean_sums, design.link, population.params, plan)
     everyone = design.totals.weighted_trials
     return CellMeans(probabilities / everyone, gradients / everyone, _estimable(design, factors))
 
 
-def _mean_sums(block: DesignBlock, link: Link, beta: Floats, plan: _Plan) -> tuple[Floats, Floats]:
+def _mean_sums(block: DesignBlock, link: Link, beta: Floats, plan: _CellColumns) -> tuple[Floats, Floats]:
     observations, others = block.observations, beta.copy()
     others[plan.own] = 0
     base = block.eta(others, block.x) - plan.shifts @ beta[plan.own]

@@ -33,7 +33,7 @@ def compare_pairs(fit: Fit, names: Sequence[str]) -> Pairwise:
         for given in product(*settings_of(fit.design, _modifiers(fit, name)))
     )
     sentence = Message("pairwise.methods", names=list(names))
-    return Pairwise(families=families, is_ratio=fit.design.link.name == "logit", methods=(sentence,))
+    return Pairwise(families=families, is_ratio=fit.design.link.is_logit, methods=(sentence,))
 
 
 def count_pairs(fit: Fit, name: str) -> int:

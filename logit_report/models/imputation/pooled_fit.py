@@ -13,7 +13,7 @@ from ...design.terms import DesignInfo
 from ...i18n.messages import Message
 from ...results.fit import Estimate
 from ..fit import Estimator, Fit, FitStatistics, K, WaldTest
-from .rubin import Variances, joint_test, pooled
+from .rubin import VarianceParts, joint_test, pooled
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +57,9 @@ class PooledFit(Fit):
     def completed(self) -> tuple[Fit, ...]:
         return self.fits
 
+    def with_completed(self, fits: Sequence[Fit]) -> PooledFit:
+        return replace(self, fits=tuple(fits))
+
     @property
     def complete_df(self) -> float:
         return max(self.fits[0].t_df or self.design.df_resid, 1)
@@ -84,9 +87,9 @@ class PooledFit(Fit):
         mcfadden, nagelkerke = np.array([(it.r2_mcfadden, it.r2_nagelkerke) for it in each]).mean(axis=0).tolist()
         return FitStatistics(r2_mcfadden=mcfadden, r2_nagelkerke=nagelkerke)
 
-    def variances(self, gradient: Floats) -> Variances:
+    def variances(self, gradient: Floats) -> VarianceParts:
         within, between = (max(float(gradient @ it @ gradient), 0) for it in (self.within, self.between))
-        return Variances(within, between, len(self.fits), self.complete_df)
+        return VarianceParts(within, between, len(self.fits), self.complete_df)
 
     def df(self, gradient: Floats) -> float:
         return self.variances(gradient).df

@@ -14,7 +14,7 @@ from ..distributions import critical_value, two_sided
 from ..fit import WaldTest
 
 
-class Variances(NamedTuple):
+class VarianceParts(NamedTuple):
     """Of one quantity."""
 
     within: float
@@ -49,7 +49,7 @@ def pooled(estimates: Sequence[Estimate], complete_df: float, level: float) -> E
     squares, mean = [it.se**2 for it in estimates if it.se], float(values.mean())
     if len(squares) < len(estimates):
         return Estimate(mean)
-    variances = Variances(float(np.mean(squares)), float(values.var(ddof=1)), len(values), complete_df)
+    variances = VarianceParts(float(np.mean(squares)), float(values.var(ddof=1)), len(values), complete_df)
     se = math.sqrt(variances.total)
     half = critical_value(level, variances.df) * se
     return Estimate(mean, se, mean - half, mean + half, two_sided(mean / se, variances.df))
@@ -59,7 +59,7 @@ def joint_test(values: Floats, within: Floats, between: Floats, imputations: int
     """D1, that k values are all zero (Li, Raghunathan and Rubin 1991, JASA 86:1065). `chi_square` is k·D1."""
     size = len(values)
     # B is too noisy to invert, so it enters only by its mean ratio to W.
-    mean = Variances(1, float(np.trace(np.linalg.solve(within, between))) / size, imputations, complete_df)
+    mean = VarianceParts(1, float(np.trace(np.linalg.solve(within, between))) / size, imputations, complete_df)
     chi_square = float(values @ np.linalg.solve(within, values)) / mean.total
     df = _reiter_df(mean.total - 1, size * (imputations - 1), complete_df) if size > 1 else None
     return WaldTest(chi_square, df or mean.df)

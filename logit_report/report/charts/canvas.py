@@ -49,7 +49,7 @@ class Stroke:
 
 
 @dataclass(frozen=True)
-class Fill:
+class Shading:
     outline: Sequence[Point]
     colour: str
     opacity: float = 1
@@ -75,16 +75,16 @@ class Label:
     bold: bool
 
 
-Shape = Stroke | Fill | Dots | Label
+Shape = Stroke | Shading | Dots | Label
 
 
 @dataclass
 class Layer:
     shapes: list[Shape] = field(default_factory=list)
 
-    def add(self, shape: Stroke | Fill | Dots) -> None:
+    def add(self, shape: Stroke | Shading | Dots) -> None:
         """An empty shape is left out."""
-        if shape.lines if isinstance(shape, Stroke) else shape.outline if isinstance(shape, Fill) else shape.centres:
+        if shape.lines if isinstance(shape, Stroke) else shape.outline if isinstance(shape, Shading) else shape.centres:
             self.shapes.append(shape)
 
     def text(
@@ -103,7 +103,7 @@ class Layer:
 
 
 @dataclass
-class Frame:
+class PlotArea:
     """The rectangle in which data are drawn. Without a `y` axis, heights in it mean nothing.
 
     `marks` are the data. `scales` are the grid, ticks and titles, which matplotlib's Axes would draw for themselves.
@@ -132,7 +132,7 @@ class Frame:
 class Canvas(Layer):
     width: float = 0
     height: float = 0
-    frames: list[Frame] = field(default_factory=list)
+    frames: list[PlotArea] = field(default_factory=list)
 
     def all_shapes(self) -> Iterator[Shape]:
         """In the order of painting."""
@@ -140,7 +140,7 @@ class Canvas(Layer):
             yield from (*frame.scales.shapes, *frame.marks.shapes)
         yield from self.shapes
 
-    def horizontal_axis(self, frame: Frame) -> None:
+    def horizontal_axis(self, frame: PlotArea) -> None:
         """Draws the axis at the foot of a frame, and ends the canvas below it."""
         axis, y = frame.x, frame.bottom
         places = {value: frame.across(axis.place(value)) for value, _ in axis.ticks}
@@ -155,7 +155,7 @@ class Canvas(Layer):
             frame.scales.text(frame.x_title, self._inside(frame.across(0.5), frame.x_title), top, "center") + 3
         )
 
-    def _tick_labels(self, frame: Frame, places: dict[float, float]) -> dict[float, list[str]]:
+    def _tick_labels(self, frame: PlotArea, places: dict[float, float]) -> dict[float, list[str]]:
         """Every category, wrapped. Of numbers, every one or every second or third, so that none touch."""
         axis = frame.x
         if axis.is_categorical:

@@ -26,7 +26,7 @@ from matplotlib.transforms import Affine2D
 
 from ..plots import Chart
 from . import drawing, fonts
-from .canvas import COLOURS, RING, TEXT, Canvas, Dots, Fill, Label, Point, Stroke, box
+from .canvas import COLOURS, RING, TEXT, Canvas, Dots, Label, Point, Shading, Stroke, box
 
 _PNG_SCALE = 3  # 288 dots per inch
 _VARIABLES = {code: f"var(--{name})" for name, code in COLOURS.items()}
@@ -71,7 +71,7 @@ def _picture(canvas: Canvas) -> Picture:
     from PIL import Image
 
     renderer = RendererAgg(canvas.width * _PNG_SCALE, canvas.height * _PNG_SCALE, 72)
-    for shape in (Fill(box(0, 0, canvas.width, canvas.height), "paper"), *canvas.all_shapes()):
+    for shape in (Shading(box(0, 0, canvas.width, canvas.height), "paper"), *canvas.all_shapes()):
         if isinstance(shape, Label):
             _drawn_text(renderer, shape)
         else:
@@ -90,7 +90,7 @@ def _pen(renderer: RendererBase, colour: str, width: float = 1, opacity: float =
     return pen
 
 
-def _paint(renderer: RendererBase, shape: Stroke | Fill | Dots, height: float, scale: float) -> None:
+def _paint(renderer: RendererBase, shape: Stroke | Shading | Dots, height: float, scale: float) -> None:
     def draw(
         pen: GraphicsContextBase,
         lines: Sequence[Sequence[Point]],
@@ -102,7 +102,7 @@ def _paint(renderer: RendererBase, shape: Stroke | Fill | Dots, height: float, s
         renderer.draw_path(pen, path, Affine2D().scale(scale), face)
 
     match shape:
-        case Fill():
+        case Shading():
             draw(_pen(renderer, shape.colour, 0), [shape.outline], to_rgba(COLOURS[shape.colour], shape.opacity))
         case Stroke():
             pen = _pen(renderer, shape.colour, shape.width * scale)

@@ -20,7 +20,22 @@ from matplotlib.transforms import Affine2D, Transform
 
 from ..plots import Chart
 from . import drawing, fonts
-from .canvas import COLOURS, LINE_HEIGHT, RING, TEXT, TICK, Canvas, Dots, Fill, Frame, Label, Point, Shape, Stroke, wrap
+from .canvas import (
+    COLOURS,
+    LINE_HEIGHT,
+    RING,
+    TEXT,
+    TICK,
+    Canvas,
+    Dots,
+    Label,
+    PlotArea,
+    Point,
+    Shading,
+    Shape,
+    Stroke,
+    wrap,
+)
 
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85, 170
 _POINTS_PER_PIXEL = 8 / TEXT  # which sets the text in 8 points
@@ -84,7 +99,7 @@ class _Painter:
         for order, shape in enumerate(canvas.shapes):
             self._figure.add_artist(self._artist(shape, list, transform=self._pixels, zorder=3 + order))
 
-    def _frame(self, frame: Frame, width: float) -> None:
+    def _frame(self, frame: PlotArea, width: float) -> None:
         (x0, y0), (x1, y1) = self._to_figure.transform([(frame.left, frame.bottom), (frame.right, frame.top)])
         axes = self._figure.add_axes((x0, y0, x1 - x0, y1 - y0), facecolor="none")
         self._scales(axes, frame, width)
@@ -105,9 +120,9 @@ class _Painter:
             else:
                 axes.add_artist(artist)
             # A dot on the edge of the frame is drawn whole.
-            artist.set_clip_on(isinstance(shape, Stroke | Fill))
+            artist.set_clip_on(isinstance(shape, Stroke | Shading))
 
-    def _scales(self, axes: Axes, frame: Frame, width: float) -> None:
+    def _scales(self, axes: Axes, frame: PlotArea, width: float) -> None:
         x, y, points = frame.x, frame.y, self._points
         axes.set(xscale="log" if x.log else "linear", yscale="log" if y and y.log else "linear")
         labels = frame.x_labels or {}
@@ -146,7 +161,7 @@ class _Painter:
     ) -> Line2D | Polygon | Text:
         colour, points = COLOURS[shape.colour], self._points
         match shape:
-            case Fill():
+            case Shading():
                 return Polygon(convert(shape.outline), facecolor=colour, alpha=shape.opacity, linewidth=0, **placing)
             case Stroke():
                 # A gap in the data parts one line from the next.

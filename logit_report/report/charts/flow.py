@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..plots import Flow
-from .canvas import LINE_HEIGHT, Canvas, Fill, Stroke, box, wrap
+from .canvas import LINE_HEIGHT, Canvas, Shading, Stroke, box, wrap
 
 _PADDING = 8
 _ARROW = 26  # the least length of one between boxes
@@ -26,7 +26,7 @@ def draw(flow: Flow, width: float) -> Canvas:
             y = _box(canvas, stage.excluded, side, min(width - 1, side + 300), y + 12, centred=False)
             middle = (start + 12 + y) / 2
             canvas.add(Stroke([[(spine, middle), (side - 6, middle)]], "muted"))
-            canvas.add(Fill([(side, middle), (side - 7, middle - 4), (side - 7, middle + 4)], "muted"))
+            canvas.add(Shading([(side, middle), (side - 7, middle - 4), (side - 7, middle + 4)], "muted"))
         if stage is not flow.stages[-1]:
             y = _down(canvas, spine, start, max(y + 12, start + _ARROW))
         elif flow.arms:
@@ -40,7 +40,7 @@ def _box(canvas: Canvas, texts: Sequence[str], left: float, right: float, top: f
     pieces = [piece for text in texts for piece in text.split("\n")]
     lines = [line for piece in pieces for line in wrap(piece, right - left - 2 * _PADDING, most=_MOST_LINES)]
     corners = box(left, top, right, top + len(lines) * LINE_HEIGHT + 2 * _PADDING)
-    canvas.add(Fill(corners, "wash" if centred else "paper"))
+    canvas.add(Shading(corners, "wash" if centred else "paper"))
     canvas.add(Stroke([[*corners, corners[0]]], "guide"))
     x = (left + right) / 2 if centred else left + _PADDING
     return canvas.text(lines, x, top + _PADDING, "center" if centred else "left") + _PADDING
@@ -48,7 +48,7 @@ def _box(canvas: Canvas, texts: Sequence[str], left: float, right: float, top: f
 
 def _down(canvas: Canvas, x: float, start: float, end: float) -> float:
     canvas.add(Stroke([[(x, start), (x, end - 6)]], "muted"))
-    canvas.add(Fill([(x, end), (x - 4, end - 7), (x + 4, end - 7)], "muted"))
+    canvas.add(Shading([(x, end), (x - 4, end - 7), (x + 4, end - 7)], "muted"))
     return end
 
 

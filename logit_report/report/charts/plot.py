@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..axes import Axis
 from ..plots import SERIES_STYLES, Histogram, Plot, Points, ReferenceLine, Series
-from .canvas import LINE_HEIGHT, Canvas, Dots, Fill, Frame, Layer, Point, Stroke, box, measure, widest, wrap
+from .canvas import LINE_HEIGHT, Canvas, Dots, Layer, PlotArea, Point, Shading, Stroke, box, measure, widest, wrap
 
 # Dashes and markers differ as well as colours, for greyscale and for colour-blind readers.
 _DASHES = ((), (7, 3), (2, 3), (9, 3, 2, 3), (4, 4), (12, 3))
@@ -22,7 +22,7 @@ def draw(plot: Plot, width: float) -> Canvas:
     top = _legend(canvas, plot.series, 1 + len(title) * LINE_HEIGHT) + 12
     left, right = widest([text for _, text in plot.y.ticks]) + 9, width - 18
     height = {"small": 112, "square": (right - left) * 0.9, "wide": max(190, width * 0.36)}[plot.shape]
-    frame = Frame(left, top, right, top + height, plot.x, plot.y)
+    frame = PlotArea(left, top, right, top + height, plot.x, plot.y)
     canvas.frames.append(frame)
     frame.scales.text(title, 1, 1)
     levels = [(frame.up(plot.y.place(value)), text) for value, text in plot.y.ticks]
@@ -32,7 +32,7 @@ def draw(plot: Plot, width: float) -> Canvas:
     for series in plot.series:
         lower = _thinned([_place(frame, plot.y, x, low) for x, low, _ in series.band])
         upper = _thinned([_place(frame, plot.y, x, high) for x, _, high in reversed(series.band)])
-        frame.marks.add(Fill(lower + upper, _colour(series), 0.15))
+        frame.marks.add(Shading(lower + upper, _colour(series), 0.15))
     origins = [ReferenceLine("x", plot.x.origin)] if plot.x.origin is not None else []
     origins += [ReferenceLine("y", plot.y.origin)] if plot.y.origin is not None else []
     for reference in (*origins, *plot.references):
@@ -45,7 +45,7 @@ def draw(plot: Plot, width: float) -> Canvas:
     return canvas
 
 
-def _place(frame: Frame, y_axis: Axis, x: float, y: float) -> Point:
+def _place(frame: PlotArea, y_axis: Axis, x: float, y: float) -> Point:
     return frame.across(frame.x.place(x)), frame.up(y_axis.place(y))
 
 
@@ -61,7 +61,7 @@ def _thinned(points: list[Point]) -> list[Point]:
     return kept + points[1:][-1:]
 
 
-def _clipped(frame: Frame, y_axis: Axis, line: Points) -> list[list[Point]]:
+def _clipped(frame: PlotArea, y_axis: Axis, line: Points) -> list[list[Point]]:
     """The stretches of a line that lie within the axes (Liang and Barsky, 1984).
 
     A segment is `start + t (end − start)` for t from 0 to 1, and each axis narrows the range of t that is inside.
@@ -100,7 +100,7 @@ def _cloud(series: Series, centres: Sequence[Point]) -> Dots:
     return Dots(centres, _colour(series), square=(series.style or 0) % 2 == 1, size=4, opacity=0.5)
 
 
-def _series(frame: Frame, y_axis: Axis, series: Series) -> None:
+def _series(frame: PlotArea, y_axis: Axis, series: Series) -> None:
     def inside(points: Sequence[tuple[float, float]]) -> list[Point]:
         return [_place(frame, y_axis, x, y) for x, y in points if frame.x.holds(x) and y_axis.holds(y)]
 
@@ -115,7 +115,7 @@ def _series(frame: Frame, y_axis: Axis, series: Series) -> None:
     frame.marks.add(_dots(series, inside([(x, span.value) for x, span in series.dots])))
 
 
-def _reference(frame: Frame, y_axis: Axis, line: ReferenceLine) -> None:
+def _reference(frame: PlotArea, y_axis: Axis, line: ReferenceLine) -> None:
     label = [line.label] if line.label else []
     if line.axis == "y" and y_axis.holds(line.value):
         y = frame.up(y_axis.place(line.value))
@@ -128,14 +128,14 @@ def _reference(frame: Frame, y_axis: Axis, line: ReferenceLine) -> None:
         frame.marks.text(label, x + 4 if fits else x - 4, frame.top, "left" if fits else "right", "muted")
 
 
-def _histogram(above: Frame, histogram: Histogram) -> Frame:
+def _histogram(above: PlotArea, histogram: Histogram) -> PlotArea:
     """Both halves are on one scale. Each has a line for its label, which no bar reaches."""
     tallest = max((*histogram.counts, *histogram.below), default=0) or 1
     up, down = (max(counts, default=0) / tallest * _HISTOGRAM_HEIGHT for counts in (histogram.counts, histogram.below))
     top = above.bottom + 10
     baseline = top + LINE_HEIGHT * bool(histogram.label) + up
     bottom = baseline + down + (LINE_HEIGHT + 2) * bool(histogram.below_label)
-    frame = Frame(above.left, top, above.right, bottom, above.x)
+    frame = PlotArea(above.left, top, above.right, bottom, above.x)
     edges = [frame.across(frame.x.place(edge)) for edge in histogram.edges]
     for counts, direction, colour in ((histogram.counts, -1, "series-0"), (histogram.below, 1, "guide")):
         if counts:
@@ -143,7 +143,7 @@ def _histogram(above: Frame, histogram: Histogram) -> Frame:
             ends = [baseline + direction * max(n / tallest * _HISTOGRAM_HEIGHT, n > 0) for n in counts]
             bars = (box(x1, y, x2, baseline) for (x1, x2), y in zip(pairwise(edges), ends, strict=True))
             tops = [corner for bar in bars for corner in bar[:2]]
-            frame.marks.add(Fill([(edges[0], baseline), *tops, (edges[-1], baseline)], colour, 0.55))
+            frame.marks.add(Shading([(edges[0], baseline), *tops, (edges[-1], baseline)], colour, 0.55))
     for label, y in ((histogram.label, top), (histogram.below_label, baseline + down)):
         frame.marks.text([label] if label else [], frame.right, y, "right", "muted")
     return frame

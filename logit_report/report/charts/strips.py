@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..axes import Mark
 from ..plots import Strip, StripPlot
-from .canvas import LINE_HEIGHT, Canvas, Dots, Fill, Frame, Stroke, box, widest, words, wrap
+from .canvas import LINE_HEIGHT, Canvas, Dots, PlotArea, Shading, Stroke, box, widest, words, wrap
 
 _INDENT = 12
 _GAP = 12
@@ -83,7 +83,7 @@ def _arranged(plot: StripPlot, width: float) -> tuple[_Geometry, list[_Row]]:
 
 def _page(plot: StripPlot, geometry: _Geometry, rows: list[_Row]) -> Canvas:
     canvas, axis, top = Canvas(width=geometry.width), plot.axis, geometry.top
-    frame = Frame(geometry.left, top, geometry.right, top + sum(row.height for row in rows) + 4, axis)
+    frame = PlotArea(geometry.left, top, geometry.right, top + sum(row.height for row in rows) + 4, axis)
     canvas.frames.append(frame)
     for lines, end in zip(geometry.headings, geometry.column_ends, strict=True):
         canvas.text(lines, end, top - 5 - len(lines) * LINE_HEIGHT, "right", "muted")
@@ -105,11 +105,11 @@ def _page(plot: StripPlot, geometry: _Geometry, rows: list[_Row]) -> Canvas:
     return canvas
 
 
-def _strip(frame: Frame, strip: Strip, y: float, as_bar: bool) -> None:
+def _strip(frame: PlotArea, strip: Strip, y: float, as_bar: bool) -> None:
     axis = frame.x
     if strip.span and as_bar:
         start, end = (frame.across(axis.place(value)) for value in (0, strip.span.value))
-        frame.marks.add(Fill(box(start, y - 7, end, y + 7), "tint"))
+        frame.marks.add(Shading(box(start, y - 7, end, y + 7), "tint"))
     # The two values are set one above the other, so that equal ones do not hide each other.
     shift = 0 if strip.beside is None else 4
     if strip.beside is not None:
@@ -118,11 +118,11 @@ def _strip(frame: Frame, strip: Strip, y: float, as_bar: bool) -> None:
         _mark(frame, axis.mark(strip.span), y - shift, dotted=not as_bar)
 
 
-def _mark(frame: Frame, mark: Mark, y: float, dotted: bool) -> None:
+def _mark(frame: PlotArea, mark: Mark, y: float, dotted: bool) -> None:
     start, end = frame.across(mark.start), frame.across(mark.end)
     frame.marks.add(Stroke([[(start, y), (end, y)]] if end > start else [], "series-0", 1.5))
     for cut, tip, back in ((mark.cut_start, start - 1, 7), (mark.cut_end, end + 1, -7)):
         if cut:
-            frame.marks.add(Fill([(tip, y), (tip + back, y - 4), (tip + back, y + 4)], "series-0"))
+            frame.marks.add(Shading([(tip, y), (tip + back, y - 4), (tip + back, y + 4)], "series-0"))
     if dotted and mark.at is not None:
         frame.marks.add(Dots([(frame.across(mark.at), y)], "guide" if mark.hollow else "series-0", mark.hollow))
