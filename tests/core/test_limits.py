@@ -77,5 +77,5 @@ def test_a_stray_cell_far_from_the_table(tmp_path, cell):
 def test_memory_is_judged_by_the_unpacked_cells(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "_free_memory", lambda: 60_000_000)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"x,y\n" + b"1,0\n2,1\n" * 500_000))
-    with pytest.raises(lr.DataError, match="scheduler=.?local"):
+    with pytest.raises(lr.DataError, match=r"scheduler=.?local"):
         fit(tmp_path / "a.csv.gz")

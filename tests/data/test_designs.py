@@ -73,12 +73,12 @@ def test_body_weights_and_a_trials_strata_do_not_ask():
 
 
 def test_a_design_that_is_half_declared_asks_for_the_rest():
-    with pytest.raises(QuestionError, match="cluster=.?psu.?,? strata=.?strata"):
+    with pytest.raises(QuestionError, match=r"cluster=.?psu.?,? strata=.?strata"):
         fit(PEOPLE.assign(w=SKEWED, psu=np.arange(400) % 20, strata=np.arange(400) % 4), survey_weights="w")
 
 
 def test_rounded_sampling_weights_are_not_frequencies_unless_the_user_insists():
     frame = PEOPLE.assign(w=(SKEWED * 900).round())
-    with pytest.raises(OptionError, match="survey_weights=.?w"):
+    with pytest.raises(OptionError, match=r"survey_weights=.?w"):
         fit(frame, weights="w")
     assert fit(frame, weights="w", as_is=["w"]).results.data.trials == frame.w.sum()

@@ -89,7 +89,7 @@ def test_margins_and_subtotals_are_left_out_whatever_their_label():
 
 def test_a_sum_that_chance_could_give_is_asked_about():
     trial = pd.DataFrame({"arm": ["low", "high", "placebo"], "deaths": [11, 9, 20], "total": [50, 50, 100]})
-    with pytest.raises(lr.OptionError, match="as_is=.?arm"):
+    with pytest.raises(lr.OptionError, match=r"as_is=.?arm"):
         fit(trial)
     assert fit(trial, as_is="arm").results.data.trials == 200
 

@@ -232,7 +232,7 @@ def test_without_a_scheduler_too_large_an_input_is_refused_before_it_is_read(tmp
     monkeypatch.setattr(limits, "_free_memory", lambda: 100_000_000)
     with (tmp_path / "large.csv").open("wb") as file:
         file.truncate(200_000_000)
-    with pytest.raises(lr.DataError, match="scheduler=.?local"):
+    with pytest.raises(lr.DataError, match=r"scheduler=.?local"):
         lr.analyze(tmp_path / "large.csv")
 
 

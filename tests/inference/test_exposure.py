@@ -135,7 +135,7 @@ def test_a_case_control_study_has_odds_ratios_and_no_risks():
 
 
 def test_a_trial_of_an_amount_is_refused():
-    with pytest.raises(lr.OptionError, match="categorical=.?age"):
+    with pytest.raises(lr.OptionError, match=r"categorical=.?age"):
         analysed(exposure="age", randomised=True)
 
 

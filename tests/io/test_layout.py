@@ -75,7 +75,7 @@ def test_a_surveys_three_header_rows(either):
 
 
 def test_no_header(either):
-    with pytest.raises(lr.DataError, match="header=.?none"):
+    with pytest.raises(lr.DataError, match=r"header=.?none"):
         fit(path := either(joined("", *LINES)))
     analysis = fit(path, header="none", outcome="V4")
     assert_twin(analysis)

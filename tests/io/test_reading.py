@@ -144,7 +144,7 @@ def test_a_table_on_a_later_sheet_below_a_title(tmp_path):
 
 def test_like_sheets_are_asked_about(tmp_path):
     path = workbook(tmp_path / "a.xlsx", {"2023": ROWS[:50], "2024": ROWS})
-    with pytest.raises(lr.OptionError, match="sheet=.?2024"):
+    with pytest.raises(lr.OptionError, match=r"sheet=.?2024"):
         fit(path)
     assert_twin(fit(path, sheet=2024))
 

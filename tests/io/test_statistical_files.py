@@ -103,7 +103,7 @@ def test_a_transport_file_of_two_data_sets(tmp_path, version):
     first = written(tmp_path, "xpt", {"x": [1.0, 2.0]}, table_name="DM", file_format_version=version).read_bytes()
     path = written(tmp_path, "xpt", CLEAN, table_name="ADSL", file_format_version=version)
     path.write_bytes(first + path.read_bytes()[240:])
-    with pytest.raises(lr.OptionError, match="sheet=.?ADSL"):
+    with pytest.raises(lr.OptionError, match=r"sheet=.?ADSL"):
         fit(path)
     assert cells(path, sheet="DM") == {"x": [1, 2]}
     assert_twin(fit(path, sheet="adsl"))

@@ -119,7 +119,7 @@ def test_a_version_1_model():
     assert measures(report) == pytest.approx({name: saved[name] for name in EXPECTED})
     assert report.findings[0].code == "same_data"
     assert report.table("shift").set_index("predictor").loc["age", "development_median"] == data.age.median()
-    with pytest.raises(lr.LogitReportError, match="event=.?1"):
+    with pytest.raises(lr.LogitReportError, match=r"event=.?1"):
         model.validate(data.assign(low=data.low.mask(data.index < 5, 9)))
     assert "“low = 1”, developed on 189 individuals" in repr(model)
 

@@ -118,7 +118,7 @@ def test_a_case_control_sample_gives_only_what_holds():
     for row in (*found["thresholds"], *found["cutoffs"]):
         assert row["sensitivity"] > 0.5
         assert row["ppv"] is row["npv"] is row["net_benefit"] is row["accuracy"] is row.get("threshold") is None
-    with pytest.raises(lr.LogitReportError, match="threshold=.?youden"):
+    with pytest.raises(lr.LogitReportError, match=r"threshold=.?youden"):
         lr.analyze(TRAIN, outcome="type", case_control=True, threshold=0.5)
 
 
