@@ -8,6 +8,8 @@ import pandas as pd
 import statsmodels.api as sm
 
 import logit_report as lr
+from logit_report.spec.options import Options
+from logit_report.workflows.pipeline import fit_step, planned
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -32,6 +34,12 @@ HEADER, *LINES = TEXT.splitlines()
 
 def fit(data, **options):
     return lr.analyze(data, folds=0, ci="wald", **options)
+
+
+def fitted(frame, **options):
+    """The estimator's own `Fit`, with no report."""
+    with planned(frame, Options(**options)) as plan:
+        return fit_step(plan)
 
 
 def assert_twin(analysis, frame=CLEAN):

@@ -4,9 +4,9 @@ import pytest
 
 import logit_report as lr
 from logit_report.design.terms import term_name
-from tests.support import CASES
+from tests.support import EXAMPLES
 
-NHEFS = CASES / "studies" / "nhefs.csv"
+NHEFS = EXAMPLES / "nhefs.csv"
 
 
 def spec_of(**options):

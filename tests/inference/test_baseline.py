@@ -12,7 +12,7 @@ from logit_report.inference import balance
 from logit_report.inference.baseline import baseline
 from logit_report.spec.options import Options
 from logit_report.workflows.pipeline import planned
-from tests.inference.test_pairwise import EXPECTED, TITANIC
+from tests.inference.support import EXPECTED, TITANIC
 
 
 def people(rows=300):

@@ -16,7 +16,8 @@ from logit_report.inference.factors.two_rates import Share
 from logit_report.spec.options import Options
 from logit_report.workflows.experiment import has_one_factor, is_crossed_by_design
 from logit_report.workflows.pipeline import planned
-from tests.inference.test_pairwise import CROSSED, EXPECTED, SEEDS, TITANIC, TREATMENTS, fitted
+from tests.inference.support import CROSSED, EXPECTED, SEEDS, TITANIC, TREATMENTS
+from tests.support import fitted
 
 GERMINATED = {"outcome": "germinated", "trials": "seeds"}
 

@@ -9,12 +9,12 @@ import pytest
 import logit_report as lr
 from logit_report.results.exposure import EValue, NumberNeeded
 from logit_report.results.fit import Estimate
-from tests.support import CASES
+from tests.support import CASES, EXAMPLES
 
 EXPECTED = json.loads((CASES / "exposure" / "values.json").read_text(encoding="utf-8"))
 COLUMNS = ["death", "qsmk", "sex", "age", "race", "education", "exercise", "sbp"]
-COHORT = pd.read_csv(CASES / "studies" / "nhefs.csv")[COLUMNS].dropna().assign(w=lambda frame: frame.age / 10)
-TRIAL = pd.read_csv(CASES / "studies" / "indo_rct.csv")
+COHORT = pd.read_csv(EXAMPLES / "nhefs.csv")[COLUMNS].dropna().assign(w=lambda frame: frame.age / 10)
+TRIAL = pd.read_csv(EXAMPLES / "indo_rct.csv")
 ORDERED = {"exposure": "exercise", "order": ["exercise=0,1,2"], "adjust": [["age", "sbp", "sex"]]}
 ARMS = {"exposure": "exercise", "categorical": ["exercise"], "adjust": [["age", "sbp"]], "randomised": True}
 OPTIONS = {
@@ -82,7 +82,7 @@ def test_a_subgroup_with_an_empty_arm_is_not_estimable():
 
 
 def test_matched_sets_have_a_trend_and_subgroups_and_no_risks():
-    sets = pd.read_csv(CASES / "studies" / "infert.csv").assign(late=lambda frame: frame.stratum > 40)
+    sets = pd.read_csv(EXAMPLES / "infert.csv").assign(late=lambda frame: frame.stratum > 40)
     options = {"exposure": "spontaneous", "order": ["spontaneous=0,1,2"], "adjust": [["induced"]]}
     found = analysed(sets, outcome="case", matched="stratum", subgroups=["late"], numeric=["induced"], **options)
     assert {test: p_of(found, test) for test in EXPECTED["matched"]} == pytest.approx(EXPECTED["matched"], rel=1e-4)

@@ -1,6 +1,5 @@
 """Pairs of levels against R's emmeans, and the studentised range against SciPy."""
 
-import json
 import math
 from dataclasses import replace
 
@@ -14,22 +13,8 @@ from logit_report.core.errors import OptionError
 from logit_report.inference.factors.pairwise import compare_pairs
 from logit_report.inference.factors.studentised_range import tukey_critical, tukey_p
 from logit_report.models.distributions import two_sided
-from logit_report.spec.options import Options
-from logit_report.workflows.pipeline import fit_step, planned
-from tests.support import CASES, EXAMPLES
-
-FOLDER = CASES / "experiments"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text())
-SEEDS = pd.read_csv(CASES / "reference" / "orobanche.csv").set_axis(["seed", "extract", "seeds", "germinated"], axis=1)
-TREATMENTS = SEEDS.assign(treatment=SEEDS.seed + SEEDS.extract).drop(columns=["seed", "extract"])
-TITANIC = pd.read_csv(EXAMPLES / "titanic.csv", na_values="?")[["survived", "pclass", "sex", "age"]].dropna()
-TITANIC["pclass"] = TITANIC.pclass.map({1: "first", 2: "second", 3: "third"})
-CROSSED = {"formula": "survived ~ pclass * sex + sex * age", "reference": ("pclass=first", "sex=female")}
-
-
-def fitted(frame, **options):
-    with planned(frame, Options(**options)) as plan:
-        return fit_step(plan)
+from tests.inference.support import CROSSED, EXPECTED, TITANIC, TREATMENTS
+from tests.support import fitted
 
 
 def pairs(fit, name):

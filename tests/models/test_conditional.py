@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import logit_report as lr
 from logit_report.core.errors import LogitReportError
 from logit_report.models.conditional_likelihood import batches_of
-from tests.support import CASES, messages
+from tests.support import CASES, EXAMPLES, messages
 
 R = json.loads((CASES / "designs" / "expected.json").read_text())
 SETS = pd.read_csv(CASES / "designs" / "sets.csv")
@@ -60,7 +60,7 @@ def test_a_column_that_differs_within_sets_only_as_another_does_is_aliased():
 
 
 def test_statsmodels_fits_small_studies():
-    fit = lr.analyze(CASES / "studies" / "infert.csv", outcome="case").results.fit
+    fit = lr.analyze(EXAMPLES / "infert.csv", outcome="case").results.fit
     assert "ConditionalLogit" in str(fit.software)
 
 

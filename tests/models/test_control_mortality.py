@@ -1,16 +1,15 @@
 """Bioassays, against R (tests/cases/assay/values.R)."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import logit_report as lr
+from tests.support import CASES, EXAMPLES
 
-CASES = Path(__file__).parents[1] / "cases"
-ASSAY = pd.read_csv(CASES / "studies" / "assay.csv")
+ASSAY = pd.read_csv(EXAMPLES / "assay.csv")
 R = json.loads((CASES / "assay" / "values.json").read_text(encoding="utf-8"))
 IS_CONTROL = ASSAY.conc == 0
 

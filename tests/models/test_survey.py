@@ -10,10 +10,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 import logit_report as lr
 from logit_report.core.errors import LogitReportError
-from tests.support import CASES, messages
+from tests.support import CASES, EXAMPLES, messages
 
 R = json.loads((CASES / "designs" / "expected.json").read_text())
-NHANES = pd.read_csv(CASES / "studies" / "nhanes.csv")
+NHANES = pd.read_csv(EXAMPLES / "nhanes.csv")
 DESIGN = {"strata": "SDMVSTRA", "cluster": "SDMVPSU"}
 KEPT = (NHANES.SDMVSTRA != 75) | (NHANES.SDMVPSU == 1)
 DESIGNS = {

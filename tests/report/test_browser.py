@@ -16,8 +16,8 @@ import logit_report as lr
 from logit_report.report.writers import html
 from tests.report.documents import build
 from tests.report.printing import assert_prints_well, crossed
+from tests.report.runs import document_of
 from tests.report.showcase import showcase
-from tests.report.test_readers import document_of
 from tests.support import EXAMPLES, awkward, titanic
 
 PHONE, DESKTOP = 390, 1280

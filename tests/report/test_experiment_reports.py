@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import logit_report as lr
-from tests.inference.test_pairwise import SEEDS, TITANIC
+from tests.inference.support import SEEDS, TITANIC
 from tests.support import EXAMPLES, awkward, fit, titanic
 
 AB = pd.DataFrame({"variant": ["A", "B"], "orders": [200, 250], "visitors": [10_000, 10_100]})

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,36 +13,18 @@ from statsmodels.genmod.families import Binomial
 
 import logit_report as lr
 from logit_report.i18n.messages import LANGUAGES, Message, catalogue
-from logit_report.report import assembly, pieces
+from logit_report.report import pieces
 from logit_report.report.blocks import Panel
-from logit_report.report.presentation import Presentation
 from logit_report.report.tables import Table
 from logit_report.results.findings import Finding
 from tests.report.documents import build
-from tests.support import CASES, EXAMPLES, titanic
+from tests.report.runs import BIRTHS, RUNS, document_of
+from tests.support import EXAMPLES, titanic
 
 FOR_THE_ANALYST = (
     r"(?<![\w-])--[a-z]|\b(?:[Rr]ows?|[Cc]olumns?|line \d+)\b"
     r"|\d行|[のたるい各]行(?![いうっわ])|(?<![系配行並序陳])列(?!挙)"
 )
-BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race"]}
-RUNS = {
-    "titanic": (EXAMPLES / "titanic.csv", {"folds": 2, "missing": ["zzz"]}),
-    "filled": (EXAMPLES / "titanic.csv", {"impute": {"age": "median"}, "where": ["fare > 0"], "test_size": 0.3}),
-    "case_control": (EXAMPLES / "birthwt.csv", BIRTHS | {"case_control": True, "prevalence": 0.05, "folds": 2}),
-    "dose": (EXAMPLES / "budworm.csv", {}),
-    "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
-    "crossed": (CASES / "reference" / "admissions.csv", {"folds": 0}),
-    "exposure": (
-        EXAMPLES / "birthwt.csv",
-        {"outcome": "low", "exposure": "smoke", "adjust": ["lwt"], "subgroups": ["race"]},
-    ),
-    "prepared": (EXAMPLES / "titanic.csv", {"cut": ["fare=quartiles"], "impute": {"age": "indicator"}, "folds": 0}),
-    "prediction": (EXAMPLES / "birthwt.csv", BIRTHS | {"prediction": True, "bootstrap": 20}),
-    "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
-    "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
-    "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),
-}
 
 
 def texts(block):
@@ -57,16 +38,6 @@ def texts(block):
 def body(document):
     document = replace(document, sections=[one for one in document.sections if one.name != "appendix"])
     return [document.title, *(text for block in document.blocks() for text in texts(block))]
-
-
-@cache
-def report_of(run):
-    data, options = RUNS[run]
-    return lr.analyze(data, **options)._run.report
-
-
-def document_of(run, lang):
-    return assembly.build(report_of(run).results, report_of(run).layout, Presentation(lang))
 
 
 @pytest.mark.parametrize("run", RUNS)

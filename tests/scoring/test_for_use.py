@@ -7,15 +7,15 @@ import pytest
 
 import logit_report as lr
 from logit_report.cli.main import main
-from tests.support import CASES
+from tests.support import EXAMPLES
 
-TEST = pd.read_csv(CASES / "studies" / "pima_test.csv")
+TEST = pd.read_csv(EXAMPLES / "pima_test.csv")
 
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     file = tmp_path_factory.mktemp("model") / "model.json"
-    lr.analyze(CASES / "studies" / "pima_train.csv", outcome="type", predictors=["glu", "bmi", "ped"]).save(file)
+    lr.analyze(EXAMPLES / "pima_train.csv", outcome="type", predictors=["glu", "bmi", "ped"]).save(file)
     return file
 
 

@@ -10,7 +10,7 @@ import logit_report as lr
 from logit_report.cli.main import main
 from tests.support import CASES, EXAMPLES, SAVED
 
-TRAIN, TEST = (pd.read_csv(CASES / "studies" / f"pima_{part}.csv") for part in ("train", "test"))
+TRAIN, TEST = (pd.read_csv(EXAMPLES / f"pima_{part}.csv") for part in ("train", "test"))
 # R's, in tests/cases/studies/cases.json.
 EXPECTED = {"auc": 0.8658822561, "auc_low": 0.8263554215, "brier": 0.139310594, "calibration_slope": 0.9533818773}
 
@@ -134,7 +134,7 @@ def test_a_case_control_model_is_judged_on_its_ranking_alone(tmp_path):
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_the_command_writes_every_format_and_spares_the_model(path, tmp_path, lang):
-    data = str(CASES / "studies" / "pima_test.csv")
+    data = str(EXAMPLES / "pima_test.csv")
     outputs = [tmp_path / f"report.{suffix}" for suffix in ("html", "docx", "md", "xlsx", "tex", "json")]
     assert main(["validate", str(path), data, "--lang", lang, *(f"-o={it}" for it in outputs)]) == 0
     assert all(it.stat().st_size for it in outputs)

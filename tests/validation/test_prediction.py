@@ -21,7 +21,7 @@ from logit_report.validation.redraws import Redraws
 from tests.support import CASES, EXAMPLES
 
 R = json.loads((CASES / "prediction" / "values.json").read_text(encoding="utf-8"))
-PIMA = pd.read_csv(CASES / "studies" / "pima_train.csv")
+PIMA = pd.read_csv(EXAMPLES / "pima_train.csv")
 PIMA = PIMA.assign(y=(PIMA.pop("type") == "Yes").astype(int))
 FEW = ["glu", "bmi", "age"]
 
@@ -261,9 +261,9 @@ def test_imputations_share_the_resamples_and_one_shrinkage():
     ("options", "reason"),
     [
         ({"case_control": True}, "chosen by outcome"),
-        ({"survey_weights": "ped"}, "--survey-weights"),
-        ({"shrink": True, "penalty": "cv"}, "--shrink and --penalty"),
-        ({"bootstrap": 3}, "--bootstrap"),
+        ({"survey_weights": "ped"}, "prediction=True and survey_weights="),
+        ({"shrink": True, "penalty": "cv"}, "shrink=True and penalty="),
+        ({"bootstrap": 3}, "bootstrap="),
         ({"where": "glu < 100"}, "too little to validate"),
     ],
 )

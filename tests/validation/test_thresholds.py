@@ -13,10 +13,10 @@ from logit_report.core.tally import Tally
 from logit_report.sample.cuts import settled
 from logit_report.spec.options import Options
 from logit_report.spec.threshold import TopShare, Youden, is_flagged
-from tests.support import CASES
+from tests.support import CASES, EXAMPLES
 
 R = json.loads((CASES / "thresholds" / "values.json").read_text())
-TRAIN, TEST = (pd.read_csv(CASES / "studies" / f"pima_{part}.csv") for part in ("train", "test"))
+TRAIN, TEST = (pd.read_csv(EXAMPLES / f"pima_{part}.csv") for part in ("train", "test"))
 SURVEYED = TEST.assign(ward=TEST.age // 2, w=1 + TEST.npreg % 3 / 2)
 
 
@@ -133,7 +133,7 @@ def test_a_threshold_is_read_and_written_back(typed, meant):
 
 @pytest.mark.parametrize("typed", ["0", "1", "20", "top:10", "top:", "nan", "best"])
 def test_other_thresholds_are_refused(typed):
-    with pytest.raises(lr.LogitReportError, match="threshold= takes"):
+    with pytest.raises(lr.LogitReportError, match="--threshold takes"):
         Options.of({"threshold": typed})
 
 

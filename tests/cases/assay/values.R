@@ -1,5 +1,5 @@
 # Bioassays above control mortality, by a general optimiser and numerical derivatives. Usage: Rscript values.R
-d <- read.csv("../studies/assay.csv", stringsAsFactors = TRUE)
+d <- read.csv("../../../examples/assay.csv", stringsAsFactors = TRUE)
 dosed <- d$conc > 0; d$x <- log10(ifelse(dosed, d$conc, 1))
 
 assay <- function(formula, F, dead = d$dead, fixed = NULL) {

@@ -22,7 +22,7 @@ matched <- c(told(full), list(
   limits = sapply(c(-1, 1), function(side) uniroot(drop_at, sort(coef(full)[[1]] + c(0, side)), tol = 1e-10)$root),
   idle = sum(tapply(sets$y, sets$set, function(y) all(y == y[1])))))
 
-nhanes <- transform(read.csv("../studies/nhanes.csv"), race = factor(race))
+nhanes <- transform(read.csv("../../../examples/nhanes.csv"), race = factor(race))
 model <- function(design, family = quasibinomial()) {
   svyglm(HI_CHOL ~ agecat + RIAGENDR, design, family = family, control = glm.control(1e-13, 100))
 }

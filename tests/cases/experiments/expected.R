@@ -16,7 +16,7 @@ titanic$pclass <- factor(titanic$pclass, labels = c("first", "second", "third"))
 crossed <- glm(survived ~ pclass * sex + sex * age, binomial, titanic, control = exact)
 cells <- avg_predictions(crossed, variables = c("pclass", "sex"), type = "response", numderiv = "richardson")
 
-seeds <- setNames(read.csv("../reference/orobanche.csv"), c("seed", "extract", "seeds", "germinated"))
+seeds <- setNames(read.csv("../../../examples/orobanche.csv"), c("seed", "extract", "seeds", "germinated"))
 seeds$treatment <- paste0(seeds$seed, seeds$extract)
 quasi <- glm(cbind(germinated, seeds - germinated) ~ treatment, quasibinomial, seeds, control = exact)
 factorial <- glm(cbind(germinated, seeds - germinated) ~ seed * extract, quasibinomial, seeds, control = exact)

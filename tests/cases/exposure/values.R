@@ -1,8 +1,8 @@
 # Expected values for one exposure, beyond those of ../studies. Run in tests/cases: Rscript exposure/values.R
 suppressMessages({ library(marginaleffects); library(sandwich); library(rms); library(pROC) })
-n <- na.omit(read.csv("studies/nhefs.csv")[c("death", "qsmk", "sex", "age", "race", "education", "exercise", "sbp")])
+n <- na.omit(read.csv("../../examples/nhefs.csv")[c("death", "qsmk", "sex", "age", "race", "education", "exercise", "sbp")])
 n <- transform(n, qsmk = factor(qsmk), sex = factor(sex), exercise = factor(exercise))
-trial <- transform(read.csv("studies/indo_rct.csv", stringsAsFactors = TRUE), y = as.numeric(outcome == "1_yes"))
+trial <- transform(read.csv("../../examples/indo_rct.csv", stringsAsFactors = TRUE), y = as.numeric(outcome == "1_yes"))
 fit <- function(formula, d = n, link = "logit") suppressWarnings(glm(formula, binomial(link), d, control = list(epsilon = 1e-13, maxit = 100)))
 lr <- function(small, large) anova(small, large, test = "LRT")[2, "Pr(>Chi)"]
 rows <- function(x) unname(as.matrix(as.data.frame(x)[c("estimate", "conf.low", "conf.high")]))
@@ -49,7 +49,7 @@ models <- list(fit(death ~ age), fit(death ~ age + sbp), fit(death ~ age + sbp +
 values$added <- list(aic = sapply(models, AIC), p = c(lr(models[[1]], models[[2]]), lr(models[[2]], models[[3]])),
                      auc = sapply(models, function(m) as.numeric(auc(m$y, round(predict(m), 10), quiet = TRUE))))
 # Matched sets, with a subgroup that is constant within each; and sampling weights, with t on their degrees of freedom.
-library(survival); sets <- transform(read.csv("studies/infert.csv"), late = factor(stratum > 40))
+library(survival); sets <- transform(read.csv("../../examples/infert.csv"), late = factor(stratum > 40))
 conditional <- function(formula) clogit(update(formula, case ~ . + induced + strata(stratum)), sets)
 drop <- function(small, large, df) pchisq(2 * (large$loglik[2] - small$loglik[2]), df, lower.tail = FALSE)
 values$matched <- list(trend = drop(conditional(~ 1), conditional(~ spontaneous), 1),

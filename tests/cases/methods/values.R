@@ -9,7 +9,7 @@ birthwt <- transform(read("../../examples/birthwt.csv"), race = factor(race))
 budworm <- transform(read("../../examples/budworm.csv"), dose = 2^ldose)
 beetles <- read("../../examples/beetles.csv")
 bacteria <- transform(read("reference/bacteria.csv"), trt = relevel(trt, "placebo"))
-orobanche <- read("reference/orobanche.csv")
+orobanche <- read("../../examples/orobanche.csv")
 menarche <- read("reference/menarche.csv")
 
 cases <- list()

@@ -1,6 +1,6 @@
 # Expected values for --prediction. Run in tests/cases: Rscript prediction/values.R
 suppressMessages({ library(rms); library(pROC); library(pmsampsize) })
-d <- transform(read.csv("studies/pima_train.csv"), y = as.numeric(type == "Yes"))
+d <- transform(read.csv("../../examples/pima_train.csv"), y = as.numeric(type == "Yes"))
 fit <- function(formula) glm(formula, binomial, d, control = list(epsilon = 1e-13))
 size <- function(m) {
   p <- length(coef(m)) - 1; lr <- m$null.deviance - m$deviance

@@ -1,6 +1,6 @@
 # Run in tests/cases: Rscript thresholds/values.R
 suppressMessages({library(pROC); library(splines); library(survey); library(jsonlite)})
-train <- read.csv("studies/pima_train.csv"); test <- read.csv("studies/pima_test.csv")
+train <- read.csv("../../examples/pima_train.csv"); test <- read.csv("../../examples/pima_test.csv")
 model <- glm(type == "Yes" ~ ., binomial, train, epsilon = 1e-14)
 test <- transform(test, y = as.numeric(type == "Yes"), eta = predict(model, test), p = predict(model, test, type = "response"))
 test <- transform(test, flag = as.numeric(p >= 0.3), ward = age %/% 2, w = 1 + npreg %% 3 / 2)

@@ -1,0 +1,37 @@
+"""One run of each kind of report, for the tests that all of them must pass."""
+
+from functools import cache
+
+import logit_report as lr
+from logit_report.report import assembly
+from logit_report.report.presentation import Presentation
+from tests.support import CASES, EXAMPLES
+
+BIRTHS = {"outcome": "low", "predictors": ["lwt", "smoke", "race"]}
+RUNS = {
+    "titanic": (EXAMPLES / "titanic.csv", {"folds": 2, "missing": ["zzz"]}),
+    "filled": (EXAMPLES / "titanic.csv", {"impute": {"age": "median"}, "where": ["fare > 0"], "test_size": 0.3}),
+    "case_control": (EXAMPLES / "birthwt.csv", BIRTHS | {"case_control": True, "prevalence": 0.05, "folds": 2}),
+    "dose": (EXAMPLES / "budworm.csv", {}),
+    "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
+    "crossed": (CASES / "reference" / "admissions.csv", {"folds": 0}),
+    "exposure": (
+        EXAMPLES / "birthwt.csv",
+        {"outcome": "low", "exposure": "smoke", "adjust": ["lwt"], "subgroups": ["race"]},
+    ),
+    "prepared": (EXAMPLES / "titanic.csv", {"cut": ["fare=quartiles"], "impute": {"age": "indicator"}, "folds": 0}),
+    "prediction": (EXAMPLES / "birthwt.csv", BIRTHS | {"prediction": True, "bootstrap": 20}),
+    "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
+    "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
+    "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),
+}
+
+
+@cache
+def report_of(run):
+    data, options = RUNS[run]
+    return lr.analyze(data, **options)._run.report
+
+
+def document_of(run, lang):
+    return assembly.build(report_of(run).results, report_of(run).layout, Presentation(lang))
