@@ -129,4 +129,5 @@ def percent(share: float, decimals: int = 0) -> str:
         decimals = 0
     elif distance < 9.5 and share < 1:
         decimals = max(decimals, (1 if share < 0.5 else 0) - math.floor(math.log10(distance)))
-    return fixed(share * 100, decimals) + "%"
+    # A fitted share equals the observed one only to the solver's tolerance, and at a tie both must round alike.
+    return fixed(round(share * 100, decimals + 5), decimals) + "%"

@@ -67,10 +67,11 @@ class Performance:
     calibration_curve: tuple[Prediction, ...]  # the smoothed observed share at each predicted one; empty if too few
     risks: RiskHistogram
     decision_curve: tuple[NetBenefit, ...]
-    threshold_rule: ThresholdRule | None  # what chose `threshold` from these same rows
+    threshold_rule: ThresholdRule | None  # what chose `threshold` from these same rows, unless `cut_from_training`
     at_threshold: Classification
     at_youden: Classification
     thresholds: tuple[Classification, ...]  # ascending: round ones that suit the risks, and `at_threshold`
+    cut_from_training: bool = False  # Youden's cut was chosen before these rows were seen
 
     def classifications(self, shows_risk: bool = True) -> tuple[Classification, ...]:
         """In a sample chosen by outcome no probability is a risk, and only Youden's cut keeps its meaning."""

@@ -21,7 +21,7 @@ from ..models.fit import Fit, variance_ratios
 from ..results.performance import FoldUnit, Performance, Validation
 from ..sample.plan import Plan
 from ..sample.sample import Sample
-from ..spec.threshold import Threshold
+from ..spec.threshold import Threshold, Youden
 from .folds import FoldPlan, deal
 from .metrics import Refitting, Scores, performance
 from .predictions import Predictions, predicted
@@ -61,13 +61,13 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
     )
     assert apparent is not None
     notes: list[Message] = []
-    test, crossed = _on_test_rows(plan, fit, beta, notes), None
+    test, crossed = _on_test_rows(plan, fit, apparent, notes), None
     how = _plan(fit, notes) if unasked or fit.spec.options.folds else None
     if how:
         assert isinstance(fit, BinomialFit)
         predictions, rescued = _fit_folds(fit, how)
         rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
-        folds = _scored(fit, predictions, score_grid(design, beta, rows))
+        folds = _scored(predictions, fit.spec.options.threshold, score_grid(design, beta, rows))
         crossed = _performance(
             fit,
             fit.sample,
@@ -88,8 +88,8 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
     return Validation(apparent, crossed, test, *shape, tuple(notes), _is_dependent(fit))
 
 
-def _scored(fit: Fit, predictions: Predictions, grid: Grid | None) -> Sequence[Scores]:
-    return predictions.blocks.sum(_scores, predictions.link, predictions.betas, fit.spec.options.threshold, grid)
+def _scored(predictions: Predictions, threshold: Threshold, grid: Grid | None) -> Sequence[Scores]:
+    return predictions.blocks.sum(_scores, predictions.link, predictions.betas, threshold, grid)
 
 
 def _performance(
@@ -101,11 +101,12 @@ def _performance(
     refitting: Refitting | None = None,
     pooled: bool = False,
     like: Performance | None = None,
+    threshold: Threshold | None = None,
 ) -> Performance | None:
     return performance(
         scores,
         predictions.link,
-        fit.spec.options.threshold,
+        fit.spec.options.threshold if threshold is None else threshold,
         fit.level,
         how.repeats if how else 1,
         predictions.betas[:, 0].tolist() if how and (how.whole or pooled) else (),
@@ -116,16 +117,22 @@ def _performance(
     )
 
 
-def _on_test_rows(plan: Plan, fit: Fit, beta: Floats, notes: list[Message]) -> Performance | None:
+def _on_test_rows(plan: Plan, fit: Fit, apparent: Performance, notes: list[Message]) -> Performance | None:
+    """Youden's cut is learned from outcomes, so it comes from the training rows, as the model does."""
     if plan.test is None:
         return None
-    rows = plan.account.rows_test
+    rows, beta, asked = plan.account.rows_test, fit.prediction_params, fit.spec.options.threshold
+    assert beta is not None
+    threshold = apparent.threshold if isinstance(asked, Youden) else asked
     predictions = Predictions(fit.design.blocks_of(plan.test), fit.design.link, beta)
-    test = _performance(fit, plan.test, predictions, _scored(fit, predictions, score_grid(fit.design, beta, rows)))
+    scores = _scored(predictions, threshold, score_grid(fit.design, beta, rows))
+    test = _performance(fit, plan.test, predictions, scores, threshold=threshold)
     if test is None:
         raise OptionError("fit.test_one_outcome", rows=rows)
     if unseen := rows - plan.test.totals.rows:
         notes.append(Message("note.test_unseen", count=unseen))
+    if isinstance(asked, Youden):
+        return replace(test, threshold_rule=asked, at_youden=test.at_threshold, cut_from_training=True)
     return test
 
 
@@ -205,7 +212,8 @@ class Leading(NamedTuple):
 
     def scores(self) -> Sequence[Scores]:
         rows = self.sample.totals.rows * (self.how.folds if self.how and self.sample.totals.has_groups else 1)
-        return _scored(self.fit, self.predictions, score_grid(self.fit.design, self.fit.params, rows))
+        grid = score_grid(self.fit.design, self.fit.params, rows)
+        return _scored(self.predictions, self.fit.spec.options.threshold, grid)
 
     def within(self, name: str, level: int, like: Performance | None = None) -> Performance | None:
         """At one level of a variable. A fold may hold few of it, so the folds' scores are pooled."""

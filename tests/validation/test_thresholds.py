@@ -143,3 +143,15 @@ def test_no_cut_comes_nearer_to_a_top_share(steps, share):
     p = np.array(steps) / 10_000
     cut = settled(TopShare(share), Tally.of(p, np.zeros(len(p)), np.ones(len(p))))
     assert abs(is_flagged(p, cut).mean() - share) == pytest.approx(min(abs((p >= it).mean() - share) for it in p))
+
+
+def test_youdens_threshold_for_held_out_rows_is_learned_without_them():
+    options = {"outcome": "type", "test_size": 0.4, "predictors": ["glu", "bmi", "age"]}
+    analysis = lr.analyze(TRAIN, threshold="youden", **options)
+    found = analysis.to_dict()["performance"]
+    assert found["test"]["threshold"] == found["apparent"]["threshold"]
+    given = lr.analyze(TRAIN, threshold=found["apparent"]["threshold"], **options)
+    assert found["test"] == given.to_dict()["performance"]["test"]
+    page = analysis._repr_html_()
+    assert "applied unchanged to the held-out data" in page
+    assert "figures at it are optimistic" not in page

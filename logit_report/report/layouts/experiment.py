@@ -80,15 +80,15 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
     found = results.find(Arms)
     if found and [len(own) for own in found.by_factor.values()] == [2]:
         yield arms.key_figures(say, *next(iter(found.by_factor.items())))
-    yield from opening.warning_blocks(results, say)
     yield Bullets(tuple(_findings(results, say)))
+    yield from opening.warning_blocks(results, say)
     yield from opening.choice_blocks(results, say)
 
 
 def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield opening.sample(results, say)
-    yield from opening.warning_lines(results, say)
     yield from (f"- {text}" for text in _findings(results, say))
+    yield from opening.warning_lines(results, say)
     yield from opening.choice_lines(results, say)
 
 

@@ -54,6 +54,7 @@ def section(results: Results, say: Translator) -> Section | None:
 def methods(results: Results, say: Translator) -> Iterator[str]:
     """A topic of the methods paragraph."""
     if validation := results.validation:
+        yield thresholds.how_chosen(say, validation.lead)
         yield say("threshold.method")
         yield say("threshold.method_units") * validation.dependent
         yield say("threshold.method_curve") * bool(validation.lead.calibration_curve and sample_shows_risk(results))

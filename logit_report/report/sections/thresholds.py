@@ -63,7 +63,9 @@ def _parts_people(cut: Classification) -> bool:
 def in_words(say: Translator, found: Performance) -> str:
     cut, rule, threshold = found.at_threshold, found.threshold_rule, percent(found.threshold)
     told = []
-    if isinstance(rule, Youden):
+    if found.cut_from_training:
+        told.append(say("thresholds.youden_in_training", threshold=threshold))
+    elif isinstance(rule, Youden):
         told.append(say("thresholds.youden", threshold=threshold))
     elif isinstance(rule, TopShare):
         told.append(say("thresholds.top", threshold=threshold, share=percent(rule.share)))
@@ -80,6 +82,13 @@ def in_words(say: Translator, found: Performance) -> str:
             weighting(say, found),
         ]
     )
+
+
+def how_chosen(say: Translator, found: Performance) -> str:
+    """For the methods, where the outcomes chose the threshold."""
+    if found.cut_from_training:
+        return say("threshold.method_youden_in_training")
+    return say("threshold.method_youden") if isinstance(found.threshold_rule, Youden) else ""
 
 
 def whole_counts(cut: Classification) -> tuple[int, int, int, int]:
@@ -136,12 +145,9 @@ def classification_table(say: Translator, cut: Classification, name: str, captio
 def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
     """All that holds among people who were chosen by their outcome."""
     (cut,) = found.classifications(shows_risk=False)
+    chosen = say("classification.from_training") if found.cut_from_training else say("classification.optimistic")
     return classification_table(
-        say,
-        cut,
-        "youden",
-        say("classification.at_youden"),
-        [basis, weighting(say, found), say("classification.optimistic")],
+        say, cut, "youden", say("classification.at_youden"), [basis, weighting(say, found), chosen]
     )
 
 
