@@ -68,6 +68,14 @@ def step_of(design: Design, name: str) -> float:
     return max(step, 1.0) if name in design.spec.whole else step
 
 
+def reference_of(design: Design, name: str) -> float | None:
+    """The value on a curve that the user wants others compared with."""
+    reference, span = design.spec.curve_references.get(name), design.spec.variables[name].span
+    if reference is not None and not span.low <= reference <= span.high:
+        raise OptionError("exposure.reference_outside", column=name, value=reference, low=span.low, high=span.high)
+    return reference
+
+
 def unit_of(design: Design, column: DesignColumn) -> float:
     """The same step, on the scale of a design column."""
     unit = 1.0
@@ -165,10 +173,9 @@ def _moves(design: Design, name: str) -> list[_Move]:
         return [_Move(Comparison("step", None, step, (), None, None), 0.0, step)]
     if form in LOG_BASES:
         return [_Move(Comparison("fold", None, step, (), None, None), 1.0, step)]
-    return [
-        _Move(Comparison("span", a, b, (), None, None), a, b)
-        for a, b in pairwise(quartiles(design.sample.recorded_tallies[name]))
-    ]
+    points, reference = quartiles(design.sample.recorded_tallies[name]), reference_of(design, name)
+    spans = pairwise(points) if reference is None else [(reference, at) for at in points if at != reference]
+    return [_Move(Comparison("span", a, b, (), None, None), a, b) for a, b in spans]
 
 
 def _estimable(design_info: DesignInfo, starts: Values, ends: Values, contrasts: Floats) -> Mask:

@@ -101,7 +101,8 @@ def tabulate(
     """A column with nothing in it is left out. The notes are sentences, which run on as one paragraph."""
     lines = list(lines)
     entries = zip(*(line.cells for line in lines), strict=True) if lines else [()] * len(columns)
-    written = [(column, _written(say, own)) for column, own in zip(columns, entries, strict=True)]
+    ratios = [it.styled for line in lines for it in line.cells if isinstance(it, Draft) and it.style is precision.RATIO]
+    written = [(column, _written(say, own, ratios)) for column, own in zip(columns, entries, strict=True)]
     kept = [(replace(columns[0], is_text=True), written[0][1])]
     kept += [(column, own) for column, own in written[1:] if any(cell.text for cell in own)]
     rows = (
@@ -111,15 +112,16 @@ def tabulate(
     return Table(name, caption, tuple(column for column, _ in kept), tuple(rows), (note,) if note else ())
 
 
-def _written(say: Translator, entries: Sequence[Entry]) -> list[Cell]:
-    """One column. Drafts of one style get the same decimals."""
+def _written(say: Translator, entries: Sequence[Entry], ratios: Sequence[precision.Values]) -> list[Cell]:
+    """One column. Drafts of one style get the same decimals. Ratios are read across, so all the table's `ratios` do."""
     cells = [entry if isinstance(entry, Cell) else Cell(entry if isinstance(entry, str) else "") for entry in entries]
     drafts: dict[Style, dict[int, Draft]] = defaultdict(dict)
     for at, entry in enumerate(entries):
         if isinstance(entry, Draft):
             drafts[entry.style][at] = entry
     for style, alike in drafts.items():
-        precisions = style.decimals((draft.styled for draft in alike.values()), say.decimals)
+        peers = ratios if style is precision.RATIO else ()
+        precisions = style.decimals([*(draft.styled for draft in alike.values()), *peers], say.decimals)[: len(alike)]
         for (at, draft), decimals in zip(alike.items(), precisions, strict=True):
             text = draft.phrase(say, style.text(draft.styled, decimals))
             cells[at] = Cell(f"{text} {draft.mark}".rstrip(), draft.values, style, decimals, draft.mark)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..design.terms import Variable
 from ..i18n.strings import fold
 from ..results.results import Results
@@ -17,12 +19,20 @@ _VAGUE = (
 )
 
 
+def level_text(say: Translator, label: str, levels: Sequence[str], level: str) -> str:
+    """As a table shows it. Where 1 and 0 answer yes and no, they are written so."""
+    answers = [answer(it, label) for it in levels]
+    if level.isdigit() and set(answers) == {True, False} and len(levels) == 2:
+        return say("baseline.yes" if answer(level, label) else "baseline.no")
+    return say.value(level)
+
+
 def level_name(results: Results, say: Translator, variable: Variable, level: str | float | None) -> str:
     """The level alone where it speaks for itself, and otherwise after its variable's name."""
     if _speaks_for_itself(results, variable):
         return say("group.alone", text=say.value(level))
-    is_word = say.value(level)[:1].isalpha()
-    return say("group.word" if is_word else "group.code", name=variable.label, text=say.value(level))
+    text = level_text(say, variable.label, variable.levels, level) if isinstance(level, str) else say.value(level)
+    return say("group.word" if text[:1].isalpha() else "group.code", name=variable.label, text=text)
 
 
 def group(results: Results, say: Translator, variable: Variable, level: str | float | None) -> str:

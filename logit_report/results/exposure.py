@@ -47,6 +47,7 @@ class Subgroup:
     variable: Variable
     strata: tuple[Stratum, ...]
     interaction: TermTest | None
+    is_fitted: bool  # false where its model has no finite estimates, so that no level has one
 
 
 @dataclass(frozen=True)

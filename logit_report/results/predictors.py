@@ -73,3 +73,4 @@ class Predictor:
     ame: Estimate | None  # numbers only: the average slope of the probability, per one unit
     strength: float  # orders the predictors: larger is clearer evidence (for ridge, a larger coefficient)
     settings_cut: bool  # there were too many combinations of the other variables to list them all
+    crude_whole: TermTest | None = None  # `whole` with no other variable, where that has several coefficients

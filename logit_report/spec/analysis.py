@@ -25,6 +25,7 @@ class AnalysisSpec:
     whole: frozenset[str]  # the variables that hold whole numbers only
     learned_fills: Mapping[str, str]  # median, mean or mode, to be learned again in each resample
     outcome_coding: OutcomeCoding | None = None  # how the outcome was read, for reading other rows alike
+    curve_references: Mapping[str, float] = field(default_factory=dict)  # the values that the user compares with
     weights: str | None = None
     offset: Variable | None = None
     cluster: str | None = None

@@ -82,7 +82,7 @@ class Options:
     as_is: Texts = _option("Prepare", "list", "COL", "meant as they stand: no code is set missing")
     categorical: Texts = _option("Coding", "list", "COL", "treat as categories")
     numeric: Texts = _option("Coding", "list", "COL", "treat as amounts")
-    reference: ByColumn = _option("Coding", "settings", "COL=LEVEL", "the level that others are compared with")
+    reference: ByColumn = _option("Coding", "settings", "COL=LEVEL", "the level, or value on a curve, to compare with")
     unit: ByColumn = _option("Coding", "settings", "COL=STEP", 'tell the odds ratio per this step: "age=10 years"')
     label: ByColumn = _option("Coding", "settings", "COL=TEXT", "the column's name in the report")
     missing: ByColumn = _option("Missing values", "settings", "MARK", "further missing marks: 999, or age=999")

@@ -15,6 +15,7 @@ from ..models.imputation.estimator import MultipleImputation
 from ..models.imputation.pooled_fit import PooledFit
 from ..results.findings import Finding, choice
 from ..results.imputation import Compared, Imputation, ImputedVariable, NothingToImpute
+from ..results.performance import Validation
 from ..sample.observations import Observations
 from ..spec.analysis import AnalysisSpec
 from .workflow import Context
@@ -47,8 +48,14 @@ def describe_imputation(context: Context) -> Imputation | NothingToImpute | None
         comparisons=comparisons,
         coefficients=pooled_coefficients(fit, other),
         findings=tuple(_findings(comparisons)),
-        methods=(Message("imputation.methods_performance"),) if context.results.validation else (),
+        methods=_methods(context.results.validation),
     )
+
+
+def _methods(validation: Validation | None) -> tuple[Message, ...]:
+    if validation is None:
+        return ()
+    return (Message("imputation.methods_performance" if validation.validated else "imputation.methods_derived"),)
 
 
 def _variable(spec: AnalysisSpec, name: str, completed: Sequence[Observations], by_cluster: bool) -> ImputedVariable:

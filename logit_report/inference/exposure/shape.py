@@ -12,7 +12,7 @@ from ...models.fit import Fit
 from ...results.exposure import Curve
 from ...results.fit import Estimate, TermTest
 from ...results.predictors import Comparison
-from ..contrasts import plan_comparisons, quartiles
+from ..contrasts import plan_comparisons, quartiles, reference_of
 from ..hypotheses import Hypothesis
 from ..intervals import term_tests
 from ..nested import estimated
@@ -36,15 +36,18 @@ def trend(fit: Fit, exposure: Variable) -> TermTest | None:
 
 
 def curve(fit: Fit, exposure: Variable) -> Curve | None:
-    """Against the median, with Wald's limits. None unless the exposure is an amount that the model lets bend."""
+    """Against the reference or the median, with Wald's limits. None unless the model lets the exposure bend."""
     name = exposure.name
     plans = {it.comparison.given: it for it in plan_comparisons(fit.design, name)[0] if it.comparison.kind == "span"}
     if not plans:
         return None
     tally = fit.sample.recorded_tallies[name]
-    reference = min(quartiles(tally), key=lambda it: abs(it - tally.quantile(0.5)))
+    if (reference := reference_of(fit.design, name)) is None:
+        reference = min(quartiles(tally), key=lambda it: abs(it - tally.quantile(0.5)))
     ends = tally.quantile(_CURVE_TAIL), tally.quantile(1 - _CURVE_TAIL)
-    grid = np.union1d(np.linspace(*ends, _CURVE_POINTS), [reference]).tolist()
+    grid = np.union1d(
+        np.linspace(min(ends[0], reference), max(ends[1], reference), _CURVE_POINTS), [reference]
+    ).tolist()
     changes = ((plan, replace(plan.comparison, start=reference, to=at)) for plan in plans.values() for at in grid)
 
     def with_estimate(plan_comparison: Comparison, estimate: Estimate | None) -> Comparison:

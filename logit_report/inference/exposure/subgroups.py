@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from ...core.errors import FitError
@@ -27,15 +28,22 @@ def subgroup(fit: Fit, exposure: Variable, name: str) -> Subgroup:
         for level in variable.levels
         for comparison, plan in plans.items()
     ]
+    is_fitted = True
     try:
         comparisons, test = _within_levels(fit, exposure.name, name, within)
     except FitError:  # the larger model has no finite estimates
-        comparisons, test = [comparison for _, comparison in within], None
+        comparisons, test, is_fitted = [comparison for _, comparison in within], None, False
     strata = (
         Stratum(level, counts, as_effects(fit, (_without(it, name) for it in comparisons if (name, level) in it.given)))
         for level, counts in zip(variable.levels, counts_by(fit.sample, exposure, variable), strict=True)
     )
-    return Subgroup(variable, tuple(strata), test)
+    return Subgroup(variable, _in_order(variable, list(strata)), test, is_fitted)
+
+
+def _in_order(variable: Variable, strata: list[Stratum]) -> tuple[Stratum, ...]:
+    """No subgroup is a reference, so ordered and numbered levels go back to their places."""
+    places = variable.scores or [float(level) if level.isdecimal() else math.inf for level in variable.levels]
+    return tuple(strata[at] for at in sorted(range(len(strata)), key=places.__getitem__))
 
 
 def _without(comparison: Comparison, name: str) -> Comparison:

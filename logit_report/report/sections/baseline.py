@@ -11,6 +11,7 @@ from ...results.results import Results
 from .. import cells
 from ..blocks import Block, Disclosure, Section
 from ..cells import Entry, Line
+from ..groups import level_text
 from ..layout import SectionSpec
 from ..tables import Cell, Column, Quantity, Row, Table
 from ..translator import Translator
@@ -41,11 +42,16 @@ def section(results: Results, say: Translator) -> Section | None:
 
 
 def group_names(results: Results, baseline: Baseline, say: Translator) -> list[str]:
-    if baseline.by == "outcome" and results.data.case_control:
+    if is_cases_and_controls(results):
         return [say("baseline.cases"), say("baseline.controls")]
     if baseline.by == "outcome" and is_yes_or_no(results):
         return [say("baseline.yes"), say("baseline.no")]
-    return [say.value(group.name) for group in baseline.groups]
+    names = [group.name for group in baseline.groups]
+    return [level_text(say, _grouped_by(results, baseline, say), names, name) for name in names]
+
+
+def is_cases_and_controls(results: Results) -> bool:
+    return results.data.case_control or results.model.no_probabilities == "matched"
 
 
 def _grouped_by(results: Results, baseline: Baseline, say: Translator) -> str:
@@ -53,7 +59,7 @@ def _grouped_by(results: Results, baseline: Baseline, say: Translator) -> str:
 
 
 def _caption(results: Results, baseline: Baseline, say: Translator) -> str:
-    if results.data.case_control:
+    if is_cases_and_controls(results):
         return say("baseline.caption_cases")
     name = _grouped_by(results, baseline, say)
     return say("baseline.caption_quartiles" if baseline.by == "quartiles" else "baseline.caption", name=name)
@@ -63,7 +69,7 @@ class _Writer:
     def __init__(self, results: Results, baseline: Baseline, say: Translator) -> None:
         self.results, self.baseline, self.say = results, baseline, say
         # Cases and controls together are no population.
-        self.has_overall = not results.data.case_control and len(baseline.groups) <= _MOST_GROUPS_WITH_OVERALL
+        self.has_overall = not is_cases_and_controls(results) and len(baseline.groups) <= _MOST_GROUPS_WITH_OVERALL
 
     def table(
         self, name: str, caption: str, shown: Sequence[Characteristic], notes: Iterable[str] = (), whole: bool = False
@@ -93,7 +99,7 @@ class _Writer:
         yield Column("variable", say("baseline.characteristic"))
         if self.has_overall:
             yield Column("overall", say("baseline.heading", group=say("baseline.overall"), count=baseline.size))
-        spanner = "" if self.results.data.case_control else _grouped_by(self.results, baseline, say)
+        spanner = "" if is_cases_and_controls(self.results) else _grouped_by(self.results, baseline, say)
         for at, (name, group) in enumerate(zip(group_names(self.results, baseline, say), baseline.groups, strict=True)):
             yield Column(f"group_{at + 1}", say("baseline.heading", group=name, count=group.size), spanner)
         yield Column("smd", say("baseline.smd"))
@@ -106,7 +112,7 @@ class _Writer:
             label = say("baseline.median_of" if one.skewed else "baseline.mean_of", name=name)
             yield Row((label, *_amounts(say, one, summaries), smd), "group")
         elif (at := self._lone_level(one)) is not None:
-            label = say("baseline.level", name=name, value=say.value(one.levels[at]))
+            label = say("baseline.level", name=name, value=level_text(say, one.label, one.levels, one.levels[at]))
             yield Row((label, *(_count(summary, at) for summary in summaries), smd), "group")
         else:
             yield Row((name, *blank, smd), "group")

@@ -145,7 +145,8 @@ def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Lin
         return [_compared(results, say, label, "plain", first, means)]
     whole = predictor.whole
     tested = main_p(results, say, predictor) if whole and (whole.df > 1 or conditional) else None
-    lines = [_Line(name, "group", means, p=cells.p_value(say, tested))]
+    alone = predictor.crude_whole.p if predictor.crude_whole and not conditional else None
+    lines = [_Line(name, "group", means, p=cells.p_value(say, tested), crude_p=cells.p_value(say, alone))]
     if predictor.variable.levels:
         lines += _levels(results, say, predictor, conditional)
     if conditional or not predictor.variable.levels:

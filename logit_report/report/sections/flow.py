@@ -9,7 +9,7 @@ from ..blocks import Figure, Section
 from ..layout import SectionSpec
 from ..plots import Flow, Stage
 from ..translator import Translator
-from .baseline import group_names
+from .baseline import group_names, is_cases_and_controls
 
 _MOST_ARMS = 5
 _MOST_GAPS_NAMED = 5
@@ -62,7 +62,7 @@ def _arms(results: Results, say: Translator) -> tuple[str, ...]:
         return ()
     groups = list(zip(group_names(results, baseline, say), baseline.groups, strict=True))
     if baseline.by == "outcome":
-        sampled = results.data.case_control
+        sampled = is_cases_and_controls(results)
         return tuple(say("baseline.heading", group=name, count=group.size) for name, group in groups if sampled)
     label = say.label(baseline.variable)
     arms = [say("flow.arm", name=label, value=name, count=group.size, events=group.events) for name, group in groups]

@@ -34,15 +34,17 @@ def counts(results: Results, say: Translator) -> str:
         say("exposure.count_item", group=name, events=n.events, size=n.size, share=numbers.percent(n.share or 0, 1))
         for name, n in groups
     )
-    weighted = say("exposure.weighted") if words.is_weighted(exposure) else ""
-    return say.join([say("exposure.counts", items=list(items)), weighted])
+    unrecorded = round(results.data.trials) - sum(count.size for count in exposure.counts)
+    imputed = say("exposure.unrecorded", count=unrecorded, name=say.label(variable.name)) if unrecorded > 0 else ""
+    return say.join([say("exposure.counts", items=list(items)), imputed])
 
 
 def adjustment(results: Results, say: Translator) -> str:
     exposure = words.exposure_of(results)
     names = [say.label(name) for name in words.confounders(exposure)]
     if exposure.randomised:
-        return say("exposure.trial_adjusted", names=names) if names else say("exposure.trial_unadjusted")
+        told = say("exposure.trial_adjusted", names=names) if names else say("exposure.trial_unadjusted")
+        return say.join([told, say("exposure.trial_incomplete") if results.data.rows_incomplete else ""])
     if names:
         return say("exposure.adjusted", names=names)
     return say("exposure.only_matched" if results.model.no_probabilities == "matched" else "exposure.unadjusted")
@@ -66,7 +68,7 @@ def key_figures(results: Results, say: Translator) -> tuple[KeyFigure, ...]:
     only, *others = exposure.conditional[-1]
     if not others:
         name = words.conditional_name(results, say)
-        if not exposure.variable.levels:
+        if not (exposure.variable.levels and by_measure):  # no risks beside it say what is compared
             name = say(
                 "exposure.measure_for", measure=name, contrast=words.contrast(say, exposure.variable, only.comparison)
             )
@@ -189,6 +191,13 @@ def _tests(results: Results, say: Translator, exposure: Exposure) -> Iterator[st
 
 
 def _subgroups(say: Translator, exposure: Exposure) -> str:
+    untested = [say.value(it.variable.label) for it in exposure.subgroups if not it.interaction]
+    return say.join(
+        [_interactions(say, exposure), say("exposure.subgroups_untested", names=untested) if untested else ""]
+    )
+
+
+def _interactions(say: Translator, exposure: Exposure) -> str:
     tested = [(it.variable, it.interaction.p) for it in exposure.subgroups if it.interaction]
     clear = [
         say("phrase.interval", value=say.value(variable.label), limits=say.p_phrase(p))

@@ -33,6 +33,7 @@ def _models(results: Results, say: Translator) -> Section:
         *_contents(say, exposure),
         say.tell(results.fit.interval_note),
         say("exposure.weighted") if words.is_weighted(exposure) else "",
+        *words.counts_notes(results, say),
         say("exposure.overall_note") if any(len(own) > 1 for own in exposure.conditional) else "",
         say("exposure.not_estimable_note") if any(it.estimate is None for it in effects) else "",
     ]
@@ -63,7 +64,9 @@ def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Itera
         shown = entries.pop(plain[level]) if level in plain else blank
         if not at:
             shown = [cells.reference(say, int(results.fit.link == "logit"))] * len(by_model)
-        yield Row((say.value(level), words.counts_entry(results, exposure.counts[at]), *shown))
+        yield Row(
+            (words.value(say, exposure.variable, level), words.counts_entry(results, exposure.counts[at]), *shown)
+        )
     for comparison, shown in entries.items():
         observed = None if levels or len(entries) > 1 else words.counts_entry(results, exposure.counts[0])
         yield Row((words.contrast(say, exposure.variable, comparison), observed, *shown))

@@ -54,3 +54,5 @@ def further(results: Results, say: Translator) -> Iterator[str]:
         yield say("exposure_methods.subgroups", names=[say.value(it.variable.label) for it in exposure.subgroups])
         if test := next((it.interaction for it in exposure.subgroups if it.interaction), None):
             yield say("exposure_methods.interaction", test=Message(f"test_name.{test.test}"))
+            if untested := [say.value(it.variable.label) for it in exposure.subgroups if not it.interaction]:
+                yield say("exposure_methods.untested", names=untested)

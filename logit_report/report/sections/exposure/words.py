@@ -9,11 +9,12 @@ from ....i18n import numbers, precision
 from ....i18n.precision import Style
 from ....results.exposure import Count, Effect, Exposure
 from ....results.fit import Estimate
+from ....results.imputation import Imputation
 from ....results.predictors import Comparison
 from ....results.results import Results
 from ... import cells
 from ...cells import Entry
-from ...groups import two_groups
+from ...groups import level_text, two_groups
 from ...tables import Cell
 from ...translator import Translator
 from ...vocabulary import Scale, sample_shows_risk
@@ -27,6 +28,8 @@ def exposure_of(results: Results) -> Exposure:
 
 def value(say: Translator, variable: Variable, at: str | float | None) -> str:
     """A level, or an amount with its unit."""
+    if variable.levels:
+        return level_text(say, variable.label, variable.levels, str(at))
     return say.amount(variable.name, float(f"{at:.6g}") if isinstance(at, float) else at)
 
 
@@ -42,7 +45,11 @@ def group(results: Results, say: Translator, at: str | float | None) -> str:
 
 def contrast(say: Translator, variable: Variable, comparison: Comparison) -> str:
     """Such as "per 10" or "140 vs 120, where sex = male"."""
-    text = say.contrast(comparison, variable.name)
+    if variable.levels:
+        to, start = (value(say, variable, at) for at in (comparison.to, comparison.start))
+        text = say("contrast.level", to=to, start=start)
+    else:
+        text = say.contrast(comparison, variable.name)
     return say("exposure.where", contrast=text, where=say.settings(comparison.given)) if comparison.given else text
 
 
@@ -102,6 +109,14 @@ def counts_entry(results: Results, count: Count) -> Entry:
     if count.share is None or not sample_shows_risk(results):
         return plain
     return Cell(f"{plain.text} ({numbers.percent(count.share, 1)})", {**plain.values, "share": count.share})
+
+
+def counts_notes(results: Results, say: Translator) -> list[str]:
+    """Where the counts are not what the estimates beside them rest on."""
+    exposure, imputation = exposure_of(results), results.find(Imputation)
+    counted = {exposure.variable.name, *(it.variable.name for it in exposure.subgroups)}
+    has_gaps = imputation is not None and any(it.variable.name in counted for it in imputation.variables)
+    return [say("exposure.recorded_counts")] * has_gaps
 
 
 def is_weighted(exposure: Exposure) -> bool:
