@@ -61,7 +61,7 @@ AMOUNT = Vocabulary(
     "dose ldose dosage age count counts number num n year years month months week weeks day days hour hours time times "
     "duration score size amount visits children kids weight height length conc concentration tenure income price "
     "rooms bedrooms bathrooms bathrms baths stories storeys floors parity gravidity births siblings cars cards "
-    "exposure",
+    "exposure doy",
     "用量 年齢 回数 数 量 年 月 週 日 時間 点 スコア 濃度 曝露",
 )
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
@@ -79,11 +79,15 @@ ABSENCE = Vocabulary(
 )
 _CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース")
 _CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール")
+_PATIENT = Vocabulary("patient patients", "患者 患者群")
 CASE_STATUS = Vocabulary("case casecontrol case-control case/control casestatus iscase", "症例対照 症例/対照")
 _DEAD = Vocabulary("dead died death deceased expired", "死亡 死")
 _ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 生 打ち切り")
 # Numbers under such a name are labels.
-CODES = Vocabulary("site centre center hospital clinic prefecture region", "施設 病院 都道府県 地域")
+CODES = Vocabulary(
+    "site centre center hospital clinic prefecture region industry occupation nationality",
+    "施設 病院 都道府県 地域 職業 職種 業種 国籍",
+)
 _CONTACTS = Vocabulary("mrn ssn phone telephone tel fax phonenumber", "電話")
 _MEASURES = Vocabulary(
     "killed dead died deaths mortality responders affected infected germinated survivors", "死亡 死虫 発芽 生存"
@@ -99,7 +103,7 @@ STEP = Vocabulary("t period wave visit round quarter trial session grade stage r
 SETS = Vocabulary("pair pairs set stratum match matched", "ペア 組")
 # Rows from one of these are alike, whether it is numbered or named.
 _INSTITUTIONS = Vocabulary(
-    "school classroom hospital hosp clinic centre center site practice facility herd flock litter farm village cluster "
+    "school classroom hospital clinic centre center site practice facility herd flock litter farm village cluster "
     "cage tank pen nest brood dam sire",
     "学校 学級 病院 施設 医療機関 診療所 農場 農家 牛群 ケージ 腹",
 )
@@ -120,12 +124,12 @@ _TOTAL = Vocabulary(
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
 CREATURES = Vocabulary(
-    "child infant mother woman pupil user player cow calf dog horse pig sheep bird fish tree plant",
+    "child infant mother woman pupil user player cow calf dog horse pig sheep bird tree plant",
     "症例 対象者 参加者 回答者 児童 生徒",
 )
 UNITS = Vocabulary(
     "subject subj patient participant person individual respondent animal mouse rat household family zip zipcode "
-    "postcode fips customer student usubjid subjid ptid seqn",
+    "postcode fips customer student usubjid subjid ptid seqn chart",
     "患者 被験者 個体 世帯",
 )
 _NUMBERED = Vocabulary(
@@ -159,7 +163,7 @@ def names_group(name: str, numbered: bool) -> bool:
     if len(parts) != 1:
         return False
     word = re.sub(r"(?<=..)(id|番号|コード|名)$", "", parts[0])
-    short = re.fullmatch(r"([a-z]{4,})(?:num|no|id|code?)|(sch|fam|vil)(?:num|no|id)?", parts[0])
+    short = re.fullmatch(r"([a-z]{4,})(?:num|no|id|code?)|(sch|fam|vil)(?:num|no|id)", parts[0])
     groups = f"{_INSTITUTIONS.english} {_PLACES.english}".split()
     abbreviated = bool(short and any(group.startswith(short[1] or short[2]) for group in groups))
     return word in _INSTITUTIONS or (numbered and (word in _PLACES or abbreviated))
@@ -172,6 +176,11 @@ def names_total(level: str) -> bool:
 def are_case_and_control(levels: Sequence[str]) -> bool:
     meanings = [meaning(level) for level in levels]
     return any(it in _CASE for it in meanings) and any(it in _CONTROL for it in meanings)
+
+
+def are_patients_and_controls(levels: Sequence[str]) -> bool:
+    meanings = [meaning(level) for level in levels]
+    return any(it in _PATIENT for it in meanings) and any(it in _CONTROL for it in meanings)
 
 
 def death_among(levels: Sequence[str]) -> str | None:

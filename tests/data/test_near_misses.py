@@ -197,3 +197,26 @@ def test_new_rows_can_have_their_own_reference_date():
 def test_japanese_counts_groups_as_records():
     table = pd.DataFrame({"x": [1, 2, 3, 4, 5, np.nan], "dead": [2, 5, 9, 14, 19, 1], "n": [20] * 5 + [4]})
     assert "6レコード中1レコード" in messages(fit(table, lang="ja"), "missing")
+
+
+def test_the_thin_tail_of_a_score_below_zero_is_no_code():
+    scores = np.r_[-9, -7, -7, -7, 3, 4, np.resize(np.arange(8, 94), 394)]
+    assert planned(MANY.assign(ses=scores)).sample.totals.trials == 400
+
+
+def test_industries_are_never_an_amount():
+    assert "industry" not in planned(MANY.assign(industry=ROW * 7 % 60 * 13 + 2000)).spec.variables
+
+
+def test_patients_against_controls_are_a_case_control_study():
+    assert planned(MANY.assign(group=np.where(ROW % 3, "patient", "control")), outcome="group").spec.case_control
+
+
+def test_follow_up_in_whole_years_is_told_from_a_planned_exposure():
+    early, late = (np.where(MANY.died == side, ROW % 3 + 1, ROW % 5 + 1) for side in (1, 0))
+    assert "time" not in planned(MANY.assign(time=early)).spec.variables
+    assert "time" in planned(MANY.assign(time=late)).spec.variables
+
+
+def test_texts_under_any_name_that_come_in_blocks_are_the_clusters():
+    assert planned(MANY.assign(対象=[f"K-{it // 2}" for it in ROW])).spec.cluster == "対象"

@@ -156,7 +156,7 @@ def _below(column: _Column) -> Iterator[Verdict]:
             if least >= 2:
                 yield Verdict(value, rows, rows > 1 and least >= 10 and column.summary.distinct >= _MEASURED)
         elif least >= 0 and (len(column.values) > 5 or -value not in column.values):
-            usual = value == -9 or value <= -99 or -9 in suspects or -99 in suspects
+            usual = value == -9 or value <= -99 or max(suspects[-9], suspects[-99]) > 1
             # A lone −9 may be a small loss among large gains.
             yield Verdict(value, rows, reach > 0 and (far or rows > 1 or least > reach / 20) and (usual or far))
         elif least - value > reach / 2 and value <= -99:

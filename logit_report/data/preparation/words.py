@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ...i18n.strings import fold, words
 from .. import vocabulary as known
@@ -35,14 +36,14 @@ NEVER_ZERO = Vocabulary(
     "bp sbp dbp sysbp diabp systolic diastolic bloodpressure trestbps restingbp bmi cholesterol chol totchol tchol ldl "
     "hdl glucose glu hba1c hemoglobin haemoglobin hgb hb hematocrit haematocrit albumin creatinine pulse heartrate "
     "maxhr height weight bodyweight birthweight bwt waist skinthickness skinfold triceps spo2 bodytemp "
-    "triglycerides triglyceride sodium potassium ht",
+    "triglycerides triglyceride ht",
     "血圧 身長 体重 コレステロール 血糖 脈拍 心拍 腹囲 体温 ヘモグロビン アルブミン クレアチニン 中性脂肪",
 )
 # A zero is a code under these names only where the table has such zeros elsewhere.
 SELDOM_ZERO = Vocabulary("insulin skin pressure pres plas mass", "インスリン")
 _OF_PEOPLE = Vocabulary(
-    "height weight body birth baseline base admission pre preop current patient pt mother maternal father child "
-    "standing measured reported at in of kg g lb lbs pounds kilograms cm m inches inch"
+    "body birth baseline base initial entry admission pre preop pregnancy prepregnancy current patient pt subject "
+    "mother maternal father child infant baby standing measured reported s"
 )
 _CAN_BE_ZERO = Vocabulary(
     "change diff difference delta gain loss lost drop rise increase decrease reduction dose dosage intake use units "
@@ -134,7 +135,7 @@ def names_measure(name: str, measures: Vocabulary) -> bool:
 def names_size_of_thing(name: str) -> bool:
     """A person's height or weight is never 0, but a tumour's, a plant's or a wave's can be."""
     parts = [word for word in words(name) if word.isascii() and not word.isdigit()]
-    return bool({"height", "weight"} & set(parts)) and not all(word in _OF_PEOPLE for word in parts)
+    return any(word in ("height", "weight") and whose not in _OF_PEOPLE for whose, word in pairwise(parts))
 
 
 def names_nominal(name: str) -> bool:

@@ -20,7 +20,9 @@ def case_control(given: Given, roles: Roles) -> Iterator[Decision]:
     else:
         declared = list(given.source.value_labels.get(name, {}).values())
         words = (outcome.column.levels, list(known.legend(name).values()), declared)
-        worded = name in known.CASE_STATUS or any(map(known.are_case_and_control, words))
+        worded = name in known.CASE_STATUS or any(
+            known.are_case_and_control(it) or known.are_patients_and_controls(it) for it in words
+        )
     if worded and name not in given.names.as_is:
         yield SampledByOutcome()
         yield choice("case_control", "--prevalence, --as-is", column=name)

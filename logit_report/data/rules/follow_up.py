@@ -18,23 +18,25 @@ from .given import Given, tallies
 
 # The lists are model-written.
 _TIME = Vocabulary(
-    "time times t days day weeks week months month mos years yrs duration period stop exit tstop",
+    "time times t days day weeks week months month mos years yrs duration dur period stop exit tstop",
     "期間 日数 月数 年数 週数 時間 日 月 年 週 ヶ月",
 )
 _FOLLOWED = Vocabulary(
     "survival surv os pfs dfs rfs efs css mfs ttp tte fu fup follow followup followed observed obs observation "
-    "futime survtime survt lenfol pyears pyrs personyears persontime censoring overall free up study risk contact",
+    "futime survtime survt lenfol pyears pyrs personyears persontime "
+    "censoring overall free up study risk contact person",
     "生存 観察 追跡 フォロー 無再発 無増悪 無病 予後",
 )
 # With no word for time, these still name one.
 _SPANS = Vocabulary(
-    "followup survt lenfol pyears pyrs tte os pfs dfs rfs efs mfs ttp lastcontact",
+    "followup survt lenfol pyears pyrs tte os pfs dfs rfs efs mfs ttp lastcontact fu fup py surv survival",
     "フォローアップ フォロー 追跡",
 )
 # Prothrombin, operating, bypass, reaction and other times that are measured.
 _MEASURED = Vocabulary("pro pt op or cpb rt run lap bed air")
 _FILLERS = Vocabulary("in of to at on until the total last length len")
 _ELAPSED = Vocabulary("elapsedtime elapseddays", "経過期間 経過日数 経過月数 経過年数")
+_SURVIVING = Vocabulary("alive survived survival surv cens censor censored", "生存 打ち切り")
 _ENDPOINT = Vocabulary(
     "status stat fustat event cens censor censored delta death dead died deceased mortality alive survived survival "
     "surv relapse recur recurrence progression failure fail failed os pfs dfs rfs outcome",
@@ -46,14 +48,14 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
     if roles.outcome.grouped:
         return
     outcome = roles.outcome.column
-    times = [it for it in given.summaries(roles.optional) if it.numeric and it.span.low >= 0 and it.distinct > 5]
+    times = [it for it in given.summaries(roles.optional) if it.numeric and it.span.low >= 0 and it.distinct > 2]
     times = [
         it
         for it in times
         if _has_time_word(it.name) or _says_follow_up(it.name, outcome.name) or _is_named_after(it.name, outcome.name)
     ]
     by_value = given.table.frames.sum(tallies, times, roles.outcome, roles.weights) if times else {}
-    found = [it.name for it in times if _is_follow_up(given, outcome, it, by_value[it.name])]
+    found = [it.name for it in times if _is_follow_up(given, roles, it, by_value[it.name])]
     if found and len(found) == len(roles.predictors):
         raise QuestionError(Message("ask.follow_up", columns=found), [{"as_is": found}])
     for name in found:
@@ -61,23 +63,24 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
         yield Finding("leak", (name,), Message("finding.follow_up", column=name), Message("remedy.keep", column=name))
 
 
-def _is_follow_up(given: Given, outcome: ColumnSummary, time: ColumnSummary, tally: Tally) -> bool:
-    if _says_follow_up(time.name, outcome.name):
+def _is_follow_up(given: Given, roles: Roles, time: ColumnSummary, tally: Tally) -> bool:
+    outcome, varied = roles.outcome.column, time.distinct > 5
+    if varied and _says_follow_up(time.name, outcome.name):
         return True
     columns, auc = list(given.table.columns), tally.auc()
     side_by_side = abs(columns.index(time.name) - columns.index(outcome.name)) == 1
     if not _has_time_word(time.name):
         # `edrel` beside `rel`: the name says only whose it is, so the values must show that it is a time.
         return side_by_side and auc < 0.25 and time.span.high > 50 * time.span.low and time.distinct > 50
-    if _ends_together(tally):
+    if varied and _ends_together(tally):
         return True
-    # Visits are planned, and so fall on a few values that many rows share. A time of day is no length of time.
-    if time.distinct <= min(12, time.rows / 10) or words(time.name)[:2] in (["day", "of"], ["time", "of"]):
-        return False
-    # Those who are seen repeatedly are first seen at time 0, whereas hardly anyone's follow-up ends there.
-    if time.span.low == 0 and tally.others[0] > tally.others.sum() / 20:
+    if words(time.name)[:2] in (["day", "of"], ["time", "of"]):
         return False
     endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
+    # Follow-up in whole years looks planned too. But deaths then come early, and in an experiment they come late.
+    shortened = endpoint and auc < 0.4 and roles.cluster is None and not _SURVIVING.within(outcome.name)
+    if _looks_planned(time, tally) and not (shortened and roles.outcome.events[0] not in _SURVIVING):
+        return False
     events_come_early = auc < (0.4 if endpoint else 0.25)
     if bare := re.fullmatch(r"([a-z]{0,3})times?\d?|t\d?|tstop", "".join(words(time.name))):
         prefix = bare[1] or ""
@@ -90,6 +93,12 @@ def _is_follow_up(given: Given, outcome: ColumnSummary, time: ColumnSummary, tal
     if all(word in _TIME or word in _FILLERS for word in words(time.name)):
         return endpoint and (side_by_side or events_come_early)
     return endpoint and side_by_side and events_come_early and not known.MEASURE.within(time.name)
+
+
+def _looks_planned(time: ColumnSummary, tally: Tally) -> bool:
+    """Visits fall on a few values that many rows share, or begin at 0, where hardly anyone's follow-up ends."""
+    from_baseline = time.span.low == 0 and tally.others[0] > tally.others.sum() / 20
+    return bool(time.distinct <= max(5, min(12, time.rows / 10)) or from_baseline)
 
 
 def _has_time_word(name: str) -> bool:

@@ -13,7 +13,7 @@ from ...results.findings import Finding, choice
 from .. import vocabulary as known
 from ..identifiers import constant_within, describes_groups, repetition
 from ..roles import Assign, Decision, DesignRole, LeaveOut, Roles, TakeAsCategory
-from ..table import ColumnSummary, Frame
+from ..table import ColumnSummary, Frame, as_words
 from .given import Given
 from .unusable import has_too_many_levels, names_compared_groups
 
@@ -24,7 +24,9 @@ _FEW, _AT_MOST = 10, 20
 
 def groups(given: Given, roles: Roles) -> Iterator[Decision]:
     free = given.summaries(roles.free)
-    identifiers = [it.name for it in free if it.name in roles.withheld or _is_identifier(it) or _is_serial(given, it)]
+    identifiers = [
+        it.name for it in free if it.name in roles.withheld or _is_identifier(it) or _is_serial(given, roles, it)
+    ]
     labels = [it for it in free if it.name in identifiers or _is_group(given, roles, it)]
     others = [it for it in given.summaries(roles.predictors) if it not in labels and (it.numeric or it.levels)]
     if roles.cluster is None and roles.strata is None:
@@ -47,7 +49,7 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
             clusters.append(summary)
         else:
             yield LeaveOut(name, reason)
-    yield from _clustered(given, roles, clusters or _many_places(given, roles, [it for it in free if it not in labels]))
+    yield from _clustered(given, roles, clusters or _many_labels(given, roles, [it for it in free if it not in labels]))
     # A group that the user names as a predictor is a category, however many they are.
     for summary in given.summaries(name for name in given.names.plain_predictors if name not in given.names.amounts):
         meant = summary.name in (*given.names.as_is, *given.names.categorical)
@@ -69,9 +71,11 @@ def _is_even(summary: ColumnSummary) -> bool:
     return bool(counts) and max(counts) <= 2.5 * median(counts)
 
 
-def _is_serial(given: Given, summary: ColumnSummary) -> bool:
+def _is_serial(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
     """Row numbers from which some rows have been deleted."""
     rows, span = summary.rows, summary.span
+    if roles.outcome.grouped or roles.predictors == (summary.name,):
+        return False
     if not summary.whole or rows < 30 or summary.distinct < rows or _is_named_amount(summary):
         return False
     return 0 <= span.low <= 10 and rows - 1 <= span.high - span.low <= 1.5 * rows and _counts_up(given, summary)
@@ -96,14 +100,25 @@ def _is_described(
     return not any(constant_within(given.table, it, [summary]) for it in subjects)
 
 
-def _many_places(given: Given, roles: Roles, columns: list[ColumnSummary]) -> list[ColumnSummary]:
-    """Countries or plots that are too many to be a category: the one that holds the others, if one does."""
+def _many_labels(given: Given, roles: Roles, columns: list[ColumnSummary]) -> list[ColumnSummary]:
+    """Countries, plots or blocks of rows that are too many to be a category: the one that holds any others."""
     if roles.cluster or roles.strata or roles.survey_weights:
         return []
-    named = [it for it in columns if it.rule.kind == "text" and known.names_group(it.name, numbered=True)]
+    texts = [it for it in columns if it.rule.kind == "text" and not it.rule.problem]
     # A cluster that is missing would cost its row.
-    many = [it for it in named if not it.missing and not it.rule.problem and has_too_many_levels(given, roles, it)]
-    return _outermost(given, [it for it in many if repetition(given.table, it).average >= 2])[:1]
+    many = [it for it in texts if not it.missing and has_too_many_levels(given, roles, it)]
+    many = [it for it in many if known.names_group(it.name, numbered=True) or _comes_in_blocks(given, it)]
+    return _outermost(given, [it for it in many if repetition(given.table, it).average >= 1.5])[:1]
+
+
+def _comes_in_blocks(given: Given, summary: ColumnSummary) -> bool:
+    """Whether rows that share a text are next to each other, as a subject's are."""
+    runs = given.table.frames.collect(_runs, summary.name)
+    return bool(summary.levels) and sum(runs) < summary.distinct + len(runs)
+
+
+def _runs(frame: Frame, name: str) -> int:
+    return int(np.count_nonzero(np.diff(as_words(frame.columns[name]).codes))) + 1
 
 
 def _outermost(given: Given, groups: list[ColumnSummary]) -> list[ColumnSummary]:
