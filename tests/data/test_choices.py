@@ -149,7 +149,7 @@ def test_row_labels_of_a_small_table_are_left_out(name):
 def test_a_repeated_identifier_is_the_cluster():
     frame = CLEAN.assign(subject=np.arange(80) // 2)
     assert "clustered" in codes(fit(frame))
-    with pytest.raises(lr.OptionError, match="cluster=.?subject"):
+    with pytest.raises(lr.OptionError, match=r"cluster=.?subject"):
         fit(frame.assign(store_id=np.arange(80) % 20))
 
 
@@ -174,7 +174,7 @@ def test_the_reference_level(levels, reference):
         ({"predictors": "agee"}, "Did you mean “age”"),
         ({"outcome": "died", "predictors": "died"}, "both"),
         ({"reference": "sex=x"}, "no “x”"),
-        ({"penalty": 1}, "--method ridge"),
+        ({"penalty": 1}, "ridge"),
         ({"predictors": "(column 5)"}, "no values"),
         ({"outcome": "(column 5)"}, "no values"),
         ({"weights": "(column 5)"}, "no values"),
@@ -237,7 +237,7 @@ def test_an_identifier_with_few_values_is_a_category():
 
 
 def test_an_outcome_of_one_and_two_is_asked_about():
-    with pytest.raises(lr.OptionError, match="event=.?1"):
+    with pytest.raises(lr.OptionError, match=r"event=.?1"):
         fit(CLEAN.assign(died=CLEAN.died + 1))
     assert data(CLEAN.assign(died=CLEAN.died + 1), as_is="died")["event"] == "2"
 
