@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import tomli_w
@@ -12,8 +12,8 @@ import tomli_w
 from ..core.errors import OptionError
 from ..data.naming import find_column
 from ..spec.option_kinds import MANY, items
-from ..spec.options import DECLARED, Options
-from .questions import ANALYSES, ON_PAGE, USES_OF_A_MODEL, Question
+from ..spec.options import DECLARED, suggestion
+from .questions import ANALYSES, DEFAULTS, ON_PAGE, USES_OF_A_MODEL, Question
 
 # Each time that an option is given is a run of words. Only `groups` have several runs, and a flag's run is empty.
 Runs = tuple[tuple[str, ...], ...]
@@ -55,6 +55,8 @@ class Choices:
         run, choices = tuple(dict.fromkeys(word for word in words if word.strip())), self
         if DECLARED[option].kind == "flag":
             return self._with(option, ((),) if run else ())
+        if run == (DEFAULTS[option],):
+            run = ()
         if option in ROLES:
             choices = choices._without(run, (*_IN_MODEL, "exclude"))
         if option in _IN_MODEL:
@@ -116,19 +118,14 @@ class Choices:
             table = tomllib.loads(content.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise OptionError("option.config", path=name, reason=str(error)) from error
-        names = [spelling.replace("-", "_") for spelling in table]
-        _check_on_page([it for it in names if it in DECLARED])
-        options, given = Options.of(table), {it: runs for it, runs in self.given.items() if it == "lang"}
-        for option in fields(options):
-            value, kind = getattr(options, option.name), DECLARED[option.name].kind
-            if value != option.default:
-                given[option.name] = value if kind == "groups" else (() if kind == "flag" else tuple(items(value)),)
-            elif option.name in names:
-                given.pop(option.name, None)
-        if self.question.command:
-            _check_on_page(given, self.question.options)
-            return Choices(self.question, given)
-        return Choices(next((it for it in ANALYSES if it.defined_by in given), ANALYSES[0]), given)
+        choices = Choices(self.question).setting("lang", self.words("lang"))
+        for spelling, value in table.items():
+            if (option := spelling.replace("-", "_")) not in DECLARED:
+                raise OptionError("option.unknown", name=spelling, hint=suggestion(option, DECLARED))
+            _check_on_page([option], self.question.options if self.question.command else ON_PAGE)
+            choices = choices._with(option, _runs(option, value))
+        defined = (it for it in self.questions if it.defined_by in choices.given)
+        return replace(choices, question=next(defined, ANALYSES[0] if self.question.defined_by else self.question))
 
     def _with(self, option: str, runs: Runs) -> Choices:
         return replace(self, given={name: it for name, it in {**self.given, option: runs}.items() if it})
@@ -144,6 +141,13 @@ class Choices:
 def _check_on_page(options: Iterable[str], allowed: Sequence[str] = ON_PAGE) -> None:
     if refused := [name for name in options if name not in allowed]:
         raise OptionError("app.not_on_page", names=refused)
+
+
+def _runs(option: str, given: Any) -> Runs:
+    kind, value = DECLARED[option].kind, DECLARED[option].convert(option, given)
+    if value == DEFAULTS[option]:
+        return ()
+    return tuple(value) if kind == "groups" else (() if kind == "flag" else tuple(items(value)),)
 
 
 def _keyword(option: str, runs: Runs) -> Any:

@@ -61,7 +61,8 @@ class Desk:
         path = self.folder / key / "data" / name
         model_path = self.folder / key / model.name if model else None
         try:
-            path.parent.mkdir(parents=True)
+            (self.folder / key).mkdir()
+            path.parent.mkdir()
             with path.open("xb") as file:
                 shutil.copyfileobj(content, file)
             if model and model_path:
@@ -77,12 +78,13 @@ class Desk:
 
 
 def _fresh(question: Question, lang: str) -> Choices:
-    return Choices(question).setting("lang", [] if lang == "en" else [lang])
+    return Choices(question).setting("lang", [lang])
 
 
 def _example_choices(lang: str) -> Choices:
     path = _EXAMPLES.get(lang, _EXAMPLES["en"]).with_suffix(".toml")
-    return _fresh(ANALYSES[0], lang).from_toml(path.read_bytes(), path.name)
+    # Its title would not suit the other questions that a newcomer tries.
+    return _fresh(ANALYSES[0], lang).from_toml(path.read_bytes(), path.name).setting("title", [])
 
 
 def _plain_name(name: str) -> str:

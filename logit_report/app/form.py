@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
@@ -12,16 +12,15 @@ from ..core.errors import QuestionError
 from ..core.flags import Answer, flag
 from ..i18n.messages import Message, catalogue
 from ..spec.option_kinds import MANY
-from ..spec.options import DECLARED, MULTIPLE, Options
+from ..spec.options import DECLARED, MULTIPLE
 from .choices import ROLES
 from .columns import Column
-from .questions import ON_PAGE
+from .questions import DEFAULTS, ON_PAGE
 from .study import State
 
 # The options that say something of each column, and so are also edited beside it.
 BY_COLUMN = tuple(name for name in ON_PAGE if DECLARED[name].kind in ("settings", "series", "recodings"))
 _FEW = 10  # values
-_DEFAULTS = {option.name: option.default for option in fields(Options)}
 _BY_FLAG = {flag(name): name for name in ON_PAGE}
 _FLAG = re.compile(r"(?<![A-Za-z0-9-])--[a-z]+(?:-[a-z]+)*")
 # The folds, in order, with the groups of options in each. A group that is not listed goes in the first.
@@ -95,7 +94,8 @@ class Form:
             widget = "select" if is_either else "ticks" if values else "lines"
         else:
             widget = "select" if values else "text"
-        default = _DEFAULTS[name]
+        default = DEFAULTS[name]
+        words = words or [it for it in declared.choices if it == default]
         automatic = self.state.decided(name) or ([str(default)] if default else [])
         offered = [(it, self.value(name, it)) for it in dict.fromkeys([*values, *words])]
         return Field(name, widget, self.label(name), self._help(name), words, offered, automatic)
@@ -127,6 +127,16 @@ class Form:
         if column is None or field.name != self.at_fault:
             return field.name == self.at_fault
         return bool(field.words) and (column in self.refusal or len(field.words) == len(self.choices.words(field.name)))
+
+    def unchosen(self, field: Field) -> str | None:
+        """The words for leaving a list as it is, unless its default is among its choices."""
+        if DEFAULTS[field.name] in DECLARED[field.name].choices:
+            return None
+        if field.name == self.question.defined_by:
+            return Message("app.choose").text(self.lang)
+        if field.automatic and not field.words:
+            return Message("app.automatic_is", value=field.automatic[0]).text(self.lang)
+        return Message("app.automatic").text(self.lang)
 
     def label(self, name: str) -> str:
         return catalogue(self.lang).get(f"app_label.{name}", flag(name))

@@ -10,6 +10,7 @@ from ..spec.options import DECLARED, Options
 # No request may name a path or another machine. The rest of these mean nothing in a page.
 _PATHS = [option.name for option in fields(Options) if option.type in ("Path", "Paths")]
 ON_PAGE = tuple(name for name in DECLARED if name not in (*_PATHS, "scheduler", "quiet", "figure_format"))
+DEFAULTS = {option.name: option.default for option in fields(Options)}
 # Every other group of options belongs to every analysis.
 _SPECIAL_GROUPS = ("One exposure", "Comparisons", "Bioassay", "Prediction", "Validation")
 
@@ -31,7 +32,9 @@ def _analysis(
         declared = DECLARED[option]
         return declared.group not in _SPECIAL_GROUPS or declared.group in groups or defined_by in declared.needs
 
-    options = tuple(option for option in ON_PAGE if belongs(option) and option != "decile")
+    # Predictors that were chosen for another question would adjust an exposure unseen.
+    foreign = ("decile",) if enters_by == "predictors" else ("decile", "predictors", "formula")
+    options = tuple(option for option in ON_PAGE if belongs(option) and option not in foreign)
     return Question(name, tuple(first.split()), options, defined_by, enters_by)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Flask, Response, abort, request, send_file
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException
 
 from ..core.errors import LogitReportError, OptionError, QuestionError
 from ..i18n.messages import LANGUAGES, Message
@@ -149,8 +149,7 @@ def _edited(change: Any, state: State) -> Choices:
             return choices.answering(asked.answers[at])
         case {"again": True}:
             return choices
-        case _:
-            abort(400)
+    raise BadRequest
 
 
 def _language() -> str:

@@ -116,7 +116,7 @@ class Worker:
 def _serve(pipe: Any, warm_up: Callable[[], object], folder: Path) -> None:
     """The worker's life. It receives work, or None to cancel it, and sends (whether it has finished, content)."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to handle
-    watcher = threading.Thread(target=_leave_with_parent, args=(folder,))
+    watcher = threading.Thread(target=_leave_with_parent, args=(folder,), daemon=True)
     watcher.start()
     lock = threading.Lock()
 

@@ -30,13 +30,13 @@
   // Makes an element's children like another's, keeping the focus, the scrolling, open folds and what is being typed.
   function reshape(parent, model) {
     const wanted = [...model.childNodes];
-    const ids = new Set(wanted.map((node) => node.id));
-    for (const node of [...parent.children]) if (node.id && !ids.has(node.id)) node.remove();
+    const tags = new Map(wanted.map((node) => [node.id, node.nodeName]));
+    for (const node of [...parent.children]) if (node.id && tags.get(node.id) !== node.nodeName) node.remove();
     const kept = new Map([...parent.children].filter((node) => node.id).map((node) => [node.id, node]));
     let next = parent.firstChild;
     for (const node of wanted) {
-      const old = kept.get(node.id) ?? (!node.id && next && !next.id && next.nodeName === node.nodeName ? next : null);
-      if (!old) {
+      const old = node.id ? kept.get(node.id) : !next?.id && next;
+      if (old?.nodeName !== node.nodeName) {
         parent.insertBefore(node, next);
         continue;
       }
