@@ -22,6 +22,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 T = TypeVar("T")
 U = TypeVar("U")
+_FEWEST_SHARED = 16
 
 
 def add(first: Any, second: Any) -> Any:
@@ -69,6 +70,12 @@ def or_refusal(work: Callable[..., U], *arguments: Any) -> U | LogitReportError:
             return work(*arguments)
     except LogitReportError as refusal:
         return refusal
+
+
+def shared_out(items: Sequence[T]) -> list[Sequence[T]]:
+    """In order, as a run for each core; or as one run, where they are too few to repay the threads."""
+    step = max(_FEWEST_SHARED, -(-len(items) // cores()))
+    return [items[start : start + step] for start in range(0, len(items) or 1, step)]
 
 
 class LocalParts(Parts[T]):

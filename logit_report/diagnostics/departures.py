@@ -74,7 +74,7 @@ def _sums(
     places, count = np.array(list(knots.values()))[:, :, None], 6 if steps else 3
     information, shared = np.zeros((size, size)), np.zeros((len(knots) * count, size + 1))
     squares = np.zeros((len(knots), count, count))
-    for rows in block.chunks(32):
+    for rows in block.chunks(max(32, len(knots))):
         root = np.sqrt(weight[rows])
         # The residual rides along as one more column, so that one product gives both Zᵀr and ZᵀWX.
         x = np.empty((size + 1, len(root)))

@@ -42,9 +42,9 @@ def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]]) -> dict[str
         return {}
     design = population.design
     tied = design.design_info.tied_variables | design.separated_variables
-    points = {
-        name: _points(design, name) for name, told in comparisons.items() if name not in tied and _can_average(told)
-    }
+    names = [name for name, told in comparisons.items() if name not in tied and _can_average(told)]
+    grids = {name: _grid(design, name) for name in names if not design.spec.variables[name].levels}
+    points = {name: _points(design, name, grids.get(name)) for name in names}
 
     def estimates(one: Fit) -> dict[_Key, Estimate]:
         found: dict[_Key, Estimate] = {}
@@ -52,7 +52,7 @@ def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]]) -> dict[str
             if design.spec.variables[name].levels:
                 found.update(_of_levels(name, one, means, comparisons[name]))
             else:
-                found.update(_of_amount(design, name, one, means, points[name]))
+                found.update(_of_amount(design, name, one, means, points[name], grids[name]))
         return found
 
     by_name: dict[str, dict[_Key, Estimate]] = {name: {} for name in points}
@@ -91,11 +91,11 @@ def _grid(design: Design, name: str) -> Floats:
     return np.linspace(min(tally.quantile(0.005), seen[0]), max(tally.quantile(0.995), seen[-1]), _CURVE_POINTS)
 
 
-def _points(design: Design, name: str) -> NDArray[Any]:
-    """Where the model is averaged."""
-    if levels := design.spec.variables[name].levels:
-        return np.arange(len(levels))
-    grid, everywhere = _grid(design, name), _bends(design, name) or design.totals.rows <= _FULL_CURVE_ROWS
+def _points(design: Design, name: str, grid: Floats | None) -> NDArray[Any]:
+    """Where the model is averaged. A category has no grid."""
+    if grid is None:
+        return np.arange(len(design.spec.variables[name].levels))
+    everywhere = _bends(design, name) or design.totals.rows <= _FULL_CURVE_ROWS
     return np.union1d(grid if everywhere else grid[[0, -1]], quartiles(design.sample.recorded_tallies[name]))
 
 
@@ -112,7 +112,9 @@ def _of_levels(
         yield (name, "effects", it), fit.wald(float(p[it] - p[0]), gradients[it] - gradients[0])
 
 
-def _of_amount(design: Design, name: str, fit: Fit, means: Averages, points: Floats) -> Iterator[tuple[_Key, Estimate]]:
+def _of_amount(
+    design: Design, name: str, fit: Fit, means: Averages, points: Floats, grid: Floats
+) -> Iterator[tuple[_Key, Estimate]]:
     logits, gradients = on_logit_scale(means)
     if not (np.isfinite(logits).all() and np.isfinite(gradients).all()):
         return
@@ -124,7 +126,7 @@ def _of_amount(design: Design, name: str, fit: Fit, means: Averages, points: Flo
 
     for at, logit in interpolated(np.array(quartiles(design.sample.recorded_tallies[name]))):
         yield (name, "predictions", at), logit
-    for at, logit in interpolated(_grid(design, name)):
+    for at, logit in interpolated(grid):
         yield (name, "curve", at), logit
     if np.isfinite(means.slope):
         yield (name, "effects", 0), fit.wald(float(means.slope), means.slope_gradient)

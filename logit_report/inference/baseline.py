@@ -65,11 +65,15 @@ def baseline(plan: Plan) -> Baseline | None:
     grids = {} if tallied else {name: sample.grids.get(name) for name in variables}
     centres = {name: it.typical or 0.0 for name, it in variables.items() if not it.levels}
     sums = sample.parts.sum(_sums, grouping, centres, grids)
-    if tallied:
-        sums.tallies.update(_by_outcome({name: sample.recorded_tallies[name] for name in variables}))
+    recorded = {name: sample.recorded_tallies[name] for name in variables if tallied}
+    sums.tallies.update(_by_outcome(recorded))
+    # These serve an amount, whose summary reads only `trials`. Levels are few, and quickly added up.
+    wholes = {name: tally for name, tally in recorded.items() if len(tally.values) > 2 and name in centres}
     sizes, events = sums.people.round().astype(int).tolist()
     filled = [at for at in range(len(grouping.names)) if sizes[at]]
-    characteristics = tuple(_characteristic(it, sums, filled, grouping, weighted) for it in variables.values())
+    characteristics = tuple(
+        _characteristic(it, sums, wholes.get(name), filled, grouping, weighted) for name, it in variables.items()
+    )
     return Baseline(
         by=grouping.by,
         variable=grouping.variable,
@@ -139,17 +143,20 @@ def _by_outcome(tallies: Mapping[str, Tally]) -> dict[tuple[str, int], Tally]:
     parted = {}
     for name, tally in tallies.items():
         for group, counts in enumerate((tally.events, tally.others, np.zeros_like(tally.trials))):
-            sums, held = [counts, counts, *([tally.values * counts] if tally.binned else [])], counts > 0
-            parted[name, group] = Tally(Keyed(tally.keyed.keys[held], np.array(sums)[:, held]), tally.binned)
+            held = np.flatnonzero(counts > 0)
+            own = counts[held]
+            sums = [own, own, *([tally.values[held] * own] if tally.binned else [])]
+            parted[name, group] = Tally(Keyed(tally.keyed.keys[held], np.array(sums)), tally.binned)
     return parted
 
 
 def _characteristic(
-    variable: Variable, sums: _Sums, groups: Sequence[int], grouping: _Grouping, weighted: bool
+    variable: Variable, sums: _Sums, whole: Tally | None, groups: Sequence[int], grouping: _Grouping, weighted: bool
 ) -> Characteristic:
+    """`whole` is everyone's tally, where that is at hand without adding up the groups'."""
     name, sizes = variable.name, sums.people[0]
     tallies = [sums.tallies[name, group] for group in range(len(sizes))]
-    everyone = sum(tallies[1:], tallies[0])
+    everyone = whole or sum(tallies[1:], tallies[0])
     columns: list[tuple[Tally, Any]] = [(everyone, slice(None)), *((tallies[at], [at]) for at in groups)]
     # A number with two values is a category to the reader.
     if variable.levels or len(everyone.values) == 2:

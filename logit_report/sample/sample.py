@@ -5,17 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core import limits
-from ..core.parts import Floats, LocalParts, Mask, Parts
+from ..core.parts import Floats, LocalParts, Mask, Parts, shared_out
 from ..core.places import Places
 from ..core.tally import EXACT_ROWS, Grid, Tally
 from .observations import Observations, Totals, clusters_in
 from .survey import SurveyDesign
+
+
+class _Outline(NamedTuple):
+    """The totals, and how many parts have each of what only some samples do. One pass then spares several."""
+
+    totals: Totals
+    gaps: int
+    clusters: int
+    sampling_weights: int
+
+    @classmethod
+    def of(cls, rows: Observations) -> _Outline:
+        return cls(Totals.of(rows), bool(rows.gaps), rows.cluster is not None, rows.sampling_weights is not None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +41,12 @@ class Sample:
     survey: SurveyDesign | None = None
 
     @cached_property
+    def _outline(self) -> _Outline:
+        return self.parts.sum(_Outline.of)
+
+    @property
     def totals(self) -> Totals:
-        return self.parts.sum(Totals.of)
+        return self._outline.totals
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:
@@ -37,18 +54,24 @@ class Sample:
         if self.parts.local:
             limits.check_memory(self.parts.sum(_tally_bytes, self.grids))
         if self.parts.local and self.totals.rows <= EXACT_ROWS:
-            # Tallies that keep each value would take longer to merge than to make.
-            return tallies_of(self.in_memory(), self.grids)
+            # Tallies that keep each value take longer to merge than to make, so the threads share out the variables.
+            rows = self.in_memory()
+            return LocalParts(shared_out(list(self.grids.items()))).sum(lambda some: tallies_of(rows, dict(some)))
         return self.parts.sum(tallies_of, self.grids)
 
     @cached_property
     def recorded_tallies(self) -> dict[str, Tally]:
         """The same without the filled values, for describing the data."""
-        return self.tallies | self.parts.sum(_recorded_tallies, self.grids)
+        return self.tallies | (self.parts.sum(_recorded_tallies, self.grids) if self._outline.gaps else {})
 
     @cached_property
     def clusters(self) -> int:
-        return len(clusters_in(self.parts))
+        return len(clusters_in(self.parts)) if self._outline.clusters else 0
+
+    @property
+    def has_sampling_weights(self) -> bool:
+        """If so, variances that count individuals do not hold."""
+        return self._outline.sampling_weights
 
     @property
     def unweighted(self) -> Sample:

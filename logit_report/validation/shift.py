@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..core.tally import Tally
+from ..core.tally import Keyed, Tally
 from ..design.terms import Variable
 from ..results.development import Distribution
 
@@ -20,7 +20,8 @@ def distribution(tally: Tally, variable: Variable, individuals_per_weight: float
         return Distribution(shares=tuple(shares.tolist()))
     mean, count = float(tally.values @ tally.trials) / total, total * individuals_per_weight
     variance = float((tally.values - mean) ** 2 @ tally.trials) / total
-    median = Tally.of(tally.values, tally.events, (tally.trials * individuals_per_weight).round(9)).quantile(0.5)
+    individuals = np.array([tally.events, (tally.trials * individuals_per_weight).round(9)])
+    median = Tally(Keyed(tally.values, individuals), binned=False).quantile(0.5)
     return Distribution(mean, math.sqrt(variance * count / (count - 1)) if count > 1 else None, float(f"{median:.11g}"))
 
 

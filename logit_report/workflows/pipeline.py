@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
 _NOT_REPRODUCED = ("output", "quiet", "config", "scheduler", "template", "figures", "figure_format")
 _LARGE_BYTES = 5_000_000
-_SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis")
+_SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis", "logit_report.report.charts.export")
 
 
 class Run(NamedTuple):
