@@ -33,6 +33,14 @@ class Described(NamedTuple):
     predictors: tuple[Predictor, ...]
 
 
+class _Estimated(NamedTuple):
+    coefficients: list[Estimate]
+    crude_coefficients: dict[DesignColumn, Estimate]
+    tests: list[TermTest]
+    comparisons: dict[str, tuple[Comparison, ...]]
+    crude_tests: dict[str, TermTest]
+
+
 def describe(fit: Fit) -> Described:
     design, terms, names = fit.design, fit.design_info.terms, fit.spec.variables
     plans = {name: plan_comparisons(design, name) for name in names}
@@ -42,7 +50,9 @@ def describe(fit: Fit) -> Described:
     alone = terms_alone(terms, names)
     groups = list(dict.fromkeys([*((term,) for term in terms), *(tuple(own) for own in alone.values() if own)]))
     planned = {name: it for name, (it, _) in plans.items()}
-    estimates, unadjusted, found, comparisons = _estimate(fit, crude, planned, type_two(fit.design_info, groups))
+    estimates, unadjusted, found, comparisons, crude_tests = _estimate(
+        fit, crude, planned, type_two(fit.design_info, groups)
+    )
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
     adjusted, spreads = adjust(fit, {name: comparisons[name] for name in told}), _spreads(design)
@@ -58,6 +68,7 @@ def describe(fit: Fit) -> Described:
                 comparisons=comparisons[name],
                 tests=tuple(test for test in own if variables_of([test.term]) == [name]),
                 whole=whole,
+                crude_whole=crude_tests.get(name),
                 interactions=tuple(test for test in own if variables_of([test.term]) != [name]),
                 observed=observed_rates(design.sample, variable, level),
                 adjusted=averaged.predictions,
@@ -74,14 +85,17 @@ def describe(fit: Fit) -> Described:
 
 def _estimate(
     fit: Fit, crude: dict[str, Crude], plans: dict[str, list[Planned]], hypotheses: list[Hypothesis]
-) -> tuple[list[Estimate], dict[DesignColumn, Estimate], list[TermTest], dict[str, tuple[Comparison, ...]]]:
-    """The coefficients and each comparison, both adjusted and crude, and the term tests, all in the same passes."""
+) -> _Estimated:
+    """The coefficients, comparisons and tests, both adjusted and crude, all in the same passes."""
     # A coefficient is known by its position, and a comparison by its variable and itself.
     contrasts: dict[Hashable, Floats] = dict(enumerate(fit.design_info.to_own_units()))
     for name, planned in plans.items():
         contrasts |= {(name, it.comparison): it.contrast for it in planned if it.contrast is not None}
     tasks = [infer(fit, contrasts, hypotheses)]
-    tasks += [infer(model.fit, _crude_contrasts(model, name, plans[name])) for name, model in crude.items()]
+    tasks += [
+        infer(model.fit, _crude_contrasts(model, name, plans[name]), _crude_hypotheses(model, name))
+        for name, model in crude.items()
+    ]
     (found, tests), *found_alone = solve(together(tasks))
     adjusted = {key: estimate for key, estimate in found.items() if estimate}
     if len(adjusted) < len(found):
@@ -93,7 +107,16 @@ def _estimate(
 
     comparisons = {name: tuple(completed(name, it.comparison) for it in planned) for name, planned in plans.items()}
     alone = {key: it for key, it in unadjusted.items() if it and isinstance(key, DesignColumn)}
-    return [adjusted[index] for index in range(fit.design.size)], alone, tests, comparisons
+    crude_tests = {name: own[0] for name, (_, own) in zip(crude, found_alone, strict=True) if own}
+    return _Estimated([adjusted[index] for index in range(fit.design.size)], alone, tests, comparisons, crude_tests)
+
+
+def _crude_hypotheses(model: Crude, name: str) -> list[Hypothesis]:
+    """That all its coefficients are zero. One has its own test already, and a separated level would be left out."""
+    if len(model.columns) < 3 or name in model.fit.design.separated_variables:
+        return []
+    held = np.eye(len(model.columns))[1:]
+    return [Hypothesis(model.fit.design_info.columns[model.columns[1]].term, held[:0], held)]
 
 
 def _crude_contrasts(model: Crude, name: str, planned: list[Planned]) -> dict[Hashable, Floats]:
