@@ -25,8 +25,6 @@ from ..design.links import LINKS, Link
 from ..design.terms import DesignColumn, DesignInfo, matrix
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit, inverse_linked
-from ..results.fit import Estimate
 
 
 class Averages(NamedTuple):
@@ -159,8 +157,3 @@ def on_logit_scale(found: Averages) -> tuple[Floats, Floats]:
     """The mean probabilities as log odds with their gradients, on which scale limits stay within 0 and 1."""
     p = np.clip(found.probabilities, 1e-15, 1 - 1e-15)
     return LINKS["logit"].of(p), found.gradients / (p * (1 - p))[:, None]
-
-
-def as_probability(fit: Fit, link: Link, eta: float, gradient: Floats) -> Estimate:
-    """A probability, whose limits are those of its linear predictor."""
-    return inverse_linked(fit.wald(eta, gradient), link)

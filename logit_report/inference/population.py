@@ -20,7 +20,7 @@ def population_fit(fit: Fit) -> Fit | None:
     if fit.spec.control_mortality:
         return None  # an average over the rows would take it as known, and have too narrow an interval
     if isinstance(fit, PooledFit):
-        fit = replace(fit, fits=tuple(filter(None, map(population_fit, fit.fits))))
+        fit = fit.with_completed(list(filter(None, map(population_fit, fit.completed))))
     fit = fit if params is fit.params else replace(fit, params=params)
     return fit if prevalence is None else _at_prevalence(fit, prevalence)
 
@@ -36,7 +36,7 @@ def _at_prevalence(fit: Fit, prevalence: float) -> Fit:
 
     The numbers of cases and controls were fixed, so 1/cases + 1/controls comes off its variance.
     """
-    if fit.design.link.name != "logit":
+    if not fit.design.link.is_logit:
         raise OptionError("fit.prevalence_needs_logit", link=fit.design.link.name)
     totals, params = fit.design.totals, fit.params.copy()
     case_weight, control_weight = prevalence / totals.rate, (1 - prevalence) / (1 - totals.rate)

@@ -149,6 +149,10 @@ class Fit:
         return self.estimator.inference
 
     @property
+    def df_resid(self) -> int:
+        return self.design.df_resid
+
+    @property
     def level(self) -> float:
         return self.spec.options.level
 

@@ -19,7 +19,7 @@ from .score import Scorer
 _REACH = 4096
 
 
-class Spread(NamedTuple):
+class ObservedPredictor(NamedTuple):
     """Of one predictor, in weighted individuals."""
 
     recorded: Tally
@@ -27,18 +27,18 @@ class Spread(NamedTuple):
     filled: float
 
 
-class Summary(NamedTuple):
+class ObservedCounts(NamedTuple):
     rows: int
     unscored: int
     empty: int
     reasons: dict[str, Reason]
-    spreads: dict[str, Spread]
+    predictors: dict[str, ObservedPredictor]
 
 
 class Observed(NamedTuple):
     observations: Observations
     eta: Floats
-    summary: Summary
+    summary: ObservedCounts
 
 
 def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader) -> Observed:
@@ -47,21 +47,21 @@ def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader) -> Observed:
     observations = reader.read(sheet, rows)
     used = rows.scorable & (observations.trials > 0)
     kept = observations.select(used)
-    spreads = {
-        it.name: _spread(it, read.values[it.name][used], read.gaps[it.name][used], kept)
+    predictors = {
+        it.name: _predictor(it, read.values[it.name][used], read.gaps[it.name][used], kept)
         for it in scorer.model.inputs
         if it.name in read.gaps
     }
     unscored = int((~rows.scorable).sum())
-    summary = Summary(len(sheet), unscored, len(sheet) - unscored - len(kept), rows.reasons(), spreads)
+    summary = ObservedCounts(len(sheet), unscored, len(sheet) - unscored - len(kept), rows.reasons(), predictors)
     return Observed(kept, eta[used], summary)
 
 
-def _spread(variable: Variable, values: Floats, gaps: Mask, rows: Observations) -> Spread:
+def _predictor(variable: Variable, values: Floats, gaps: Mask, rows: Observations) -> ObservedPredictor:
     recorded, filled = rows.trials * ~gaps, float(rows.trials @ gaps)
     if variable.levels:
-        return Spread(Tally.of(values.astype(np.intp), rows.events, recorded), 0.0, filled)
+        return ObservedPredictor(Tally.of(values.astype(np.intp), rows.events, recorded), 0.0, filled)
     span = variable.span
     grid = Grid(variable.typical or 0.0, _REACH * (span.high - span.low or 1))
     outside = float(recorded @ ((values < span.low) | (values > span.high)))
-    return Spread(Tally.of(values.astype(float), rows.events, recorded, grid), outside, filled)
+    return ObservedPredictor(Tally.of(values.astype(float), rows.events, recorded, grid), outside, filled)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..core.errors import OptionError
 from ..i18n.messages import Message
-from ..inference.dose import dose_response
+from ..inference.assay.curves import dose_response
 from ..inference.population import population_fit
 from ..models.control_mortality import AssayFit
 from ..report.layouts.dose import DOSE

@@ -30,7 +30,7 @@ from ..results.external import ExternalValidation, RowAccount, Shift
 from ..results.findings import Finding
 from ..results.saved_model import SavedModel
 from ..sample.observations import Totals
-from ..scoring.observed import Observed, Summary, observe
+from ..scoring.observed import Observed, ObservedCounts, observe
 from ..scoring.outcomes import OutcomeReader
 from ..scoring.score import Scorer
 from ..spec.options import Options
@@ -133,7 +133,7 @@ def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Rec
     return sheet
 
 
-def _summaries(part: Observed) -> tuple[Summary, Totals]:
+def _summaries(part: Observed) -> tuple[ObservedCounts, Totals]:
     return part.summary, Totals.of(part.observations)
 
 
@@ -149,10 +149,10 @@ def _nothing_to_measure(rows: RowAccount, totals: Totals, outcome: str) -> DataE
     return DataError("external.one_outcome", column=outcome, events=totals.events, individuals=totals.trials)
 
 
-def _shifts(model: SavedModel, development: Development, summary: Summary, totals: Totals) -> Iterator[Shift]:
+def _shifts(model: SavedModel, development: Development, summary: ObservedCounts, totals: Totals) -> Iterator[Shift]:
     everyone = totals.weighted_trials
     for variable in model.inputs:
-        if spread := summary.spreads.get(variable.name):
+        if spread := summary.predictors.get(variable.name):
             before = development.predictors.get(variable.name, Distribution())
             after = distribution(spread.recorded, variable, totals.trials / everyone)
             differences = standardised_differences(before, after)

@@ -8,27 +8,26 @@ from itertools import product
 
 import numpy as np
 
-from ..core.errors import OptionError
-from ..core.parts import Floats
-from ..core.tally import Grid, Tally
-from ..design.links import LINKS, Link
-from ..design.terms import LOG_BASES, BasisFunction, TermComponent
-from ..models.binomial import BinomialFit
-from ..models.control_mortality import AssayFit
-from ..models.dispersion import IMPOSSIBLE, SIZEABLE_GROUP
-from ..models.distributions import chi_square_p
-from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit, inverse_linked
-from ..results.dose import ControlResponse, DoseCurve, DoseResponse, EffectiveDose, GoodnessOfFit, Parallelism
-from ..results.fit import Estimate
-from ..results.predictors import Prediction, Setting
-from ..sample.observations import Observations
-from ..spec.effective_doses import probabilities_asked
-from .contrasts import forms_of, sole_form
-from .dose_lines import Line, crossing, line_of
-from .margins import as_probability
+from ...core.errors import OptionError
+from ...core.parts import Floats
+from ...core.tally import Grid, Tally
+from ...design.links import LINKS, Link
+from ...design.terms import LOG_BASES, BasisFunction, TermComponent
+from ...models.binomial import BinomialFit
+from ...models.control_mortality import AssayFit
+from ...models.dispersion import IMPOSSIBLE, SIZEABLE_GROUP
+from ...models.distributions import chi_square_p
+from ...models.engine.blocks import DesignBlock
+from ...models.fit import Fit, inverse_linked
+from ...results.dose import ControlResponse, DoseCurve, DoseResponse, EffectiveDose, GoodnessOfFit, Parallelism
+from ...results.fit import Estimate
+from ...results.predictors import Prediction, Setting
+from ...sample.observations import Observations
+from ...spec.effective_doses import probabilities_asked
+from ..contrasts import forms_of, sole_form
+from ..rates import grouped_rates
+from .lines import Line, distance_to, line_of
 from .parallelism import parallel_and_separate
-from .rates import grouped_rates
 
 _MOST_CURVES = 24
 _CURVE_POINTS = 81
@@ -88,7 +87,7 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         curves=tuple(curves),
         parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
         controls=_controls(fit),
-        df_resid=fit.df_resid if isinstance(fit, AssayFit) else design.df_resid,
+        df_resid=fit.df_resid,
     )
 
 
@@ -123,7 +122,7 @@ def _tallies(block: DesignBlock, name: str, cells: list[_Cell], grid: Grid | Non
 def _probabilities(fit: Fit, line: Line) -> list[Estimate]:
     etas, link = fit.params @ line.x + fit.spec.mean_offset, LINKS[fit.spec.options.link]
     if not isinstance(fit, AssayFit):
-        return [as_probability(fit, link, eta, row) for eta, row in zip(etas.tolist(), line.x.T, strict=True)]
+        return [inverse_linked(fit.wald(eta, row), link) for eta, row in zip(etas.tolist(), line.x.T, strict=True)]
     assert fit.vcov is not None
     variances = np.einsum("ij,ij->j", fit.vcov @ line.x, line.x)
     found = np.array(fit.control_mortality.probabilities(link, etas, variances, line.x, fit.critical))
@@ -132,7 +131,7 @@ def _probabilities(fit: Fit, line: Line) -> list[Estimate]:
 
 def _effective_dose(fit: Fit, axis: _Axis, line: Line, probability: float) -> EffectiveDose:
     target = float(LINKS[fit.spec.options.link].of(np.array(probability))) - fit.spec.mean_offset
-    found, origin = crossing(fit, line.x[:, 0], line.slope, target), axis.along(axis.doses)[0]
+    found, origin = distance_to(fit, line.x[:, 0], line.slope, target), axis.along(axis.doses)[0]
     (dose,), (low, high) = axis.back(origin + found.distance), axis.back(origin + found.low, origin + found.high)
     if dose is None:
         return EffectiveDose(probability, None, None, None, None, extrapolated=False)
@@ -146,7 +145,7 @@ def _relative(parallel: Fit, axis: _Axis, first: Line, line: Line) -> Estimate |
     apart = line.x[:, 0] - first.x[:, 0]
     if not apart.any():
         return None
-    found = crossing(parallel, apart, line.slope, 0)
+    found = distance_to(parallel, apart, line.slope, 0)
     (value,), (low, high) = axis.back(found.distance), axis.back(found.low, found.high)
     return None if value is None else Estimate(value, low=low, high=high)
 

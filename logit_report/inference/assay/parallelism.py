@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..core.errors import DataError, FitError
-from ..design.terms import Term, TermComponent
-from ..models.control_mortality import AssayFit
-from ..models.distributions import chi_square_p
-from ..models.fit import Fit
-from ..results.fit import TermTest
-from .intervals import term_tests
+from ...core.errors import DataError, FitError
+from ...design.terms import Term, TermComponent
+from ...models.control_mortality import AssayFit
+from ...models.distributions import chi_square_p
+from ...models.fit import Fit
+from ...results.fit import TermTest
+from ..intervals import term_tests
 
 
 class Lines(NamedTuple):

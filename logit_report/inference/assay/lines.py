@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.parts import Floats
-from ..design.terms import BasisFunction, TermComponent
-from ..models.fit import Fit
-from ..results.predictors import Setting
-from .contrasts import values_at
+from ...core.parts import Floats
+from ...design.terms import BasisFunction, TermComponent
+from ...models.fit import Fit
+from ...results.predictors import Setting
+from ..contrasts import values_at
 
 
 class Line(NamedTuple):
@@ -22,8 +22,8 @@ class Line(NamedTuple):
     slope: Floats  # (k,): how they change for each unit on the dose's scale
 
 
-class Crossing(NamedTuple):
-    """A distance on the dose's scale. What does not exist is NaN."""
+class Distance(NamedTuple):
+    """Along the dose's scale, with Fieller's limits. What does not exist is NaN."""
 
     distance: float = math.nan
     se: float = math.nan
@@ -41,20 +41,20 @@ def line_of(fit: Fit, scale: TermComponent, settings: Sequence[Setting], doses: 
     return Line(x, (x[:, -1] - x[:, 0]) / (along[-1] - along[0]))
 
 
-def crossing(fit: Fit, start: Floats, slope: Floats, target: float) -> Crossing:
+def distance_to(fit: Fit, start: Floats, slope: Floats, target: float) -> Distance:
     """The distance d at which (start + d·slope)·β reaches the target (Fieller 1954, JRSS B 16:175)."""
     steepness = float(slope @ fit.params)
     if not abs(steepness) > 1e-12 * abs(slope).max():
-        return Crossing()
+        return Distance()
     distance = (target - float(start @ fit.params)) / steepness
     there, critical = start + distance * slope, fit.critical**2
     if fit.vcov is None or fit.contrast(there).se is None:
-        return Crossing(distance)
+        return Distance(distance)
     variance, shared = float(there @ fit.vcov @ there), float(there @ fit.vcov @ slope)
     # The limits are the offsets d at which (steepness·d)² equals the critical value times the variance there.
     leading = steepness**2 - critical * float(slope @ fit.vcov @ slope)
     se = float(np.sqrt(variance)) / abs(steepness)
     if not leading > 0:
-        return Crossing(distance, se)
+        return Distance(distance, se)
     root = float(np.sqrt((critical * shared) ** 2 + leading * critical * variance))
-    return Crossing(distance, se, *(distance + (critical * shared + side * root) / leading for side in (-1, 1)))
+    return Distance(distance, se, *(distance + (critical * shared + side * root) / leading for side in (-1, 1)))

@@ -1,0 +1,1 @@
+"""Bioassays: dose-response curves, effective doses, and whether the lines are parallel."""
