@@ -54,7 +54,7 @@ class FitSummary:
 class Coefficient:
     """One estimated coefficient, per one unit of its design column. The first is the intercept, if there is one."""
 
-    column: DesignColumn  # Encoding.name_of gives its name
+    column: DesignColumn  # DesignInfo.name_of gives its name
     estimate: Estimate  # with the chosen interval and its matching p
     z: float | None
     p_wald: float | None

@@ -27,6 +27,7 @@ class Results:
     distributed: bool
     binned: bool  # quantiles and scores were read from bins, each under 1/512 of its distance from a centre
     data: DataSummary
+    expanded_rows: int  # each counted as often as its frequency weight says: for grouped data, the groups
     fit: FitSummary
     model: SavedModel
     probability_note: Message | None  # why the model's intercept differs from the first coefficient, if it does

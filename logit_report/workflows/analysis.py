@@ -83,6 +83,7 @@ def _common_results(
         distributed=not design.blocks.local,
         binned=any(it.binned for it in ([tally] if tally else fit.sample.tallies.values())),
         data=plan.account,
+        expanded_rows=round(design.totals.expanded_rows),
         fit=summarise(fit, described.terms, fmean(tjur) if tjur else None, versions),
         model=saved_model(fit),
         probability_note=probability_note(fit),

@@ -59,11 +59,11 @@ def test_the_outcome_however_it_is_written(path, data, options):
     [
         (spelt("diabetic", "No"), {}, "“diabetic” on row 1"),
         (spelt(2, 1), {}, "“2” on row 1"),
-        (TEST.drop(columns="type"), {}, "--outcome"),
+        (TEST.drop(columns="type"), {}, "outcome="),
         (TEST[TEST.type == "No"], {}, "both with and without"),
         (TEST.assign(glu="high"), {}, "“glu” is not a number"),
         (TEST, {"event": "Maybe"}, "never has the value"),
-        (TEST, {"folds": 5}, "--folds does not apply"),
+        (TEST, {"folds": 5}, "folds= does not apply"),
     ],
 )
 def test_refusals(path, data, options, told):

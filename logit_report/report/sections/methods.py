@@ -70,7 +70,7 @@ def rows(results: Results, say: Translator) -> Iterator[str | Message]:
     if data.weights:
         yield say("methods.weights", name=data.weights)
     key = "methods.grouped" if data.grouped else "methods.sample"
-    yield say(key, trials=data.trials, events=data.events, rows=results.fit.df_resid + len(results.coefficients))
+    yield say(key, trials=data.trials, events=data.events, rows=results.expanded_rows)
 
 
 def estimation(results: Results, say: Translator) -> Iterator[str | Message]:

@@ -112,7 +112,7 @@ def subtitle(results: Results, say: Translator) -> str:
 
 def sample(results: Results, say: Translator) -> str:
     data = results.data
-    counts = {"events": data.events, "trials": data.trials, "share": data.share, "rows": data.rows_used}
+    counts = {"events": data.events, "trials": data.trials, "share": data.share, "rows": results.expanded_rows}
     told = [say("lead.grouped" if data.grouped else "lead.events", **counts)]
     if data.weighted_share is not None:
         told = [say("survey.events", **counts)]
