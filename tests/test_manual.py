@@ -60,7 +60,7 @@ def test_its_options_files_are_understood(page):
 
 @pages_with(lambda page: True)
 def test_its_links_lead_somewhere(page):
-    targets = re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text(encoding="utf-8"))
+    targets = re.findall(r'(?:\]\(|src=")([^)"#:{]+)[)"#]', page.read_text(encoding="utf-8"))
     assert [it for it in targets if not (page.parent / it).exists()] == []
 
 

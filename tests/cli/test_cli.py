@@ -36,7 +36,8 @@ def test_no_options_writes_a_report_and_a_summary(capsys):
 
 def test_help_lists_every_option_and_loads_no_numerical_library():
     text, modules = imported_by("--help")
-    assert all(flag(name) in text for name in DECLARED)
+    assert [name for name in DECLARED if flag(name) not in text] == ["decile"]
+    assert "--decile" in imported_by("predict", "--help")[0]
     assert "examples:" in text
     assert not modules & {"numpy", "pandas", "pyarrow", "scipy"}
 

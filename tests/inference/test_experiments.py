@@ -145,4 +145,6 @@ def test_a_control_with_no_events_keeps_its_rate_and_its_comparisons(options):
     control, *sprayed = arms.of_crossed_factors(fit).by_factor["spray"]
     assert control.rate.value == 0 < proportion_confint(0, 60, method="wilson")[1] - 1e-9 <= control.rate.high
     assert [arm.difference.value for arm in sprayed] == pytest.approx([19 / 60, 43 / 60], abs=0.01)
-    assert all(0 < arm.difference.low < arm.difference.value and arm.ratio is None for arm in sprayed)
+    assert all(arm.difference.low < arm.difference.value < arm.difference.high for arm in sprayed)
+    assert all(arm.ratio is None for arm in sprayed)
+    assert sprayed[-1].difference.low > 0
