@@ -83,7 +83,10 @@ class Fit:
     def __init__(self, source: Plan, fitted: models.Fit) -> None:
         self._source, self._fit = source, fitted
         design_info = fitted.design_info
-        self._names, self._own_units = list(map(design_info.name_of, design_info.columns)), design_info.to_own_units()
+        # A model without probabilities, as of matched sets, has no intercept.
+        estimated = slice(1 if fitted.prediction_params is None else 0, None)
+        self._names = list(map(design_info.name_of, design_info.columns[estimated]))
+        self._own_units = design_info.to_own_units()[estimated]
 
     @property
     def method(self) -> str:

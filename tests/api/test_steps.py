@@ -31,5 +31,14 @@ def test_a_fit_alone_is_a_stock_glms():
     np.testing.assert_allclose(fit.vcov, stock.cov_params(), rtol=1e-5)
 
 
+def test_a_fit_of_matched_sets_has_no_intercept():
+    """The values are those of R's clogit."""
+    terms = ["spontaneous", "induced"]
+    fit = lr.plan(EXAMPLES / "infert.csv", outcome="case", matched="stratum", numeric=terms).fit()
+    assert fit.params.to_dict() == pytest.approx({"spontaneous": 1.985876, "induced": 1.409012}, abs=1e-6)
+    assert list(fit.vcov) == terms
+    assert np.sqrt(np.diag(fit.vcov)) == pytest.approx([0.3524435, 0.3607124], abs=1e-6)
+
+
 def test_the_three_steps_are_the_whole_analysis():
     assert lr.plan(CLEAN).fit().report().to_dict() == lr.analyze(CLEAN).to_dict()
