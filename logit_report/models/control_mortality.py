@@ -49,6 +49,7 @@ class AssayFit(BinomialFit):
 
     @property
     def df_resid(self) -> int:
+        """Each control group adds one, and c takes one."""
         return self.design.df_resid + round(sum(it.times for it in self.controls.groups)) - 1
 
     @property

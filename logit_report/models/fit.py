@@ -212,9 +212,7 @@ class Fit:
         least = 0 if model_based else NO_VARIANCE * float(gradient @ self.cov_unscaled @ gradient)
         if not variance > max(least, 0) or self._is_unmeasured(gradient[None]):
             return Estimate(value)
-        se, df = math.sqrt(variance), self.df(gradient)
-        half = critical_value(self.level, df) * se
-        return Estimate(value, se, value - half, value + half, two_sided(value / se, df))
+        return wald_estimate(value, variance, self.level, self.df(gradient))
 
     def contrast(self, contrast: Floats) -> Estimate:
         return self.wald(float(contrast @ self.params), contrast)
@@ -255,6 +253,13 @@ def variance_ratios(covariance: Floats, model: Floats) -> tuple[Floats, Floats]:
     spread = np.sqrt(np.maximum(variances, 1e-15 * variances[-1]))
     ratios, turn = np.linalg.eigh((axes / spread).T @ covariance @ (axes / spread))
     return ratios, axes * spread @ turn
+
+
+def wald_estimate(value: float, variance: float, level: float, df: float | None) -> Estimate:
+    """With its interval, and the p of its being zero."""
+    se = math.sqrt(variance)
+    half = critical_value(level, df) * se
+    return Estimate(value, se, value - half, value + half, two_sided(value / se, df))
 
 
 def scaled(estimate: Estimate, factor: float) -> Estimate:

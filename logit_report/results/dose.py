@@ -73,7 +73,6 @@ class DoseResponse(Supplement):
     curves: tuple[DoseCurve, ...]
     parallelism: Parallelism | None  # None for a single line
     controls: ControlResponse | None
-    df_resid: int  # with the controls, if the model was fitted to them
 
     @property
     def is_corrected(self) -> bool:
@@ -87,7 +86,7 @@ class DoseResponse(Supplement):
             if (found := it.relative)
         ]
         return {
-            "model": {"control_mortality": controls and controls.share.value, "df_resid": self.df_resid},
+            "model": {"control_mortality": controls and controls.share.value},
             "effective_doses": [{**asdict(dose), "given": dict(it.given)} for it in self.curves for dose in it.doses],
             "dose_ratios": relatives if self.logarithmic else [],
             "dose_differences": [] if self.logarithmic else relatives,

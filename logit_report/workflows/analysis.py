@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-from dataclasses import replace
 from importlib import metadata
 from statistics import fmean
 
@@ -11,16 +10,14 @@ from ..core.progress import Progress
 from ..diagnostics.checks import run_checks
 from ..diagnostics.influence import influential_rows
 from ..inference.intervals import IrregularProfileError, with_wald_intervals
-from ..inference.population import population_fit, probability_note
+from ..inference.population import probability_note
 from ..inference.predictors import Described, describe
 from ..models.binomial import BinomialFit
-from ..models.control_mortality import AssayFit
 from ..models.design_matrix import alias_findings
 from ..models.fit import Fit
 from ..results.findings import by_gravity
 from ..results.performance import Validation
 from ..results.results import Results
-from ..results.saved_model import SavedModel
 from ..sample.plan import Plan
 from ..validation.averaged import averaged
 from ..validation.cross_validation import apparent_scores, validate
@@ -29,6 +26,7 @@ from ..version import __version__
 from .fit_summary import summarise
 from .majority import by_majority, typical_rows
 from .registry import COMMON_ANALYSES
+from .saved_model import saved_model
 from .workflow import Context, Workflow
 
 
@@ -103,21 +101,6 @@ def _tjur(scores: Scores) -> float:
     """The mean prediction for those with the event, less that for the others."""
     events, others = float(scores.tally.events.sum()), float(scores.tally.others.sum())
     return scores.predicted_for_events / events - scores.predicted_for_others / others
-
-
-def saved_model(fit: Fit) -> SavedModel:
-    population = population_fit(fit)
-    kept = population or fit
-    # What a single cluster decides has no measured variance, and the file cannot say which predictions rest on it.
-    covariance = None if kept.vcov is None or kept.unmeasured is not None else tuple(map(tuple, kept.vcov.tolist()))
-    model = SavedModel(
-        fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset
-    )
-    if isinstance(fit, AssayFit):
-        return replace(model, control_mortality=fit.control_mortality)
-    if population:
-        return model
-    return replace(model, no_probabilities="matched" if fit.prediction_params is None else "case_control")
 
 
 def _versions() -> dict[str, str]:

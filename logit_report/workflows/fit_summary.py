@@ -34,7 +34,7 @@ def summarise(fit: Fit, tests: Sequence[TermTest], r2_tjur: float | None, versio
         level=options.level,
         t_df=fit.t_df,
         clusters=fit.sample.clusters if fit.spec.cluster else None,
-        df_resid=fit.design.df_resid,
+        df_resid=fit.df_resid,
         dispersion=fit.dispersion,
         r2_tjur=r2_tjur,
         **fit.statistics()._asdict(),

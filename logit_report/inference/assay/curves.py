@@ -87,7 +87,6 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         curves=tuple(curves),
         parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
         controls=_controls(fit),
-        df_resid=fit.df_resid,
     )
 
 

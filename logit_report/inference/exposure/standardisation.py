@@ -13,8 +13,7 @@ from ...core.errors import OptionError
 from ...core.parts import Floats
 from ...design.terms import Variable
 from ...i18n.messages import Message
-from ...models.distributions import critical_value, two_sided
-from ...models.fit import Fit
+from ...models.fit import Fit, wald_estimate
 from ...results.exposure import Count, Effect
 from ...results.fit import Estimate
 from ...results.predictors import Comparison
@@ -105,11 +104,8 @@ def _with_covariance(
     risks: Floats, covariance: Floats, level: float, df: float | None
 ) -> dict[tuple[str, int], Estimate]:
     def wald(value: float, gradient: Floats) -> Estimate:
-        if not (variance := float(gradient @ covariance @ gradient)) > 0:
-            return Estimate(value)
-        se = math.sqrt(variance)
-        half = critical_value(level, df) * se
-        return Estimate(value, se, value - half, value + half, two_sided(value / se, df))
+        variance = float(gradient @ covariance @ gradient)
+        return wald_estimate(value, variance, level, df) if variance > 0 else Estimate(value)
 
     return {key: wald(*it) for key, it in _linearised(risks, np.eye(len(risks))).items()}
 

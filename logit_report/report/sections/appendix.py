@@ -6,7 +6,6 @@ import math
 
 from ...i18n import precision
 from ...i18n.strings import shell, visible
-from ...results.dose import DoseResponse
 from ...results.results import Results
 from .. import cells
 from ..blocks import Block, Bullets, Code, Paragraph, Section
@@ -60,7 +59,7 @@ def _statistics(results: Results, say: Translator) -> Table:
         "loglik": (fit.loglik, 2),
         "deviance": (fit.deviance, 2),
         "null_deviance": (fit.null_deviance, 2),
-        "df_resid": (None if fit.deviance is None else (results.find(DoseResponse) or fit).df_resid, 0),
+        "df_resid": (None if fit.deviance is None else fit.df_resid, 0),
         "aic": (fit.aic, 2),
         "bic": (fit.bic, 2),
         "dispersion": (None if fit.dispersion == 1 else fit.dispersion, 2),
