@@ -33,6 +33,8 @@ _SIGNS = {
     "≥": ">=",
     "≧": ">=",
 }
+_PRINTED = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+_UNIT = re.compile(r"\s*[(（\[][^()（）\[\]]*[)）\]]")  # as in the header "age (years)"
 _SYNONYMS = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "[": "(", "]": ")", "、": ",", "%in%": "in"}
 _KEYWORDS = ("and", "or", "not", "in", "is")
 _ABSENT = ("missing", "na", "null", "blank")
@@ -80,10 +82,10 @@ class Joined:
 Condition: TypeAlias = Comparison | IsMissing | Not | Joined
 
 
-def parse(text: str) -> Condition:
+def parse(text: str, is_column: Callable[[str], bool]) -> Condition:
     if len(text) > limits.FORMULA_CHARACTERS:
         raise OptionError("where.too_long")
-    parser = _Parser(text)
+    parser = _Parser(_tokens(text, is_column))
     condition = parser.condition()
     if parser.tokens:
         parser.refuse()
@@ -97,7 +99,17 @@ def excluding(column: str, levels: Sequence[str], condition: str | None) -> str:
     return f"({condition}) and {further}" if condition else further
 
 
-def _tokens(text: str) -> list[Operand | str]:
+def readable(text: str) -> str:
+    """A condition as a report shows it: with the signs of print, and no backticks."""
+
+    def shown(found: re.Match[str]) -> str:
+        sign = _SIGNS.get(unicodedata.normalize("NFKC", found["symbol"] or ""))
+        return f" {_PRINTED.get(sign, sign)} " if sign else found[0].replace("`", "") if found["column"] else found[0]
+
+    return " ".join(_TOKEN.sub(shown, text).split())
+
+
+def _tokens(text: str, is_column: Callable[[str], bool]) -> list[Operand | str]:
     tokens: list[Operand | str] = []
     at, text = 0, text.rstrip()
     while at < len(text):
@@ -111,6 +123,9 @@ def _tokens(text: str) -> list[Operand | str]:
         elif found["symbol"]:
             symbol = unicodedata.normalize("NFKC", found["symbol"])
             tokens.append(_SYNONYMS.get(symbol, symbol))
+        elif (unit := _UNIT.match(text, at)) and is_column(name := found["word"] + unit[0]):
+            tokens.append(Operand("column", name))
+            at = unit.end()
         else:
             word = found["word"]
             tokens.append(word.lower() if word.lower() in _KEYWORDS else Operand("word", word))
@@ -118,8 +133,8 @@ def _tokens(text: str) -> list[Operand | str]:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.tokens = _tokens(text)[::-1]  # the next one is last
+    def __init__(self, tokens: list[Operand | str]) -> None:
+        self.tokens = tokens[::-1]  # the next one is last
         self.depth = 0
 
     def refuse(self) -> NoReturn:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..core.errors import OptionError
 from ..core.flags import flag
 from ..design.steps import Recoding, Replacement, ValueLabel
-from ..design.terms import variables_of
+from ..design.terms import LOG_BASES, variables_of
 from ..i18n.numbers import exact
 from ..i18n.strings import fold
 from ..io.sheet import Source
@@ -121,6 +121,11 @@ class Names:
         written = [*written, *self.question.terms]
         self.named = list(filter(None, dict.fromkeys([*self.predictors, *variables_of(written)])))
         curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
+        # A curve's reference is a value on it. Any other column's is a level, and makes it a category.
+        bent = {it.variable for term in written for it in term if it.transform not in ("identity", "level", *LOG_BASES)}
+        self.curve_reference = {
+            name: as_number("reference", self.reference.pop(name)) for name in sorted(bent & set(self.reference))
+        }
         counts = (self.trials, self.failures, self.weights, self.offset, self.dose, self.survey_weights, *self.markers)
         grouped = self.outcome if self.trials or self.failures else None
         self.amounts = {*self.numeric, *self.unit, *self.cut, *curved, *filter(None, (*counts, grouped))}

@@ -23,7 +23,7 @@ from ..i18n.strings import fold, squeeze
 from ..io.sheet import Sheet, Source
 from ..spec.options import suggestion
 from .cells import marked_numbers
-from .condition import Comparison, Condition, IsMissing, Joined, Not, Operand, parse
+from .condition import Comparison, Condition, IsMissing, Joined, Not, Operand, parse, readable
 from .naming import Names, find_column
 from .preparation.recode import as_shown
 from .subset import Drop
@@ -71,15 +71,15 @@ class _Column:
 
 
 def drop_where(text: str, sheets: Parts[Sheet], source: Source, names: Names, decimal: str | None) -> Drop:
-    condition = parse(text)
+    condition = parse(text, lambda name: find_column(name, source.names) is not None)
     test = partial(_as_shown, _Reader(sheets.map(_shown), source, names, decimal).test(condition))
     failed, unknown, kept = sheets.sum(_verdicts, test).tolist()
     if not kept:
         raise DataError("where.no_rows", condition=text, rows=failed + unknown)
-    method = Message("where.method", condition=text, kept=kept, rows=failed + unknown + kept)
+    method = Message("where.method", condition=readable(text), kept=kept, rows=failed + unknown + kept)
     if unknown:
         method = Message("where.unknown", method=method, count=unknown)
-    reason = Message("excluded.condition", condition=text)
+    reason = Message("excluded.condition", condition=readable(text))
     return Drop("condition", partial(_passes, test), failed + unknown, reason, method)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..table import CleanTable, ColumnSummary, Frame, Words, as_words, level_key
 
 QUANTILES = {"median": 2, "tertiles": 3, "quartiles": 4, "quintiles": 5, "deciles": 10}
 _MOST_POINTS = 50
+_POINT_DIGITS = 5  # the significant digits of a quantile, where no value lies between it and its rounding
 # The product, over these, of the sum of each one's columns is the number of individuals in a row.
 Sizes = Sequence[Sequence[str]]
 
@@ -64,7 +66,27 @@ def quantile_points(table: CleanTable, summary: ColumnSummary, word: str, sizes:
     points = [float(f"{point:.13g}") for point in found]
     if len({summary.span.low, *points}) < count:
         raise OptionError("prepare.cut_ties", column=name, word=word, points=points)
-    return Cut(tuple(points))
+    return Cut(tuple(_shortest(table, name, point) for point in points))
+
+
+def _shortest(table: CleanTable, name: str, point: float) -> float:
+    """A rounding that puts every recorded value in the same group, so that 262.3333333333 reads 262.33."""
+    exact = Decimal(repr(point))
+    places = (Decimal(1).scaleb(min(0, exact.adjusted() + 1 - digits)) for digits in range(_POINT_DIGITS, 13))
+    rounded = [
+        float(exact.quantize(place, way, Context(prec=400)))
+        for place in places
+        for way in (ROUND_HALF_EVEN, ROUND_FLOOR)
+    ]
+    if rounded[0] == point:
+        return point
+    *below, wanted = table.frames.sum(_counts_below, name, [*rounded, point])
+    return next((it for it, count in zip(rounded, below, strict=True) if count == wanted), point)
+
+
+def _counts_below(frame: Frame, name: str, points: list[float]) -> Integers:
+    values = frame.numbers(name)
+    return np.array([np.count_nonzero(values < point) for point in points])
 
 
 def _recorded(frame: Frame, name: str, sizes: Sizes) -> Observations:
