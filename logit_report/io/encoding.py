@@ -41,6 +41,9 @@ def telling_cells(text: bytes) -> bytes:
 
 @lru_cache(64)
 def detected_encoding(sample: bytes, lang: str) -> Encoding:
+    """The sample of a file that is all ASCII is empty."""
+    if not sample:
+        return Encoding("utf-8")
     import chardet
 
     pages = CODE_PAGES[lang]
