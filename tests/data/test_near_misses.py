@@ -220,3 +220,11 @@ def test_follow_up_in_whole_years_is_told_from_a_planned_exposure():
 
 def test_texts_under_any_name_that_come_in_blocks_are_the_clusters():
     assert planned(MANY.assign(対象=[f"K-{it // 2}" for it in ROW])).spec.cluster == "対象"
+
+
+def test_pupils_numbered_afresh_in_each_school_are_not_the_clusters():
+    school = np.repeat(np.arange(25), np.arange(4, 29))
+    pupil = ROW - np.searchsorted(school, school) + 1
+    assert planned(MANY.assign(student=pupil, school=school + 1)).spec.cluster == "school"
+    with pytest.raises(lr.QuestionError):
+        planned(MANY.assign(student=ROW % 25 + 1, school=ROW // 16 + 1))

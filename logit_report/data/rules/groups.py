@@ -121,6 +121,14 @@ def _runs(frame: Frame, name: str) -> int:
     return int(np.count_nonzero(np.diff(as_words(frame.columns[name]).codes))) + 1
 
 
+def _numbers_members(summary: ColumnSummary, group: ColumnSummary) -> bool:
+    """Pupils numbered afresh in each school: nearly every school has a first pupil, and only the largest a last."""
+    if summary is group or not summary.whole or not summary.levels or summary.span.low != 1:
+        return False
+    counts = [summary.count(level) for level in summary.levels]
+    return 0.8 * group.distinct <= counts[0] <= max(counts) <= group.distinct and counts[-1] <= counts[0] / 5
+
+
 def _outermost(given: Given, groups: list[ColumnSummary]) -> list[ColumnSummary]:
     return [it for it in groups if all(other is it or constant_within(given.table, other, [it]) for other in groups)]
 
@@ -205,7 +213,8 @@ def _clustered(given: Given, roles: Roles, candidates: list[ColumnSummary]) -> I
     """Clusters that hold all the other groups whole allow for those too."""
     cluster = roles.cluster
     if candidates and cluster is None:
-        if not (outermost := _outermost(given, candidates)):
+        wholes = [it for it in candidates if not any(_numbers_members(it, other) for other in candidates)]
+        if not (outermost := _outermost(given, wholes)):
             names = [it.name for it in candidates]
             answers = [*({"cluster": [name]} for name in names), {"exclude": names}]
             raise QuestionError(Message("ask.cluster", columns=names), answers)
