@@ -15,6 +15,8 @@ from .plots import RowRole, Strip, StripColumn, StripPlot
 # Where it compares those with the event and those without, the second's are the "other" ones.
 Quantity = Literal[
     "value",
+    "se",
+    "df",
     "p",
     "low",
     "high",

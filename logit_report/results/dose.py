@@ -53,6 +53,7 @@ class DoseCurve:
 @dataclass(frozen=True)
 class Parallelism:
     test: TermTest | None  # None where separate slopes have no finite estimate
+    denominator_df: float | None  # of an F test
     slope: Estimate | None  # the common one
     is_assumed: bool  # by the model that gives the effective doses
 

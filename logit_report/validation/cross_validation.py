@@ -14,7 +14,7 @@ from ..core.tally import Grid, Span
 from ..design.links import Link
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
-from ..models.covariance import QuasiBinomial, has_sampling_weights
+from ..models.covariance import QuasiBinomial
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit, variance_ratios
@@ -82,7 +82,7 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
             notes.append(Message("note.separated_in_folds"))
     if dependent_units(fit):
         notes.append(Message("note.dependent"))
-    if has_sampling_weights(fit.sample):
+    if fit.sample.has_sampling_weights:
         notes.append(Message("note.sampling_weights"))
     shape = (how.folds, how.repeats, how.whole) if how else (0, 0, None)
     return Validation(apparent, crossed, test, *shape, tuple(notes), _is_dependent(fit))
@@ -146,7 +146,7 @@ def overfitting_directions(fit: Fit) -> float:
 
 
 def _is_dependent(fit: Fit) -> bool:
-    return dependent_units(fit) is not None or has_sampling_weights(fit.sample)
+    return dependent_units(fit) is not None or fit.sample.has_sampling_weights
 
 
 def dependent_units(fit: Fit) -> FoldUnit | None:

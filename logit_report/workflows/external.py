@@ -184,7 +184,7 @@ def _findings(found: ExternalValidation, trained: Development) -> Iterator[Findi
         name = trained.outcome.cluster
         yield Finding("clustered", (name,), Message("external.unclustered", column=name))
     if (share := rows.unscored / (rows.read - rows.excluded)) > _NOTABLE_LOSS:
-        yield Finding("missing", (), Message("external.many_unscored", share=share), rows.reasons[0][0])
+        yield Finding("missing", (), Message("external.many_unscored", share=share, reason=rows.reasons[0][0]))
     if min(found.events, found.individuals - found.events) < _FEWEST_EVENTS:
         counts = {"events": found.events, "others": found.individuals - found.events}
         yield Finding("few_events", (), Message("external.few_events", fewest=_FEWEST_EVENTS, **counts))

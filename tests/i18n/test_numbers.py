@@ -48,6 +48,10 @@ def test_percentages_read_0_or_100_only_when_they_are(share, shown):
     assert numbers.percent(share) == shown
 
 
+def test_a_fitted_share_rounds_as_the_observed_one_that_it_equals():
+    assert {numbers.percent(69 / 240 + error, 1) for error in (-1e-10, 0, 1e-10)} == {"28.8%"}
+
+
 @pytest.mark.parametrize(
     ("values", "shown"),
     [

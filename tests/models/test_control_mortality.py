@@ -141,3 +141,26 @@ def test_the_report_is_written_in_every_format_with_no_auc(lang, tmp_path):
         analysis.save(tmp_path / f"assay.{suffix}")
     text = (tmp_path / "assay.md").read_text(encoding="utf-8")
     assert "AUC" not in text and "ED99" in text and f"{R['logit']['ratio'][0]:.2f}" in text
+
+
+def test_a_dose_is_extrapolated_beyond_its_own_groups_doses():
+    shortened = ASSAY[(ASSAY.compound != "B") | (ASSAY.conc <= 8)]
+    doses = analyze(shortened, ed=[90]).to_dict()["effective_doses"]
+    assert all(ASSAY.conc[~IS_CONTROL].min() < it["dose"] < ASSAY.conc.max() for it in doses)
+    assert [it["extrapolated"] for it in doses] == [False, True]
+
+
+def test_the_table_gives_up_every_number_that_it_shows():
+    analysis = analyze()
+    table, slopes = analysis.table("effective_doses"), pd.DataFrame(analysis.to_dict()["dose_slopes"])
+    assert table[["slope_se", "chi_square_df"]].to_numpy() == pytest.approx(slopes[["se", "df"]].to_numpy())
+
+
+def test_a_threshold_is_not_ignored():
+    assert "confusion" not in analyze().tables
+    assert "confusion" in analyze(threshold=0.3).tables
+
+
+def test_an_f_test_of_parallelism_has_both_its_degrees_of_freedom():
+    # 42 dosed groups and 6 of controls, less two intercepts, two slopes and the control mortality
+    assert "on 1 and 43 df" in analyze(dispersion="quasi")._repr_html_()

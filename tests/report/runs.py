@@ -13,6 +13,8 @@ RUNS = {
     "filled": (EXAMPLES / "titanic.csv", {"impute": {"age": "median"}, "where": ["fare > 0"], "test_size": 0.3}),
     "case_control": (EXAMPLES / "birthwt.csv", BIRTHS | {"case_control": True, "prevalence": 0.05, "folds": 2}),
     "dose": (EXAMPLES / "budworm.csv", {}),
+    "assay": (EXAMPLES / "assay.csv", {"formula": "dead ~ compound + log10(conc)", "threshold": 0.3}),
+    "validation": (EXAMPLES / "birthwt.csv", BIRTHS | {"where": ["race != 3"], "folds": 0}),
     "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
     "crossed": (CASES / "reference" / "admissions.csv", {"folds": 0}),
     "exposure": (
@@ -30,7 +32,8 @@ RUNS = {
 @cache
 def report_of(run):
     data, options = RUNS[run]
-    return lr.analyze(data, **options)._run.report
+    analysis = lr.analyze(data, **options)
+    return (analysis.validate(data, threshold="youden") if run == "validation" else analysis)._report
 
 
 def document_of(run, lang):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.errors import OptionError
 from ...core.parts import Floats
-from ...core.tally import Grid, Tally
+from ...core.tally import Grid, Span, Tally
 from ...design.links import LINKS, Link
 from ...design.terms import LOG_BASES, BasisFunction, TermComponent
 from ...models.binomial import BinomialFit
@@ -65,13 +65,18 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
         if line is None or not tally.values.any():
             continue
         commons.append(common)
+        # Compounds are often tested over different doses. Bins of doses do not keep a group's own ends.
+        tested = span if tally.binned else Span.of(tally.values[tally.trials > 0])
+        median, *doses = (
+            _effective_dose(population, axis, line, it, tested) for it in (0.5, *probabilities_asked(spec.options))
+        )
         curves.append(
             DoseCurve(
                 given=given,
                 observed=grouped_rates(tally, fit.level, most=30),
                 fitted=tuple(map(Prediction, axis.doses.tolist(), _probabilities(population, line))),
-                doses=tuple(_effective_dose(population, axis, line, it) for it in probabilities_asked(spec.options)),
-                median=_effective_dose(population, axis, line, 0.5),
+                doses=tuple(doses),
+                median=median,
                 trials=float(tally.trials.sum()),
                 slope=separate.contrast(own.slope) if separate and own else None,
                 fit=_goodness_of_fit(separate, axis, own, cell, tally) if stand_alone and separate and own else None,
@@ -79,13 +84,14 @@ def dose_response(fit: Fit, population: Fit, name: str) -> DoseResponse:
             )
         )
     slope = parallel.contrast(commons[0].slope) if parallel and commons and commons[0] else None
+    df = separate.t_df if separate else None
     return DoseResponse(
         variable=spec.variables[name],
         scale=scale,
         logarithmic=form in LOG_BASES,
         held=(*held, *([(spec.offset.name, spec.mean_offset)] if spec.offset else [])),
         curves=tuple(curves),
-        parallelism=Parallelism(test, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
+        parallelism=Parallelism(test, df, slope, is_assumed=parallel is fit) if len(curves) > 1 else None,
         controls=_controls(fit),
     )
 
@@ -128,14 +134,14 @@ def _probabilities(fit: Fit, line: Line) -> list[Estimate]:
     return [Estimate(p, low=low, high=high) for p, low, high in found.T.tolist()]
 
 
-def _effective_dose(fit: Fit, axis: _Axis, line: Line, probability: float) -> EffectiveDose:
+def _effective_dose(fit: Fit, axis: _Axis, line: Line, probability: float, tested: Span) -> EffectiveDose:
     target = float(LINKS[fit.spec.options.link].of(np.array(probability))) - fit.spec.mean_offset
     found, origin = distance_to(fit, line.x[:, 0], line.slope, target), axis.along(axis.doses)[0]
     (dose,), (low, high) = axis.back(origin + found.distance), axis.back(origin + found.low, origin + found.high)
     if dose is None:
         return EffectiveDose(probability, None, None, None, None, extrapolated=False)
     se = found.se * dose * math.log(axis.base) if axis.base else found.se
-    outside = not axis.doses[0] <= dose <= axis.doses[-1]
+    outside = not tested.low <= dose <= tested.high
     return EffectiveDose(probability, dose, se if math.isfinite(se) else None, low, high, extrapolated=outside)
 
 

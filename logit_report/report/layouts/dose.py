@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...results.dose import DoseResponse
 from ...results.results import Results
+from ...spec.threshold import is_given
 from ..blocks import Block, Bullets, Paragraph, Section
 from ..layout import Layout, SectionSpec
 from ..sections import (
@@ -91,13 +92,15 @@ def _asks_for_validation(results: Results) -> bool:
 
 
 def _performance(results: Results, say: Translator) -> Section | None:
-    spec = performance.SECTION if _asks_for_validation(results) else _if_asked(performance.SECTION)
-    return spec.build(results, say)
+    asked = _asks_for_validation(results) or is_given(results.options.threshold)
+    return (performance.SECTION if asked else _if_asked(performance.SECTION)).build(results, say)
 
 
 def _validation(results: Results, say: Translator) -> Iterator[str]:
     if _asks_for_validation(results):
         yield from methods.validation(results, say)
+    if _performance(results, say):
+        yield from performance.methods(results, say)
 
 
 DOSE = Layout[Results](

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from ...i18n import numbers, precision
 from ...i18n.messages import Message
@@ -16,7 +17,7 @@ from ..cells import Entry, tabulate
 from ..layout import SectionSpec
 from ..plots import SERIES_STYLES, Plot, Series
 from ..tables import Cell, Column, Quantity, Row, Table
-from ..translator import Translator, each
+from ..translator import Format, Translator, each
 from ..vocabulary import sample_shows_risk
 from . import curves
 
@@ -56,8 +57,8 @@ def controls_observed(say: Translator, dose: DoseResponse) -> str:
     return say.join([told, say("dose.corrected") if dose.is_corrected else ""])
 
 
-def _with_limits(say: Translator, found: Estimate) -> tuple[str, list[str]]:
-    value, limits = say.parts(found, numbers.doses)
+def _with_limits(say: Translator, found: Estimate, form: Format = numbers.doses) -> tuple[str, list[str]]:
+    value, limits = say.parts(found, form)
     return value, [say("phrase.limits", limits=limits)] if limits else [say("dose.unbounded")] * say.has_intervals
 
 
@@ -78,7 +79,8 @@ def _median(say: Translator, dose: DoseResponse, curve: DoseCurve) -> str:
 
 
 def _relative(say: Translator, dose: DoseResponse, curve: DoseCurve, found: Estimate) -> str:
-    value, details = _with_limits(say, found)
+    form = partial(precision.RATIO.alone, asked=say.decimals) if dose.logarithmic else numbers.doses
+    value, details = _with_limits(say, found, form)
     value = say("phrase.interval", value=value, limits=say.series(details)) if details else value
     names = {"to": say.settings(curve.given), "start": say.settings(dose.curves[0].given)}
     return say("dose.ratio_told" if dose.logarithmic else "dose.difference_told", value=value, **names)
@@ -135,23 +137,35 @@ def _table(say: Translator, dose: DoseResponse) -> Table:
 def _entries(say: Translator, dose: DoseResponse, curve: DoseCurve) -> Iterator[Entry]:
     yield say.settings(curve.given) or say("dose.everyone")
     yield cells.count(curve.trials)
-    yield Cell(_slope(say, curve.slope), {"value": curve.slope.value}) if curve.slope else None
+    yield _slope_entry(curve.slope) if curve.slope else None
     yield from (_effective(say, it) for it in curve.doses)
     if curve is dose.curves[0] and any(it.relative for it in dose.curves):
         yield cells.reference(say, int(dose.logarithmic))
+    elif dose.logarithmic and curve.relative and curve.relative.low is not None:
+        yield cells.estimate(curve.relative, precision.RATIO)
     else:
         yield _cell(say, curve.relative) if curve.relative else None
     if fit := curve.fit:
         text = say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df)
-        yield from (Cell(text, {"value": fit.chi_square}), cells.p_value(say, fit.p))
+        yield from (Cell(text, {"value": fit.chi_square, "df": fit.df}), cells.p_value(say, fit.p))
     else:
         yield from (None, None)
+
+
+def _slope_entry(slope: Estimate) -> Entry:
+    if slope.se is None:
+        return cells.number(slope.value, precision.DIFFERENCE)
+
+    def phrase(say: Translator, texts: list[str]) -> str:
+        return say("phrase.interval", value=texts[0], limits=texts[1])
+
+    return cells.Draft({"value": slope.value, "se": slope.se}, precision.DIFFERENCE, (slope.value, slope.se), phrase)
 
 
 def _slope(say: Translator, slope: Estimate) -> str:
     if slope.se is None:
         return numbers.significant(slope.value)
-    value, se = precision.DIFFERENCE.alone(slope.value, slope.se)
+    value, se = precision.DIFFERENCE.alone(slope.value, slope.se, asked=say.decimals)
     return say("phrase.interval", value=value, limits=se)
 
 
@@ -212,7 +226,9 @@ def _parallelism(say: Translator, dose: DoseResponse) -> Iterator[str]:
     if not test or test.p is None:
         yield say("dose.untested")
         return
-    statistic = {"symbol": "F" if test.test == "f" else "χ²", "statistic": test.statistic, "df": test.df}
+    statistic = {"symbol": "χ²", "statistic": test.statistic, "df": test.df}
+    if test.test == "f" and dose.parallelism and (denominator := dose.parallelism.denominator_df):
+        statistic |= {"symbol": "F", "df": say("phrase.list", items=[str(test.df), numbers.count(denominator)])}
     evidence = say("dose.test", test=Message(f"test_name.{test.test}"), p=say.p_phrase(test.p), **statistic)
     yield say("dose.not_parallel" if _slopes_differ(say, dose) else "dose.parallel", evidence=evidence)
 

@@ -108,13 +108,14 @@ def _methods(found: ExternalValidation, say: Translator) -> Iterator[str | Messa
     yield from found.methods
     yield say("external.method_sample", individuals=found.individuals, events=found.events)
     if found.rows.unscored:
-        yield say("external.unscored", count=found.rows.unscored)
+        yield say("external.method_unscored", count=found.rows.unscored)
     if filled := [it.variable.name for it in found.shifts if it.filled]:
         yield say("external.method_filled", names=filled)
     yield found.performance.auc_method
     if found.shows_risk:
         yield say("external.method_calibration")
         yield say("threshold.method_curve") * bool(found.performance.calibration_curve)
+    yield thresholds.how_chosen(say, found.performance)
     yield say("threshold.method")
     if outcome.cluster or outcome.survey_weights:
         yield say("threshold.method_units")

@@ -23,7 +23,7 @@ _LONGEST_SHEET_NAME = 31
 _CHARACTERS_PER_EM = 1.8
 _WIDEST_COLUMN, _PROSE_WIDTH, _NUMBER_WIDTH = 60.0, 110.0, 12.0
 _LINE_HEIGHT = 15
-_COUNTS: tuple[Quantity, ...] = ("count", "total", "other_count")
+_COUNTS: tuple[Quantity, ...] = ("count", "total", "other_count", "df")
 
 
 def render(document: Document) -> bytes:

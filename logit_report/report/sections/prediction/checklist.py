@@ -31,7 +31,11 @@ def _section(results: Results, say: Translator) -> Section:
 
 
 def _items(say: Translator) -> Iterator[_Item]:
-    table, figure, section = say.places.table, say.places.figure, say.places.section
+    def section(name: str) -> str:
+        title = say.places.section(name)
+        return title and say("phrase.quoted", text=title)
+
+    table, figure = say.places.table, say.places.figure
     methods, curves = section("methods"), (figure("calibration_curve"), figure("decision_curve"))
     yield "1–6", say("tripod.design"), (), ""
     yield "7", say("tripod.preparation"), (methods, section("data")), say("tripod.preparation_left")
