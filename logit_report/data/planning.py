@@ -57,6 +57,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         terms=nested[-1] if nested else coded.terms,
         variables=variables,
         units=names.unit,
+        curve_references=names.curve_reference,
         whole=coded.whole,
         learned_fills={
             name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED and name in in_model
