@@ -129,7 +129,7 @@ class Names:
         counts = (self.trials, self.failures, self.weights, self.offset, self.dose, self.survey_weights, *self.markers)
         grouped = self.outcome if self.trials or self.failures else None
         self.amounts = {*self.numeric, *self.unit, *self.cut, *curved, *filter(None, (*counts, grouped))}
-        self._check()
+        self._check("adjust" if options.adjust else "add")
 
     @property
     def companions(self) -> list[str]:
@@ -236,7 +236,7 @@ class Names:
             raise OptionError("option.not_pair", option="--recode", value=text, form=_form("recode"))
         return ColumnSetting(text[:at], (found[2].strip(),), _listed(found[1]))
 
-    def _check(self) -> None:
+    def _check(self, step_option: str) -> None:
         roles: dict[str, list[str | None]] = {
             "outcome": [self.outcome],
             "trials": [self.trials],
@@ -258,7 +258,10 @@ class Names:
             for name in filter(None, names):
                 both = {taken.setdefault(name, role), role}
                 if len(both) > 1 and not (both & shared and both & {"formula", "predictors"}):
-                    raise OptionError("option.two_roles", column=name, first=flag(taken[name]), second=flag(role))
+                    typed = role
+                    if role in ("formula", "predictors") and name in variables_of(self.question.terms):
+                        typed = "exposure" if name == self.question.exposure else step_option
+                    raise OptionError("option.two_roles", column=name, first=flag(taken[name]), second=flag(typed))
         for role, columns in {"subgroups": self.subgroups, "cutoff": self.markers, "auxiliary": self.auxiliary}.items():
             for name in columns:
                 other = "exposure" if name == self.question.exposure and role == "subgroups" else taken.get(name)

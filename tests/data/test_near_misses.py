@@ -228,3 +228,8 @@ def test_pupils_numbered_afresh_in_each_school_are_not_the_clusters():
     assert planned(MANY.assign(student=pupil, school=school + 1)).spec.cluster == "school"
     with pytest.raises(lr.QuestionError):
         planned(MANY.assign(student=ROW % 25 + 1, school=ROW // 16 + 1))
+
+
+def test_a_clash_of_roles_names_the_option_that_was_typed():
+    with pytest.raises(lr.OptionError, match="adjust"):
+        planned(MANY, exposure="age", adjust=["sex"], exclude="sex")
