@@ -11,6 +11,7 @@ import tomli_w
 
 from ..core.errors import OptionError
 from ..data.naming import find_column
+from ..i18n.strings import fold
 from ..spec.option_kinds import MANY, items
 from ..spec.options import DECLARED, suggestion
 from .questions import ANALYSES, DEFAULTS, ON_PAGE, USES_OF_A_MODEL, Question
@@ -23,6 +24,8 @@ ROLES = ("outcome", "trials", "failures", "exposure", "exclude", "cluster", "mat
 TYPES = ("categorical", "numeric")
 PREDICTOR = "predictor"
 _IN_MODEL = ("predictors", "adjust")
+_OF_PREDICTORS = ("reference", "unit", "impute")
+_READINGS = (*TYPES, "cut", "order", "pool")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,24 @@ class Choices:
     def keywords(self) -> dict[str, Any]:
         """As `Options.of` and a TOML file take them."""
         return {name: _keyword(name, self.given[name]) for name in DECLARED if name in self.given}
+
+    def in_force(self, columns: Sequence[str]) -> Choices:
+        """Without the coding of columns that were taken out of the model, which waits for their return."""
+        is_listed = "formula" not in self.given and ("predictors" in self.given or "exposure" in self.given)
+        naming = [name for name in self.given if DECLARED[name].metavar in ("COL", "TERM")]
+        named = [word for name in naming if name not in ("exclude", *TYPES) for word in self.words(name)]
+        terms = [fold(word) for word in named if not find_column(word, columns)]
+        used = {find_column(word, columns) for word in named}
+        unlisted = [
+            it for it in columns if is_listed and it not in used and not any(fold(it) in term for term in terms)
+        ]
+        choices = self
+        for option in (*_OF_PREDICTORS, *_READINGS):
+            # An outcome that is chosen automatically is listed nowhere, and may have been cut.
+            out = self.words("exclude") + (unlisted if option in _OF_PREDICTORS or "outcome" in self.given else [])
+            kept = (it for it in self.words(option) if (_split(option, it, columns)[0] or it) not in out)
+            choices = choices._with(option, tuple(filter(None, [tuple(kept)])))
+        return choices
 
     def asking(self, question: Question) -> Choices:
         every = {**self.resting, **self.given}

@@ -96,7 +96,7 @@ class Form:
             widget = "select" if values else "text"
         default = DEFAULTS[name]
         words = words or [it for it in declared.choices if it == default]
-        automatic = self.state.decided(name) or ([str(default)] if default else [])
+        automatic = self.state.decided(name) or ([str(default)] if default and isinstance(default, int | float) else [])
         offered = [(it, self.value(name, it)) for it in dict.fromkeys([*values, *words])]
         return Field(name, widget, self.label(name), self._help(name), words, offered, automatic)
 

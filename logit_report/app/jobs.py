@@ -6,13 +6,14 @@ import csv
 import io
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..core.errors import OptionError
+from ..core.errors import LogitReportError, OptionError
 from ..core.flags import flag
 from ..i18n.messages import Message
 from ..io.source import open_source
@@ -47,6 +48,7 @@ class Task:
     model: Path | None
     choices: Choices
     scratch: Path
+    columns: tuple[str, ...] = ()  # as an earlier run found them
 
     @property
     def scores(self) -> bool:
@@ -61,7 +63,7 @@ class Task:
         needed = self.choices.question.defined_by
         if needed and needed not in self.choices.given:
             raise OptionError("app.needs", option=flag(needed))
-        return Options.of(self.choices.keywords())
+        return Options.of(self.choices.in_force(self.columns).keywords())
 
     def command(self) -> tuple[str, ...]:
         words = pipeline.command_for(self.name, self.options())
@@ -107,10 +109,10 @@ class Download(NamedTuple):
 def analyse(tell: Tell, task: Task) -> Result:
     tell("reading")
     if task.scores:
-        content, lines = _scored(tell, task, "csv")
-        tell(overview_of(task.data, task.choices.keywords()))
-        rows = csv.reader(io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline=""))
-        return Result(task.command(), SCORED_FORMATS, lines=lines, preview=tuple(islice(rows, _PREVIEW_ROWS + 1)))
+        with suppress(LogitReportError):  # scoring takes ragged rows, which an analysis refuses
+            tell(overview_of(task.data, task.choices.keywords()))
+        content, lines, added = _scored(tell, task, "csv")
+        return Result(task.command(), SCORED_FORMATS, lines=lines, preview=_preview(content, added))
     tell(overview_of(task.data, task.choices.keywords()))
     return Result(task.command(), (*REPORT_FORMATS, *FIGURE_FORMATS), export(tell, task, "html").content)
 
@@ -148,7 +150,8 @@ def _report(tell: Tell, task: Task) -> Report[Any]:
         return pipeline.report_step(plan, pipeline.fit_step(plan, tell), task.command(), tell)
 
 
-def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ...]]:
+def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ...], list[str]]:
+    """The file, what to say of it, and the names of the columns that were added."""
     from ..scoring.score import Scorer
     from ..workflows.scored_file import write_scores
 
@@ -160,4 +163,12 @@ def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ..
     with TemporaryDirectory(dir=task.scratch) as scratch:
         with (path := Path(scratch, "scored")).open("wb") as file:
             lines = write_scores(scorer, source, options, f".{form}", file)
-        return path.read_bytes(), tuple(lines)
+        return path.read_bytes(), tuple(lines), list(scorer.added().values())
+
+
+def _preview(content: bytes, added: list[str]) -> tuple[list[str], ...]:
+    """The added columns come first, where they are in sight."""
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
+    rows = list(islice(csv.reader(text), _PREVIEW_ROWS + 1))
+    order = sorted(range(len(rows[0])), key=lambda at: rows[0][at] not in added)
+    return tuple([row[at] for at in order] for row in rows)

@@ -92,7 +92,7 @@ def _working(desk: Desk) -> Blueprint:
     @routes.get("/choices")
     def save_choices(key: str) -> Response:
         task = study(key).state.task
-        return _attachment(Download(f"{task.stem}.toml", task.choices.as_toml().encode()))
+        return _attachment(Download(f"{task.stem}.toml", task.choices.in_force(task.columns).as_toml().encode()))
 
     @routes.post("/choices")
     def open_choices(key: str) -> dict[str, Any]:

@@ -58,7 +58,9 @@ class Study:
             choices, revision = edit(self.state), self.state.revision + 1
             if self._job:
                 self._job.cancelled = True
-            task = replace(self.state.task, key=f"{self.id}-{revision}", choices=choices)
+            task = replace(
+                self.state.task, key=f"{self.id}-{revision}", choices=choices, columns=tuple(self.state.columns)
+            )
             self._update(task=task, revision=revision, stage="reading", refusal=None)
             self._job = job = Job(partial(jobs.analyse, task=task))
             heard: set[type] = set()

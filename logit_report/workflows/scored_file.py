@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from ..core.parts import cores, numerics
+from ..core.host import cores
+from ..core.parts import numerics
 from ..i18n.messages import Message
 from ..io.sheet import Source
 from ..scoring.score import Scorer

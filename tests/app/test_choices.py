@@ -84,3 +84,12 @@ def test_what_is_said_of_a_column_stays_with_it_whatever_its_name():
     choices = FRESH.saying("label", "a=b", ["one"], columns).saying("label", "a", ["two"], columns)
     assert [choices.said_of("label", it, columns) for it in columns] == [["two"], ["one"]]
     assert choices.saying("label", "a", [""], columns).words("label") == ["a=b=one"]
+
+
+def test_the_coding_of_a_column_rests_while_it_is_out_of_the_model():
+    columns = ["y", "age", "stage", "bmi"]
+    coded = FRESH.setting("unit", ["age=10", "bmi=5"]).setting("cut", ["y=2"]).setting("categorical", ["stage"])
+    assert coded.in_force(columns) == coded
+    assert coded.setting("exclude", ["age"]).in_force(columns).words("unit") == ["bmi=5"]
+    listed = coded.setting("predictors", ["STAGE"]).setting("add", ["log(bmi)"]).in_force(columns)
+    assert [listed.words(it) for it in ("unit", "cut", "categorical")] == [["bmi=5"], ["y=2"], ["stage"]]

@@ -57,7 +57,7 @@ def test_only_its_own_host_name_with_the_secret_is_answered(server):
     assert send(server, study).status == 200
     for path in ("/", f"/{study}", f"{address.path[:-2]}/{study}", "/%E9%8D%B5/", "/page.js"):
         assert send(server, path).status == 403
-    for host in (f"other.example:{address.port}", "127.0.0.1", f"{address.netloc}.other.example"):
+    for host in (f"other.example:{address.port}", "127.0.0.1", f"127.0.0.1.other.example:{address.port}"):
         assert send(server, study, Host=host).status == 403
 
 

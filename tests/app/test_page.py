@@ -12,9 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.app.support import PATIENCE
-from tests.support import EXAMPLES, patients
-
-CASES = Path(__file__).parents[1] / "cases"
+from tests.support import CASES, EXAMPLES, patients
 
 
 @pytest.fixture
@@ -62,14 +60,15 @@ def test_one_exposure_and_the_choices_as_a_file(opened, here):
 
 
 def test_prediction_then_scoring_and_validating_another_file(opened, here):
-    user = opened(CASES / "studies/pima_train.csv").choose("outcome", "type").ask("prediction").type("bootstrap", "20")
+    user = opened(EXAMPLES / "pima_train.csv").choose("outcome", "type").ask("prediction").type("bootstrap", "20")
     assert user.command.endswith("--prediction --bootstrap 20")
     user.json_as_the_command_gives(here)
-    user.open(shutil.copy(CASES / "studies/pima_test.csv", here), "#use-score").type("threshold", "0.3")
+    user.open(shutil.copy(EXAMPLES / "pima_test.csv", here), "#use-score").type("threshold", "0.3")
     user.sees("#scored", "332")
+    user.sees("#scored th >> nth=0", "probability")
     assert user.command == "python -m logit_report predict pima_train.json pima_test.csv --threshold 0.3"
     assert user.download("#download-csv", here).read_bytes() == user.run_command(here / "a.csv").read_bytes()
-    assert len(pd.read_excel(user.download("#download-xlsx", here))) == 332
+    assert len(pd.read_excel(user.download("#download-xlsx", here), engine="calamine")) == 332
     assert user.ask("validate").command.startswith("python -m logit_report validate pima_train.json pima_test.csv")
     user.json_as_the_command_gives(here)
 
@@ -93,7 +92,7 @@ def test_an_experiment(visit, saved, here):
 
 
 def test_a_matched_study(opened, here):
-    user = opened(CASES / "studies/infert.csv").choose("outcome", "case").choose("matched", "stratum")
+    user = opened(EXAMPLES / "infert.csv").choose("outcome", "case").choose("matched", "stratum")
     assert user.json_as_the_command_gives(here)["model"]["method"] == "conditional"
 
 
@@ -179,7 +178,7 @@ def test_users_text_stays_text(visit, saved):
     user = visit().open(saved(frame.to_csv(index=False), "a&lt;'.csv")).type("title", markup)
     expect(user.report.locator("h1")).to_have_text(markup)
     user.page.click("#tab-columns")
-    user.choose(f"column-{frame.shape[1]}-role", "exclude").type("where", f"`{markup}` > {markup}")
+    user.choose(f"column-{frame.shape[1]}-role", "exclude").type("level", markup)
     user.sees("#stopped", "<img src=x")
     user.sees("#pane-columns", "</select><i>b (40)")
     user.sees("h1", "a&lt;'.csv")
@@ -198,7 +197,7 @@ def test_two_tabs(opened, visit):
 
 
 def test_long_work_shows_its_progress_and_survives_cancelling_and_a_crash(opened, server):
-    user = opened(EXAMPLES / "churn.csv").choose("outcome", "churn").ask("exposure")
+    user = opened(EXAMPLES / "churn.csv")
     user.page.set_input_files(
         "#open-choices", {"name": "a.toml", "mimeType": "", "buffer": b"prediction = true\nbootstrap = 10000"}
     )
