@@ -11,6 +11,8 @@ import numpy as np
 from ..core.parts import Floats
 from .links import LINKS, Link
 
+_BEYOND_CHANCE = 3  # standard errors
+
 
 class ControlGroup(NamedTuple):
     events: float
@@ -35,6 +37,12 @@ class Controls:
     @property
     def rate(self) -> float:
         return self.events / self.trials
+
+    def exceed(self, events: float, trials: float) -> bool:
+        """Whether the event is rarer among the dosed, as survival is: by more than chance, or from a majority."""
+        gap, pooled = self.rate - events / trials, (self.events + events) / (self.trials + trials)
+        se = math.sqrt(pooled * (1 - pooled) * (1 / self.trials + 1 / trials))
+        return gap > (0 if self.rate > 0.5 else _BEYOND_CHANCE * se)
 
 
 class AboveControls(Link):

@@ -142,6 +142,8 @@ class AboveControlMortality(MaximumLikelihood):
     def fit(self, design: Design) -> AssayFit:
         controls, is_fixed = design.spec.controls, design.spec.options.control_mortality == "abbott"
         assert controls is not None
+        if controls.exceed(design.totals.events, design.totals.trials):
+            raise FitError("assay.falls", controls=controls.rate, dosed=design.totals.rate)
         held = _held_maximum(_above(design, controls.rate))
         if is_fixed:
             share, beta, unscaled = controls.rate, held.beta, np.pad(held.cov_unscaled, (0, 1))

@@ -10,6 +10,7 @@ from ..i18n.messages import Message
 from ..inference.assay.curves import dose_response
 from ..inference.population import population_fit
 from ..models.control_mortality import AssayFit
+from ..models.fit import Fit
 from ..report.layouts.dose import DOSE
 from ..results.dose import DoseResponse
 from ..results.findings import Finding, choice
@@ -31,17 +32,21 @@ def describe_doses(context: Context) -> DoseResponse | None:
     chosen = found.controls and options.control_mortality is None
     return replace(
         found,
-        findings=tuple(_findings(found, 1 - fit.level)),
+        findings=tuple(_findings(found, fit)),
         choices=(choice("controls", "--control-mortality", column=spec.dose),) if chosen else (),
         methods=() if spec.case_control else tuple(_methods(found, has_limits=fit.vcov is not None)),
     )
 
 
-def _findings(found: DoseResponse, alpha: float) -> Iterator[Finding]:
+def _findings(found: DoseResponse, fit: Fit) -> Iterator[Finding]:
     dose, controls, lines = (found.variable.name,), found.controls, found.parallelism
+    alpha, totals = 1 - fit.level, fit.design.totals
     if controls and controls.handling == "none":
-        message = Message("assay.uncorrected", share=controls.observed.share)
-        yield Finding("control_mortality", dose, message, Message("assay.uncorrected_advice"))
+        falls = fit.spec.controls and fit.spec.controls.exceed(totals.events, totals.trials)
+        advice = Message("assay.falls_advice") if falls else Message("assay.uncorrected_advice")
+        share = controls.observed.share
+        message = Message("assay.uncorrected_fall", share=share) if falls else Message("assay.uncorrected", share=share)
+        yield Finding("control_mortality", dose, message, advice)
     elif controls and controls.observed.share > _HIGH_CONTROL_MORTALITY:
         yield Finding("control_mortality", dose, Message("assay.high", share=controls.observed.share))
     if lines and lines.is_assumed and lines.test and lines.test.p is not None and lines.test.p < alpha:

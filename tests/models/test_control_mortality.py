@@ -164,3 +164,14 @@ def test_a_threshold_is_not_ignored():
 def test_an_f_test_of_parallelism_has_both_its_degrees_of_freedom():
     # 42 dosed groups and 6 of controls, less two intercepts, two slopes and the control mortality
     assert "on 1 and 43 df" in analyze(dispersion="quasi")._repr_html_()
+
+
+@pytest.mark.parametrize("handling", [None, "abbott"])
+def test_a_count_of_survivors_is_not_fitted_above_the_controls(handling):
+    with pytest.raises(lr.LogitReportError, match=r"rarer among the dosed \(47%\) than among the controls \(86%\)"):
+        analyze(ASSAY.assign(dead=ASSAY.total - ASSAY.dead), control_mortality=handling)
+
+
+def test_uncorrected_survival_says_what_its_ed50_is():
+    analysis = analyze(ASSAY.assign(dead=ASSAY.total - ASSAY.dead), control_mortality="none")
+    assert "not to half of the controls’ rate" in repr(analysis)
