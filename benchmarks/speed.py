@@ -79,9 +79,10 @@ def studies():
     run([*OURS, data, "-o", model])
     numbers, texts = [f"x{index}" for index in range(1, 16)], ["t1", "t2", "t3", "t4"]
     models = ["--adjust", *numbers[:2], "--adjust", *numbers[2:], *texts]
+    subgroups = ["--subgroups", *texts, "x1", "--cut", "x1=0"]
     design = ["--survey-weights", "weight", "--strata", "stratum", "--cluster", "unit"]
     commands = {
-        "--exposure, 3 models, 5 subgroups": report(data, "--exposure", "t5", *models, "--subgroups", *texts, "x1"),
+        "--exposure, 3 models, 5 subgroups": report(data, "--exposure", "t5", *models, *subgroups),
         "--matched": report(tables.csv("matched", 10_000, tables.matched), "--outcome", "y", "--matched", "set"),
         "--survey-weights": report(tables.csv("survey", 10_000, tables.survey), "--outcome", "y", *design),
         "validate": [*OURS, "validate", model, data, "-o", OUT / "report.html"],

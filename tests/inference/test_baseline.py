@@ -121,7 +121,7 @@ def test_grouped_data_have_no_table():
 
 def test_sampling_weights_weigh_all_but_the_counts():
     frame = TITANIC.assign(weight=1 + np.arange(1, len(TITANIC) + 1) % 7 / 3)
-    with planned(frame, Options(outcome="survived", predictors=("age", "sex"))) as plan:
+    with planned(TITANIC, Options(outcome="survived", predictors=("age", "sex"))) as plan:
         sample = plan.sample.reweight(lambda _: frame.weight.to_numpy())
         rows = table(baseline(replace(plan, sample=sample, spec=replace(plan.spec, survey_weights="weight"))))
     expected, age, male = EXPECTED["weighted_survivors"], rows.loc["age", "", "1"], rows.loc["sex", "male", "1"]

@@ -7,8 +7,8 @@ intercept, amounts are standardised, and indicators are 0 or 1, so that one weak
 from __future__ import annotations
 
 import numpy as np
+import scipy  # which imports scipy.linalg when that is first used
 from numpy.random import Generator
-from scipy.linalg import cho_solve, solve_triangular
 
 from ...core.parts import Floats, Integers
 
@@ -24,7 +24,7 @@ _NEAR_MODE = 0.05  # in chi-square: a last step this short leaves an error far b
 def predictive_means(known: Floats, target: Floats, unknown: Floats, rng: Generator) -> tuple[Floats, Floats, Floats]:
     """The donors' and the recipients' by least squares, and the recipients' again by a draw from the posterior."""
     root = np.asarray(np.linalg.cholesky(known @ known.T + _RIDGE * np.eye(len(known))), float)
-    beta = cho_solve((root, True), known @ target, check_finite=False)
+    beta = scipy.linalg.cho_solve((root, True), known @ target, check_finite=False)
     fitted = beta @ known
     residuals = target - fitted
     sigma = np.sqrt(residuals @ residuals / rng.chisquare(max(len(target) - len(known), 1)))
@@ -70,7 +70,7 @@ def multinomial_mode(known: Floats, codes: Integers, start: Floats) -> tuple[Flo
     for _ in range(_MOST_STEPS):
         gradient = ((observed - p) @ known.T).ravel() - prior * beta.ravel()
         root = np.linalg.cholesky(_information(known, p) + np.diag(prior))
-        step = cho_solve((root, True), gradient, check_finite=False).reshape(beta.shape)
+        step = scipy.linalg.cho_solve((root, True), gradient, check_finite=False).reshape(beta.shape)
         if gradient @ step.ravel() < _NEAR_MODE:
             return beta + step, root
         while (reached := log_posterior(beta + step))[0] < value:
@@ -87,7 +87,9 @@ def draw_levels(mode: Floats, root: Floats, unknown: Floats, rng: Generator) -> 
 
 def _noise(root: Floats, rng: Generator) -> Floats:
     """Normal, with the precision of which this is the Cholesky factor."""
-    return np.asarray(solve_triangular(root, rng.standard_normal(len(root)), trans="T", lower=True, check_finite=False))
+    return np.asarray(
+        scipy.linalg.solve_triangular(root, rng.standard_normal(len(root)), trans="T", lower=True, check_finite=False)
+    )
 
 
 def _probabilities(eta: Floats) -> tuple[Floats, Floats]:
