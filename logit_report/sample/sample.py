@@ -71,7 +71,7 @@ class Sample:
     @property
     def has_sampling_weights(self) -> bool:
         """If so, variances that count individuals do not hold."""
-        return self._outline.sampling_weights
+        return self._outline.sampling_weights > 0
 
     @property
     def unweighted(self) -> Sample:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.parts import Floats
+from ...design.links import Logit
 from .kernel import ModelRows, Probe, Task
 
 _MOST_STEPS = 300
@@ -54,7 +55,7 @@ class Likelihood:
     @property
     def is_newton(self) -> bool:
         """Whether the information is the exact Hessian."""
-        return self.rows.link.name == "logit" and not self.firth
+        return isinstance(self.rows.link, Logit) and not self.firth
 
     def at(self, beta: Floats, curvature: bool) -> Task[Point]:
         ((loglik, gradient, information),) = yield [Probe(self.rows, beta, curvature or self.firth)]
