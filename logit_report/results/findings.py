@@ -40,12 +40,13 @@ def choice(name: str, option: str, **values: object) -> Choice:
     return Choice(Message(f"choice.{name}", **values), Message(f"brief.{name}", **values), option)
 
 
-# The gravest first: those that can overturn the conclusions, then those that qualify them.
-_GRAVITY = (
+# Of findings, the gravest first: those that can overturn the conclusions, then those that qualify them.
+CODES = (
     "leak",
     "same_data",
     "case_control",
     "unweighted",
+    "outside",
     "sentinel",
     "total_level",
     "separation",
@@ -53,6 +54,7 @@ _GRAVITY = (
     "clustered",
     "few_clusters",
     "lonely_strata",
+    "control_mortality",
     "not_parallel",
     "unstable_resamples",
     "near_miss",
@@ -70,5 +72,5 @@ _GRAVITY = (
 
 def by_gravity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """A code that is not ranked comes last."""
-    ranks = {code: rank for rank, code in enumerate(_GRAVITY)}
+    ranks = {code: rank for rank, code in enumerate(CODES)}
     return tuple(sorted(findings, key=lambda it: ranks.get(it.code, len(ranks))))
