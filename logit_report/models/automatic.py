@@ -18,7 +18,7 @@ from .existence import maximum_or_separation
 from .firth import Firth
 from .fit import Description, Estimator, Fit
 from .inference_choice import is_overdispersed
-from .limit import LimitOfMaximumLikelihood, limit_design
+from .limit import LimitOfMaximumLikelihood, limit_choice, limit_design
 from .maximum_likelihood import MaximumLikelihood
 from .separation import Separation
 
@@ -69,8 +69,7 @@ def _lone_variables(design: Design) -> set[str]:
 
 def _limit(limit: tuple[Design, Maximum], separation: Separation) -> Fit:
     fit = LimitOfMaximumLikelihood().fit_limit(limit, separation)
-    cells = [cell.text(fit.spec.variables) for cell in fit.design.separated]
-    return replace(fit, choices=(choice("limit", "--recode, --pool", cells=cells), *fit.choices))
+    return replace(fit, choices=(limit_choice(fit.design), *fit.choices))
 
 
 def _unserved(design: Design, separation: Separation, options: list[str]) -> FitError:

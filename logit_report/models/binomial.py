@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.special import gammaln, xlogy
@@ -55,6 +55,11 @@ class BinomialFit(LikelihoodFit):
     estimator: BinomialEstimator
     solution: Solution
     groups: Dispersion | None = None  # how grouped data scatter about the fit
+
+    @classmethod
+    def of(cls, fit: BinomialFit, **more: Any) -> Self:
+        """The same fit as this subclass, with any fields that the subclass adds."""
+        return cls(**{it.name: getattr(fit, it.name) for it in fields(BinomialFit)}, **more)
 
     @cached_property
     def constants(self) -> Constants:

@@ -107,7 +107,7 @@ class Firth(BinomialEstimator):
         )
 
     def with_covariance(self, design: Design, solutions: Sequence[Solution]) -> list[BinomialFit]:
-        return [FirthFit(**vars(fit)) for fit in super().with_covariance(design, solutions)]
+        return [FirthFit.of(fit) for fit in super().with_covariance(design, solutions)]
 
     def fit_from(self, design: Design, found: Maximum | Separation) -> BinomialFit:
         fit = super().fit_from(design, found)

@@ -16,6 +16,7 @@ from ..core.errors import DataError, FitError
 from ..core.tally import Tally
 from ..design.terms import BasisFunction, DesignColumn, TermComponent
 from ..i18n.messages import Message
+from ..results.findings import Choice, choice
 from ..sample.observations import Observations
 from ..sample.sample import Sample
 from .binomial import BinomialFit
@@ -47,6 +48,11 @@ class LimitOfMaximumLikelihood(MaximumLikelihood):
             return plain
         cells = [cell.text(fit.spec.variables) for cell in fit.design.separated]
         return plain._replace(methods=(plain.methods[0], Message("estimation.limit", cells=cells), *plain.methods[1:]))
+
+
+def limit_choice(design: Design) -> Choice:
+    """Tells the user which cells were taken to their limit."""
+    return choice("limit", "--recode, --pool", cells=[cell.text(design.spec.variables) for cell in design.separated])
 
 
 def limit_design(design: Design) -> tuple[Design, Maximum] | None:

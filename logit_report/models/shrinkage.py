@@ -24,10 +24,6 @@ class ShrunkFit(BinomialFit):
 
     factor: float
 
-    @classmethod
-    def of(cls, fit: BinomialFit, factor: float) -> ShrunkFit:
-        return cls(**{name: getattr(fit, name) for name in BinomialFit.__dataclass_fields__}, factor=factor)
-
     @cached_property
     def prediction_params(self) -> Floats:
         return solve(shrunk(self.likelihood, self.params, self.factor))

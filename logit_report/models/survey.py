@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.errors import FitError
 from ..core.parts import Floats
 from ..i18n.messages import Message
-from ..results.findings import Finding, choice
+from ..results.findings import Finding
 from ..sample.survey import narrowed
 from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
@@ -20,7 +20,7 @@ from .design_matrix import Design
 from .dispersion import Dispersion
 from .engine.solver import Maximum
 from .fit import Covariance, Description, Fit, FitStatistics, InferenceSpec, Variance, WaldTest
-from .limit import LimitOfMaximumLikelihood, limit_design
+from .limit import LimitOfMaximumLikelihood, limit_choice, limit_design
 from .maximum_likelihood import refuse_other_methods
 from .separation import Separation, plain_separation
 
@@ -83,13 +83,11 @@ class Survey(LimitOfMaximumLikelihood):
             if (limit := limit_design(design)) is None:
                 raise FitError("fit.separated_unserved", evidence=found.evidence, options=["--survey-weights"])
             fit = self.fit_limit(limit, found)
-            cells = [cell.text(fit.spec.variables) for cell in fit.design.separated]
-            fit = replace(fit, choices=(choice("limit", "--recode, --pool", cells=cells),))
+            fit = replace(fit, choices=(limit_choice(fit.design),))
         return replace(fit, findings=_findings(fit))
 
     def with_covariance(self, design: Design, solutions: Sequence[Solution]) -> list[BinomialFit]:
-        plain = super().with_covariance(design, solutions)
-        return [SurveyFit(**{it.name: getattr(fit, it.name) for it in fields(fit)}) for fit in plain]
+        return [SurveyFit.of(fit) for fit in super().with_covariance(design, solutions)]
 
     def describe(self, fit: Fit) -> Description:
         plain, spec, survey = super().describe(fit), fit.spec, fit.sample.survey

@@ -106,7 +106,7 @@ def _shrunk(plan: Plan, fit: Fit, bootstrap: Bootstrap) -> tuple[Fit, Shrinkage]
     slope = bootstrap.corrected.calibration_slope
     if slope is None or slope.value <= 0:
         raise FitError("shrinkage.no_factor")
-    each = tuple(ShrunkFit.of(it, slope.value) for it in binomial_fits(fit))
+    each = tuple(ShrunkFit.of(it, factor=slope.value) for it in binomial_fits(fit))
     shrunk, threshold = fit.with_completed(each), fit.spec.options.threshold
     validations: list[Validation] = []
     for own in each:

@@ -40,7 +40,9 @@ def instability(fit: Fit, betas: Floats, threshold: float) -> Instability:
 def _sums(
     block: DesignBlock, link: Link, beta: Floats, betas: Floats, edges: Floats, threshold: float, level: float
 ) -> Floats:
-    """Six sums over the individuals of each group of like risk."""
+    """Over the individuals of each group of like risk, (6, groups): their count and risk, the two ends of the range
+    of their risks in the resamples, their mean absolute difference, and how often they cross the threshold.
+    """
     sums = np.zeros((6, len(edges) + 1))
     for rows in block.chunks(len(betas)):
         eta = block.eta(beta, block.x[:, rows], rows)

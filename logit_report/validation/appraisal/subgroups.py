@@ -24,7 +24,7 @@ def in_subgroups(plan: Plan, fit: Fit) -> Iterator[SubgroupPerformance]:
         variable = {**spec.variables, **spec.companions}[name]
         for at, level in enumerate(variable.levels):
             tallies = (it.sample.tallies[name] for it in each)
-            counts = np.array([it.keyed.sums[:2] @ (it.values == at) for it in tallies])
+            counts = np.array([np.array([it.events, it.trials]) @ (it.values == at) for it in tallies])
             enough = min(counts[:, 0].min(), (counts[:, 1] - counts[:, 0]).min()) >= _FEWEST
             events, individuals = counts.mean(axis=0).tolist()
             yield SubgroupPerformance(variable, level, events, individuals, _within(each, name, at) if enough else None)
