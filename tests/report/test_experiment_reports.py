@@ -60,7 +60,7 @@ def test_a_designed_experiment_leads_with_its_cells_in_every_format(formula, lan
 def test_no_test_of_all_levels_is_told_when_it_left_one_out(tmp_path):
     frame = pd.DataFrame({"arm": [*"ABC"] * 3, "sold": [20, 0, 45, 50, 0, 15, 20, 0, 85], "shown": 1000})
     text = written(lr.analyze(frame, outcome="sold", trials="shown"), tmp_path)
-    assert "ranged from 0% (B)" in text
+    assert "ranged from 0% for arm = B" in text
     assert "due to chance" not in text
 
 
