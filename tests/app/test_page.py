@@ -68,7 +68,7 @@ def test_prediction_then_scoring_and_validating_another_file(opened, here):
     user.sees("#scored th >> nth=0", "probability")
     assert user.command == "python -m logit_report predict pima_train.json pima_test.csv --threshold 0.3"
     assert user.download("#download-csv", here).read_bytes() == user.run_command(here / "a.csv").read_bytes()
-    assert len(pd.read_excel(user.download("#download-xlsx", here), engine="calamine")) == 332
+    assert len(pd.read_excel(user.download("#download-xlsx", here), engine="openpyxl")) == 332
     assert user.ask("validate").command.startswith("python -m logit_report validate pima_train.json pima_test.csv")
     user.json_as_the_command_gives(here)
 
