@@ -56,6 +56,8 @@ CODES = (
     "lonely_strata",
     "control_mortality",
     "not_parallel",
+    "no_response",
+    "unlike_controls",
     "unstable_resamples",
     "near_miss",
     "missing",

@@ -10,6 +10,7 @@ from ..i18n.messages import Message
 from ..inference.assay.curves import dose_response
 from ..inference.population import population_fit
 from ..models.control_mortality import AssayFit
+from ..models.distributions import chi_square_p
 from ..models.fit import Fit
 from ..report.layouts.dose import DOSE
 from ..results.dose import DoseResponse
@@ -19,6 +20,7 @@ from .workflow import Context, Workflow
 
 # Above this, the WHO's protocols for insecticides discard the test.
 _HIGH_CONTROL_MORTALITY = 0.2
+_UNLIKE_CONTROLS = 0.01  # a p-value
 
 
 def describe_doses(context: Context) -> DoseResponse | None:
@@ -32,7 +34,7 @@ def describe_doses(context: Context) -> DoseResponse | None:
     chosen = found.controls and options.control_mortality is None
     return replace(
         found,
-        findings=tuple(_findings(found, fit)),
+        findings=(*_unresponsive(found), *_findings(found, fit), *_unlike_controls(fit)),
         choices=(choice("controls", "--control-mortality", column=spec.dose),) if chosen else (),
         methods=() if spec.case_control else tuple(_methods(found, has_limits=fit.vcov is not None)),
     )
@@ -53,6 +55,33 @@ def _findings(found: DoseResponse, fit: Fit) -> Iterator[Finding]:
         names = [name for name, _ in found.curves[0].given]
         advice = Message("assay.not_parallel_advice", columns=names, dose=found.scale.text())
         yield Finding("not_parallel", (*dose, *names), Message("assay.not_parallel", p=lines.test.p), advice)
+
+
+def _unresponsive(found: DoseResponse) -> Iterator[Finding]:
+    """The common slope lends finite limits even to a group whose own response is flat."""
+    if not (found.parallelism and found.parallelism.is_assumed):
+        return
+    flat = [
+        it.name
+        for it in found.curves
+        if it.median.extrapolated and it.slope and (it.slope.low or 0) < 0 < (it.slope.high or 0)
+    ]
+    if flat:
+        columns = (found.variable.name, *(name for name, _ in found.curves[0].given))
+        yield Finding("no_response", columns, Message("assay.no_response", groups=flat))
+
+
+def _unlike_controls(fit: Fit) -> Iterator[Finding]:
+    """Pearson's test of one rate in all the control groups, where they expect an event or more on average."""
+    if not (isinstance(fit, AssayFit) and fit.spec.grouped):
+        return
+    controls, rate = fit.controls, fit.controls.rate
+    count = round(sum(it.times for it in controls.groups))
+    squares = sum(it.times * (it.events - it.trials * rate) ** 2 / it.trials for it in controls.groups)
+    if 1 < count <= controls.events and chi_square_p(squares / (rate * (1 - rate)), count - 1) < _UNLIKE_CONTROLS:
+        rates = [it.events / it.trials for it in controls.groups]
+        message = Message("assay.unlike_controls", low=min(rates), high=max(rates))
+        yield Finding("unlike_controls", (), message, Message("assay.unlike_controls_advice"))
 
 
 def _methods(found: DoseResponse, has_limits: bool) -> Iterator[Message]:

@@ -175,3 +175,17 @@ def test_a_count_of_survivors_is_not_fitted_above_the_controls(handling):
 def test_uncorrected_survival_says_what_its_ed50_is():
     analysis = analyze(ASSAY.assign(dead=ASSAY.total - ASSAY.dead), control_mortality="none")
     assert "not to half of the controls’ rate" in repr(analysis)
+
+
+def warned(frame):
+    return {it.code for it in analyze(frame, link="logit").findings}
+
+
+def test_an_inactive_compound_does_not_borrow_its_ed50_unremarked():
+    inactive = ASSAY[ASSAY.compound == "A"].assign(compound="C", dead=np.resize([3, 5, 4, 2, 6, 4, 4], 24))
+    assert warned(pd.concat([ASSAY, inactive])) - warned(ASSAY) == {"no_response"}
+
+
+def test_controls_that_differ_are_not_pooled_unremarked():
+    assert "unlike_controls" not in warned(ASSAY)
+    assert "unlike_controls" in warned(ASSAY.assign(dead=ASSAY.dead.mask(IS_CONTROL, 12 * (ASSAY.compound == "B"))))
