@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..i18n.messages import Message
 from ..models.binomial import BinomialFit
-from ..models.covariance import has_sampling_weights
 from ..models.fit import Fit
 
 # With fewer cases of the rarer outcome, a test of the model's shape has no power.
@@ -16,7 +15,7 @@ def binomial_model(fit: Fit) -> Message | None:
 
 
 def no_sampling_weights(fit: Fit) -> Message | None:
-    return Message("check.needs_unweighted") if has_sampling_weights(fit.sample) else None
+    return Message("check.needs_unweighted") if fit.sample.has_sampling_weights else None
 
 
 def enough_events(fit: Fit) -> Message | None:

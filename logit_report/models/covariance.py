@@ -10,8 +10,6 @@ from ..core.parts import Floats
 from ..core.tally import Keyed
 from ..design.links import Link
 from ..i18n.messages import Message
-from ..sample.observations import Observations
-from ..sample.sample import Sample
 from .design_matrix import Design
 from .dispersion import pearson_statistics
 from .engine.blocks import DesignBlock
@@ -213,15 +211,6 @@ def _marked(block: DesignBlock, link: Link, models: _Coefficients) -> tuple[Floa
     observations, ((x, weight),) = block.observations, _weights(block, link, models)
     mark = 1 + np.cos(observations.units.astype(float))
     return weighted_square(x, weight * mark), weighted_square(x, weight * mark * mark)
-
-
-def has_sampling_weights(sample: Sample) -> bool:
-    """If so, variances that count individuals do not hold."""
-    return any(sample.parts.collect(_is_weighted))
-
-
-def _is_weighted(observations: Observations) -> bool:
-    return observations.sampling_weights is not None
 
 
 def design_effect(fit: Fit) -> float:
