@@ -179,7 +179,6 @@ _EXCLUSIVE = (
     ("formula", "predictors"),
     ("exposure", "add"),
     ("exposure", "prediction"),
-    ("exposure", "threshold"),
     ("shrink", "penalty"),
     ("matched", "survey_weights"),
     ("weights", "survey_weights"),

@@ -36,6 +36,20 @@ def test_a_time_that_is_measured_stays(name):
     assert name in planned(MANY.assign(**{name: SPREAD})).spec.variables
 
 
+@pytest.mark.parametrize("name", ["days", "years", "期間"])
+def test_a_bare_time_that_a_disease_cuts_short_is_asked_about(name):
+    frame = MANY.rename(columns={"died": "fracture"})
+    assert name in planned(frame.assign(**{name: SPREAD}), outcome="fracture").spec.variables
+    with pytest.raises(lr.QuestionError, match="could be follow-up time"):
+        planned(frame.assign(**{name: SPREAD / (1 + frame.fracture)}), outcome="fracture")
+
+
+def test_a_school_surveys_weight_asks_and_a_reported_weight_does_not():
+    with pytest.raises(lr.QuestionError, match="survey_weights"):
+        planned(MANY.assign(W_FSTUWT=SPREAD * 1.37))
+    assert "repwt" in planned(MANY.assign(repwt=SPREAD)).spec.variables
+
+
 def test_the_times_of_visits_stay():
     assert "time" in planned(MANY.assign(time=ROW % 4 * (3 + SPREAD / 100))).spec.variables
 

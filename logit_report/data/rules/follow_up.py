@@ -34,6 +34,7 @@ _SPANS = Vocabulary(
 )
 # Prothrombin, operating, bypass, reaction and other times that are measured.
 _MEASURED = Vocabulary("pro pt op or cpb rt run lap bed air")
+_GESTATION = {"week", "weeks", "週", "週数"}
 _FILLERS = Vocabulary("in of to at on until the total last length len")
 _ELAPSED = Vocabulary("elapsedtime elapseddays", "経過期間 経過日数 経過月数 経過年数")
 _SURVIVING = Vocabulary("alive survived survival surv cens censor censored", "生存 打ち切り")
@@ -58,6 +59,8 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
     found = [it.name for it in times if _is_follow_up(given, roles, it, by_value[it.name])]
     if found and len(found) == len(roles.predictors):
         raise QuestionError(Message("ask.follow_up", columns=found), [{"as_is": found}])
+    if unsure := [it.name for it in times if it.name not in found and _may_be_follow_up(it, by_value[it.name])]:
+        raise QuestionError(Message("ask.maybe_follow_up", columns=unsure), [{"exclude": unsure}, {"as_is": unsure}])
     for name in found:
         yield LeaveOut(name, Message("role.follow_up"))
         yield Finding("leak", (name,), Message("finding.follow_up", column=name), Message("remedy.keep", column=name))
@@ -93,6 +96,13 @@ def _is_follow_up(given: Given, roles: Roles, time: ColumnSummary, tally: Tally)
     if all(word in _TIME or word in _FILLERS for word in words(time.name)):
         return endpoint and (side_by_side or events_come_early)
     return endpoint and side_by_side and events_come_early and not known.MEASURE.within(time.name)
+
+
+def _may_be_follow_up(time: ColumnSummary, tally: Tally) -> bool:
+    """A bare `days` on which events come early, beside an outcome of any name: `fracture`, or `low_income`."""
+    parts = words(time.name)
+    bare = all(word in _TIME or word in _FILLERS for word in parts) and not set(parts) & _GESTATION
+    return bare and not _looks_planned(time, tally) and tally.events.sum() >= 20 and tally.auc() < 0.38
 
 
 def _looks_planned(time: ColumnSummary, tally: Tally) -> bool:

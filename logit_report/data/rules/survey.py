@@ -20,8 +20,9 @@ from .given import Given
 # Each pattern is matched against a header's words, run together. They are model-written.
 _WEIGHT = r"(?:weights?|wts?|wgt|wght)"
 _SAMPLING_WEIGHT = re.compile(
-    rf"(?:sampl(?:e|ing)|samp|survey|svy|design|per|p|hh|household|raked?|poststrat|llcp|rep|replicate|ipt?w?)"
+    rf"(?:sampl(?:e|ing)|samp|survey|svy|design|per|p|hh|household|raked?|poststrat|llcp|replicate|ipt?w?)"
     rf"{_WEIGHT}\d*|wt(?:mec|int|saf|drd|dr|sa|sb|fa)\d*(?:yr|prp|d|a)?|fin(?:al)?wg?t|wtssall|ipt?w|ipcw|siptw|pspwght"
+    rf"|rep{_WEIGHT}\d+|wf(?:stu|sch)r?wt\d*|(?:tot|hou|sen)wgt"
     r"|dweight|anweight|.*(?:抽出|標本|集計|調査|サンプリング)(?:用|の)?(?:ウ[ェエ]イト|重み)|ウ[ェエ]イトバック.*|乗率"
 )
 # These name a body's weight as often.
