@@ -1,6 +1,7 @@
 """Imports run one way."""
 
 import ast
+import graphlib
 from pathlib import Path
 
 import pytest
@@ -61,9 +62,13 @@ def test_imports_run_one_way(path):
         )
 
 
-def test_no_modules_import_each_other_in_a_circle():
-    import graphlib
+def test_no_test_imports_another():
+    for path in Path(__file__).parent.rglob("*.py"):
+        found = (it.module for it in ast.walk(ast.parse(path.read_bytes())) if isinstance(it, ast.ImportFrom))
+        assert [name for name in found if name and ".test_" in name] == [], path
 
+
+def test_no_modules_import_each_other_in_a_circle():
     modules = {("logit_report", *path.with_suffix("").parts): path for path in TREES}
     graph = {
         module: {found for name in imports(path) for found in (name, name[:-1]) if found in modules}

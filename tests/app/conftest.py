@@ -1,9 +1,6 @@
 import pytest
 
 from tests.app.support import User, running
-from tests.report.test_browser import browser
-
-__all__ = ["browser"]
 
 
 @pytest.fixture(scope="module")

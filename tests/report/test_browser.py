@@ -1,16 +1,12 @@
 """The HTML report in real Chromium."""
 
-import os
 import re
-import shutil
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 import logit_report as lr
 from logit_report.report.writers import html
@@ -58,17 +54,6 @@ def doses():
 
 
 REPORTS = [(titanic, "en"), (titanic, "ja"), (doses, "en"), (awkward, "en"), (long_labels, "ja")]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        candidates = [*map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))]
-        found = [path for path in (*candidates, playwright.chromium.executable_path) if path and Path(path).exists()]
-        if not found:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-        arguments = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=found[0], args=arguments)
 
 
 @pytest.fixture

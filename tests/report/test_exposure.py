@@ -6,17 +6,10 @@ import pandas as pd
 import pytest
 
 import logit_report as lr
+from tests.report.cohort import COHORT, written
 from tests.support import EXAMPLES
 
-COHORT = pd.read_csv(EXAMPLES / "nhefs.csv")
 TRIAL = pd.read_csv(EXAMPLES / "indo_rct.csv")
-
-
-def written(tmp_path, frame=COHORT, **options):
-    """The first screen, the rest of the body, and the appendix."""
-    lr.analyze(frame, **{"outcome": frame.columns[0]} | options).save(tmp_path / "report.md")
-    body, _, appendix = (tmp_path / "report.md").read_text(encoding="utf-8").partition("## Appendix")
-    return *body.split("\n## ", 1), appendix
 
 
 def test_a_cohort_leads_with_its_groups_and_claims_no_effect(tmp_path):

@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from scipy.stats import chi2
 
 import logit_report as lr
-from tests.report.test_exposure import COHORT, written
+from tests.report.cohort import COHORT, written
 from tests.support import EXAMPLES
 
 SETS = pd.read_csv(EXAMPLES / "infert.csv").assign(abortion=lambda it: (it.spontaneous > 0).astype(int))
