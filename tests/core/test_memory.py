@@ -42,17 +42,17 @@ def test_a_wide_table(measured):
 
 def test_a_split_of_heavy_weights(measured):
     frame = weighted(50_000)
-    _, asked, used = measured(frame, weights="w", test_size=0.3)
+    _, asked, used = measured(frame, weights="w", as_is="w", test_size=0.3)
     assert asked / 2 < used < 1.1 * asked < 7 * frame.w.sum()
 
 
 def test_a_split_of_vast_weights_takes_no_memory_for_each_individual(measured):
-    analysis, _, used = measured(weighted(1_000_000), weights="w", test_size=0.3)
+    analysis, _, used = measured(weighted(1_000_000), weights="w", as_is="w", test_size=0.3)
     assert used < 50e6 < analysis.results.data.trials
 
 
 def test_weights_are_split_as_scikit_learn_splits_the_individuals():
     frame = weighted(30)
     training, _ = train_test_split(frame.loc[frame.index.repeat(frame.w), ["x", "y"]], test_size=0.3, random_state=1)
-    found, expected = fit(frame, outcome="y", weights="w", test_size=0.3), fit(training, outcome="y")
+    found, expected = fit(frame, outcome="y", weights="w", as_is="w", test_size=0.3), fit(training, outcome="y")
     np.testing.assert_allclose(found.coefficients.estimate, expected.coefficients.estimate, rtol=1e-7)

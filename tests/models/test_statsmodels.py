@@ -161,7 +161,7 @@ def test_a_fit_too_large_for_it_says_so(people, stock_fits, monkeypatch):
 
 
 def test_to_statsmodels_predicts_from_the_users_own_frame(people):
-    frame = people.assign(site=people.turn.mod(3).map(dict(enumerate("abc"))))
+    frame = people.assign(site=people.turn.mod(3).map(dict(enumerate("abc")))).drop(columns="turn")
     ours = lr.analyze(frame, formula="y ~ log(income) + site * age", offset="shift", folds=0).to_statsmodels()
     expected = smf.glm(
         "y ~ np.log(income) + site * age", frame, family=sm.families.Binomial(), offset=frame["shift"]
