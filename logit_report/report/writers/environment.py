@@ -23,7 +23,7 @@ TEMPLATES = (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent)
 
 def check_folder(folder: Path) -> None:
     """Refuses a folder that would change nothing."""
-    names = sorted(path.name for path in TEMPLATES.iterdir())
+    names = sorted(path.name for path in TEMPLATES.iterdir() if path.is_file())
     if not any((folder / name).is_file() for name in names):
         raise OptionError("page.no_templates", path=str(folder), names=names)
 
