@@ -36,6 +36,11 @@ class KeyFigure:
     value: str  # "1.42"
     detail: str = ""  # "95% CI 1.10 to 1.83"
 
+    @property
+    def aside(self) -> str:
+        """The detail, for a format that runs it on after the value."""
+        return self.detail and f"({self.detail})"
+
 
 @dataclass(frozen=True)
 class KeyFigures:

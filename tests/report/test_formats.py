@@ -46,7 +46,7 @@ def test_word_spans_its_headings_and_numbers_its_forest_once():
     assert [cell.text for cell in file.tables[0].rows[0].cells] == ["", "Events/N (%)", "Events/N (%)", "", ""]
     captions = [paragraph.text[:9] for paragraph in file.paragraphs if paragraph.text.startswith("Figure")]
     assert captions == [f"Figure {n}." for n in range(1, 5)]
-    assert "Risk ratio: 0.72  95% CI 0.52 to 0.99" in [paragraph.text for paragraph in file.paragraphs]
+    assert "Risk ratio: 0.72 (95% CI 0.52 to 0.99)" in [paragraph.text for paragraph in file.paragraphs]
 
 
 def workbook(document):

@@ -50,7 +50,7 @@ def _prose(document: Document) -> Iterator[str]:
             case Bullets() if first_screen:
                 yield from block.items
             case KeyFigures():
-                yield from (f"{one.label}: {one.value}  {one.detail}".strip() for one in block.figures)
+                yield from (f"{one.label}: {one.value} {one.aside}".strip() for one in block.figures)
             case Paragraph() | Bullets() | Code() | Table() | Figure() | Panel() | Disclosure() | Calculator():
                 pass
             case _:

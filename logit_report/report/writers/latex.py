@@ -48,7 +48,7 @@ class _Writer:
                 case Bullets():
                     yield _list(map(escaped, block.items))
                 case KeyFigures():
-                    yield _list(rf"{escaped(one.label)}: {_labelled(one.value, one.detail)}" for one in block.figures)
+                    yield _list(rf"{escaped(one.label)}: {_labelled(one.value, one.aside)}" for one in block.figures)
                 case Code():
                     yield _code(block)
                 case Table():

@@ -62,7 +62,7 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
                 for figure in block.figures:
                     paragraph = _paragraph(file, "ListBullet", f"{figure.label}: ")
                     paragraph.add_run(figure.value).bold = True
-                    paragraph.add_run(f"  {figure.detail}".rstrip())
+                    paragraph.add_run(f" {figure.aside}".rstrip())
             case Code():
                 if block.label:
                     _paragraph(file, "Heading2", block.label)
