@@ -138,8 +138,21 @@ def test_a_question_is_asked_with_the_columns_in_view(visit, saved):
     user = visit().open(saved(frame.to_csv(index=False)))
     user.sees("#field-event .warning", "Which is the event?")
     expect(user.page.locator("#column-1")).to_be_visible()
-    user.page.click(".answers button:has-text('Event: 2')")
+    user.page.get_by_role("button", name="Event: 2").click()
     assert user.command.endswith("--event 2")
+
+
+def test_a_narrow_window_shows_the_answers_and_the_way_to_the_report(visit, saved):
+    user = visit()
+    user.page.set_viewport_size({"width": 700, "height": 800})
+    user.open(saved(patients().assign(died=lambda it: it.died + 1).to_csv(index=False)))
+    answer = user.page.locator("#field-event").get_by_role("button", name="Event: 2")
+    expect(answer).to_be_in_viewport()
+    answer.click()
+    assert user.command.endswith("--event 2")
+    expect(user.page.locator(".skip")).to_have_css("opacity", "1")
+    user.page.click(".skip")
+    expect(user.page.locator("#downloads")).to_be_in_viewport()
 
 
 def test_a_refusal_stands_beside_its_field_and_a_reload_loses_nothing(opened):
