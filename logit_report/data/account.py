@@ -12,11 +12,11 @@ from ..i18n.numbers import amount
 from ..io.sheet import Sheet
 from ..results.account import ColumnDisposition, DataSummary, Exclusion, Fill
 from ..results.findings import Choice, Finding, choice
+from .cleaning import read_numbers
 from .notes import cleaning_notes
 from .roles import Roles
 from .rows import Rows
 from .rules import Given
-from .table import read_numbers
 from .variables import LEARNED
 
 # A column of counts: its name, missing marks and decimal mark.

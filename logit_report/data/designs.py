@@ -14,12 +14,13 @@ from ..sample.matched_sets import MatchedSets
 from ..sample.observations import Observations
 from ..sample.sample import Sample
 from ..sample.survey import SurveyDesign
+from .cleaning import read_numbers, read_words
 from .identifiers import row_hashes
 from .preparation.recode import recoded
 from .roles import DesignRole, Roles
 from .rules import Given
 from .selection import Needs
-from .table import ColumnSummary, Frame, as_words, read_numbers, read_words
+from .table import ColumnSummary, Frame, as_words
 
 _Grouping = tuple[ColumnSummary | None, ColumnSummary | None]  # the columns of the strata and of the sampling units
 

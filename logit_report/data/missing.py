@@ -37,7 +37,7 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
         told = [Message("finding.missing_records", gaps=gaps, **counts)]
     else:
         told = [Message("finding.missing", gaps=gaps, **counts)]
-    brief = Message("finding.and_also", first=told[0], second=Message("finding.missing_bias"))
+    brief = told[0].then(Message("finding.missing_bias"))
     if lost.events + lost.others:
         rates = {"lost": lost.events / (lost.events + lost.others), "kept": kept.events / kept.individuals}
         told.append(Message("finding.missing_events", count=lost.events, events=events, share=of_events, **rates))
@@ -45,7 +45,7 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
         told.append(Message("finding.missing_differences", differences=differences))
     message = Message("finding.missing_bias")
     for sentence in reversed(told):
-        message = Message("finding.and_also", first=sentence, second=message)
+        message = sentence.then(message)
     of_predictors = any(column in roles.predictors for column in losses.gaps)
     remedy = Message("remedy.missing_in_design" if roles.strata or roles.survey_weights else "remedy.missing")
     advice = remedy if of_predictors else None

@@ -23,11 +23,11 @@ from ..i18n.strings import fold, squeeze
 from ..io.sheet import Sheet, Source
 from ..spec.options import suggestion
 from .cells import marked_numbers
+from .cleaning import read_numbers, read_words
 from .condition import Comparison, Condition, IsMissing, Joined, Not, Operand, parse, readable
 from .naming import Names, find_column
 from .preparation.recode import as_shown
 from .subset import Drop
-from .table import read_numbers, read_words
 from .type_inference import ReadingRule, decide, proven_marks, scan
 
 _Test: TypeAlias = Callable[[Sheet], Floats]

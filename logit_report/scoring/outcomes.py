@@ -12,11 +12,12 @@ from ..core import limits
 from ..core.errors import DataError, OptionError
 from ..core.parts import Floats, Integers, Parts
 from ..data import vocabulary as known
+from ..data.cleaning import read_words
 from ..data.naming import Names, find_column
 from ..data.outcome import whole_counts
 from ..data.preparation.recode import value_key
 from ..data.preparation.words import YES_AND_NO
-from ..data.table import Frame, as_words, read_words
+from ..data.table import Frame, as_words
 from ..design.outcome_coding import OutcomeCoding
 from ..design.steps import Replacement
 from ..design.terms import Variable

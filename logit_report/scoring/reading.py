@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ..core.parts import Floats, Mask
 from ..data.cells import Cells, Kind, marked_numbers
+from ..data.cleaning import read_numbers, read_words
 from ..data.preparation import dates, grouping
 from ..data.preparation.recode import recoded
-from ..data.table import Words, level_codes, read_numbers, read_words
+from ..data.table import Words, level_codes
 from ..data.type_inference import decimal_mark, proven_marks, scan
 from ..design.steps import DaysBefore, ValueLabel
 from ..design.terms import Variable

@@ -7,8 +7,9 @@ from dataclasses import replace
 from ...core.parts import Parts
 from ...io.sheet import Sheet, Source
 from ...spec.options import Options
+from ..cleaning import Instructions, clean_table
 from ..naming import Names
-from ..table import CleanTable, Instructions, clean_table
+from ..table import CleanTable
 from .recode import as_shown, checked_recoding, recoded, value_key
 from .remarks import Remarks
 from .rules import ROUNDS

@@ -18,8 +18,9 @@ from ...results.findings import Finding
 from ...spec.options import Options, suggestion
 from .. import vocabulary as known
 from ..cells import marked_numbers
+from ..cleaning import measured
 from ..naming import FILLS, INDICATOR, Names
-from ..table import CleanTable, ColumnSummary, Frame, Words, as_words, measured
+from ..table import CleanTable, ColumnSummary, Frame, Words, as_words
 from ..type_inference import ReadingRule
 from . import dates, grouping
 from .remarks import Remarks
