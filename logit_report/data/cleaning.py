@@ -154,6 +154,4 @@ def _measure_numbers(column: Floats) -> ColumnMeasures:
     counts_up = len(column) and column[-1] - column[0] == len(column) - 1 and (np.diff(column) == 1).all()
     runs = [(float(column[0]), float(column[-1])) if counts_up else (np.nan, np.nan)] if len(column) else []
     missing, fractions = len(column) - len(known), int(np.count_nonzero(known != np.rint(known)))
-    return ColumnMeasures(
-        len(column) - len(known), DistinctValues(counts), Span.of(known), float(known.sum()), fractions, runs
-    )
+    return ColumnMeasures(missing, DistinctValues(counts), Span.of(known), float(known.sum()), fractions, runs)
