@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..core.errors import LogitReportError, OptionError
+from ..core.errors import LogitReportError, OptionError, QuestionError
 from ..core.progress import Step
 from . import jobs
 from .choices import Choices
@@ -50,6 +50,7 @@ class Study:
         self.state = State(task)
         self._changed = threading.Condition()
         self._job: Job | None = None
+        self._understood: Choices | None = None  # the choices that `state.understanding` came from
         self.change(lambda state: task.choices)
 
     def change(self, edit: Callable[[State], Choices]) -> None:
@@ -98,6 +99,7 @@ class Study:
             if isinstance(news, Overview):
                 self.state = replace(self.state, overview=news, version=self.state.version + 1)
             elif isinstance(news, Understanding):
+                self._understood = self.state.task.choices
                 self.state = replace(self.state, understanding=news, version=self.state.version + 1)
             else:
                 self.state = replace(self.state, stage=news)
@@ -107,11 +109,17 @@ class Study:
             if job.cancelled:
                 return
             if refusal := future.exception():
-                # What an earlier run made of the columns no longer holds.
-                understanding = self.state.understanding if Understanding in heard else None
+                holds = Understanding in heard or self._still_understood(refusal)
+                understanding = self.state.understanding if holds else None
                 self._update(stage=None, refusal=refusal, understanding=understanding)
             else:
                 self._update(stage=None, result=future.result(), result_revision=self.state.revision)
+
+    def _still_understood(self, refusal: BaseException) -> bool:
+        """What an earlier run made of the columns outlives a mistyped field, but not a question or another outcome."""
+        if self._understood is None or isinstance(refusal, QuestionError):
+            return False
+        return self._understood.words("outcome") == self.state.task.choices.words("outcome")
 
     def _update(self, **changes: Any) -> None:
         self.state = replace(self.state, version=self.state.version + 1, **changes)
