@@ -27,7 +27,7 @@ def test_a_misspelt_keyword_is_refused_with_the_right_one():
     ("options", "words"),
     [
         ({"method": "firth", "robust": True}, 'method="firth" and robust=True cannot be used together'),
-        ({"test_size": 3}, "test_size= must lie between 0 and 1, as in test_size=0.3, and is 3"),
+        ({"test_size": 3}, "test_size= must lie between 0 and 1, such as 0.3, and is 3"),
         ({"exclude": "--link"}, "exclude=: there is no column “--link”"),
         ({"auxiliary": "age"}, 'only with impute="multiple"'),
     ],

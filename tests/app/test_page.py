@@ -160,6 +160,7 @@ def test_a_refusal_stands_beside_its_field_and_a_reload_loses_nothing(opened):
     for _ in range(2):
         expect(user.page.locator("#field-level .warning")).to_be_visible()
         expect(user.page.locator("#outdated")).to_be_visible()
+        expect(user.page.locator("#field-predictors [value=age]")).to_be_checked()
         assert not user.page.locator("#downloads, #command").count()
         assert (user.page.input_value("#title"), user.page.input_value("#level")) == ("Who lived", "95")
         user.page.reload()
