@@ -107,9 +107,9 @@ def _with_pictures(
 FORMATS: dict[str, tuple[str, _Form]] = {
     ".html": ("html", _of_document),
     ".htm": ("html", _of_document),
-    ".md": ("markdown", partial(_with_pictures, ".png")),
     ".docx": ("word", _of_document),
     ".xlsx": ("excel", _of_document),
+    ".md": ("markdown", partial(_with_pictures, ".png")),
     ".tex": ("latex", partial(_with_pictures, ".pdf")),
     ".json": ("json", _of_json),
 }
