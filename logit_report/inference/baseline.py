@@ -54,7 +54,7 @@ def baseline(plan: Plan) -> Baseline | None:
     grouping = _exposure_groups(plan) or (None if spec.grouped else _outcome_groups(plan))
     if grouping is None:
         return None
-    variables = {} if spec.grouped else {**spec.variables, **spec.companions}
+    variables = {} if spec.grouped else dict(spec.all_variables)
     if grouping.by == "exposure":
         variables.pop(grouping.variable, None)
     elif spec.exposure in variables:

@@ -51,13 +51,18 @@ class AnalysisSpec:
         return AboveControls(link, self.control_mortality) if self.control_mortality else link
 
     @property
+    def all_variables(self) -> Mapping[str, Variable]:
+        """Those of the terms, and their companions."""
+        return {**self.variables, **self.companions}
+
+    @property
     def mean_offset(self) -> float:
         return (self.offset and self.offset.typical) or 0.0
 
     def with_terms(self, terms: Iterable[Term]) -> AnalysisSpec:
         """Another model of the sample's variables, coded alike."""
         terms = tuple(terms)
-        used, known = variables_of(terms), {**self.variables, **self.companions}
+        used, known = variables_of(terms), self.all_variables
         return replace(
             self,
             terms=terms,

@@ -187,7 +187,10 @@ PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "as_of",
 
 
 def suggestion(word: str, known: Iterable[str]) -> Message | str:
-    close = difflib.get_close_matches(word, list(known), n=5)
+    known = list(known)
+    # A header is often typed without its unit.
+    close = [name for name in known if name.startswith((f"{word}(", f"{word} (", f"{word}（"))]
+    close = close or difflib.get_close_matches(word, known, n=5)
     # Swapped letters are the likeliest slip.
     close.sort(key=lambda name: sorted(name) != sorted(word))
     return Message("option.did_you_mean", name=close[0]) if close else ""

@@ -22,7 +22,7 @@ def marker_cutoffs(context: Context) -> Cutoffs | None:
     if not spec.markers:
         return None
     dependent = bool(spec.cluster or spec.survey_weights or (validation and validation.dependent))
-    variables = {**spec.variables, **spec.companions}
+    variables = spec.all_variables
     found = [
         best_cutoff(context.plan.sample, variables[name], options.level, options.seed, dependent=dependent)
         for name in spec.markers

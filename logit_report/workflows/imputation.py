@@ -59,7 +59,7 @@ def _methods(validation: Validation | None) -> tuple[Message, ...]:
 
 
 def _variable(spec: AnalysisSpec, name: str, completed: Sequence[Observations], by_cluster: bool) -> ImputedVariable:
-    variable, gaps = {**spec.variables, **spec.companions}[name], completed[0].gaps[name]
+    variable, gaps = spec.all_variables[name], completed[0].gaps[name]
 
     def distribution(values: NDArray[Any]) -> tuple[float, ...]:
         if variable.levels:

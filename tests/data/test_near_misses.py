@@ -247,3 +247,8 @@ def test_pupils_numbered_afresh_in_each_school_are_not_the_clusters():
 def test_a_clash_of_roles_names_the_option_that_was_typed():
     with pytest.raises(lr.OptionError, match="adjust"):
         planned(MANY, exposure="age", adjust=["sex"], exclude="sex")
+
+
+def test_a_header_typed_without_its_unit_is_suggested():
+    with pytest.raises(lr.OptionError, match="Did you mean “年齢（歳）”"):
+        planned(MANY.rename(columns={"age": "年齢（歳）"}), predictors="年齢")

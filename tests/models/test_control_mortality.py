@@ -189,3 +189,8 @@ def test_an_inactive_compound_does_not_borrow_its_ed50_unremarked():
 def test_controls_that_differ_are_not_pooled_unremarked():
     assert "unlike_controls" not in warned(ASSAY)
     assert "unlike_controls" in warned(ASSAY.assign(dead=ASSAY.dead.mask(IS_CONTROL, 12 * (ASSAY.compound == "B"))))
+
+
+def test_an_exposures_confounder_is_not_taken_for_the_dose():
+    with pytest.raises(lr.OptionError, match="needs a dose"):
+        lr.plan(EXAMPLES / "birthwt.csv", outcome="low", exposure="smoke", adjust=["age"], ed=50)

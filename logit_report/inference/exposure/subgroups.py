@@ -20,7 +20,7 @@ from .counts import counts_by
 
 def subgroup(fit: Fit, exposure: Variable, name: str) -> Subgroup:
     """From the last model, with this variable and its interaction with the exposure."""
-    variable = {**fit.spec.variables, **fit.spec.companions}[name]
+    variable = fit.spec.all_variables[name]
     # Where the model already lets the exposure vary with this variable, each level has its own copy of a comparison.
     plans = {_without(it.comparison, name): it for it in plan_comparisons(fit.design, exposure.name)[0]}
     within = [

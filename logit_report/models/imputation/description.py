@@ -27,7 +27,7 @@ def described(fit: Fit, imputations: Imputations) -> Description:
 
 def _imputing(fit: Fit, imputations: Imputations) -> Iterator[Message]:
     spec, rows, rounds = fit.spec, fit.sample.in_memory(), imputations.rounds
-    variables = {**spec.variables, **spec.companions}
+    variables = spec.all_variables
     gaps = [Message("imputation.gap", column=name, count=int(rows.gaps[name].sum())) for name in spec.imputed]
     ran = {"gaps": gaps, "count": len(imputations.samples), "rounds": rounds, "seed": str(spec.options.seed)}
     yield Message("imputation.methods_chained", **ran) if rounds > 1 else Message("imputation.methods_single", **ran)

@@ -22,7 +22,7 @@ class Equation(NamedTuple):
 
 
 def equations(spec: AnalysisSpec) -> list[Equation]:
-    variables = {**spec.variables, **spec.companions}
+    variables = spec.all_variables
     terms = _all_terms(spec)
     columns, outcome = expand(terms, variables), BasisFunction(TermComponent(spec.outcome))
 

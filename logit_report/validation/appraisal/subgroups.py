@@ -21,7 +21,7 @@ def in_subgroups(plan: Plan, fit: Fit) -> Iterator[SubgroupPerformance]:
     spec = fit.spec
     each = [Leading.of(plan, [it])[0] for it in fit.completed] if spec.subgroups else []
     for name in spec.subgroups:
-        variable = {**spec.variables, **spec.companions}[name]
+        variable = spec.all_variables[name]
         for at, level in enumerate(variable.levels):
             tallies = (it.sample.tallies[name] for it in each)
             counts = np.array([np.array([it.events, it.trials]) @ (it.values == at) for it in tallies])
