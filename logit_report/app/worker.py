@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import queue
@@ -128,6 +129,7 @@ def _serve(pipe: Any, warm_up: Callable[[], object], folder: Path) -> None:
 
     with suppress(Exception):  # a job that meets the same fault will report it
         warm_up()
+    gc.freeze()  # so that no job waits while the libraries' own objects are searched for garbage
     with suppress(EOFError, OSError):
         pipe.send(True)
         while True:

@@ -43,7 +43,7 @@ def cleaning_notes(table: CleanTable, used: Sequence[str]) -> list[Message]:
                 notes.append(Message("cleaned.thousands", column=name, text=text, number=number))
             if signs := sorted(evidence.currencies) + ["%"] * summary.rule.percent:
                 notes.append(Message("cleaned.signs", column=name, signs=signs))
-        for level, spellings in summary.spellings.items():
+        for level, spellings in () if summary.numeric else summary.spellings.items():
             if len(spellings) > 1:
                 notes.append(Message("cleaned.merged", column=name, spellings=sorted(spellings), level=level))
     return notes

@@ -122,9 +122,13 @@ class ColumnSummary:
     def missing(self) -> int:
         return self.measures.missing
 
-    @property
+    @cached_property
     def distinct(self) -> float:
-        return float("inf") if self.measures.listing.counts is None else len(self.levels)
+        counts = self.measures.listing.counts
+        if counts is None:
+            return float("inf")
+        # An amount's levels are seldom wanted, and take far longer to list than to count.
+        return len(set(map(exact, counts))) if self.numeric else len(self.levels)
 
     @property
     def counts_rows(self) -> bool:
