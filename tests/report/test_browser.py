@@ -331,3 +331,11 @@ def test_the_methods_are_copied_as_one_paragraph(show):
     page = show(report(titanic(), "ja"), permissions=["clipboard-read", "clipboard-write"])
     page.click(".quotation + .copy")
     assert page.evaluate("navigator.clipboard.readText()") == page.text_content(".quotation")
+
+
+def test_a_phone_shows_only_the_adjusted_p_beside_a_factor(show):
+    analysis = lr.analyze(EXAMPLES / "birthwt.csv", outcome="low", predictors=["race", "smoke"], folds=0)
+    for width, shown in ((1280, 2), (375, 1)):
+        row = show(report(analysis), width).locator(".plotted tr.group", has_text="race").first
+        assert row.locator("td[data-heading]:visible").count() == shown
+        assert row.locator(".main + td").is_visible()
