@@ -178,7 +178,8 @@ def test_bad_files(visit, saved):
         ("c.pdf", b"%PDF-", ".pdf"),
     ]:
         user.open(saved(content, name)).sees("#stopped", told)
-        user.page.click(".brand")
+        with user.page.expect_navigation():  # a file chosen before the script has loaded would be missed
+            user.page.click(".brand")
     with (large := saved(b"", "large.csv")).open("wb") as file:
         file.truncate(200_000_001)
     user.page.set_input_files("#open", large)
