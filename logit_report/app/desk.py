@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO
 
 from ..core.errors import DataError
-from ..core.progress import unwatched
 from ..report.writers.environment import TEMPLATES
 from . import jobs
 from .choices import Choices
@@ -32,7 +31,7 @@ class Desk:
         self.studies: dict[str, Study] = {}
         example = _EXAMPLES["ja"]
         rehearsal = Task("", str(example), example.name, None, _example_choices("ja"), self.folder)
-        self.worker = Worker(partial(jobs.analyse, unwatched, rehearsal), self.folder)
+        self.worker = Worker(partial(jobs.rehearse, rehearsal), self.folder)
 
     def close(self) -> None:
         self.worker.close()

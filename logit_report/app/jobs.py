@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import LogitReportError, OptionError
 from ..core.flags import flag
+from ..core.progress import ANALYSIS, SCORING, VALIDATION, Stage, announce, watched
 from ..i18n.messages import Message
 from ..io.source import open_source
 from ..report.report import Report
@@ -28,7 +29,7 @@ from ..workflows import pipeline
 from .choices import Choices
 from .columns import overview_of
 
-# Takes a stage of the work, an `Overview` or an `Understanding`. It raises if the job has been cancelled.
+# Takes a `Progress`, an `Overview` or an `Understanding`. It raises if the job has been cancelled.
 Tell = Callable[[Any], None]
 
 # One suffix for each writer.
@@ -53,6 +54,10 @@ class Task:
     @property
     def scores(self) -> bool:
         return self.choices.question.command == "predict"
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return SCORING if self.scores else VALIDATION if self.model else ANALYSIS
 
     @property
     def stem(self) -> str:
@@ -106,8 +111,17 @@ class Download(NamedTuple):
     content: bytes
 
 
+def rehearse(task: Task) -> None:
+    """So that the first real job finds every library loaded."""
+    analyse(lambda news: None, task)
+
+
 def analyse(tell: Tell, task: Task) -> Result:
-    tell("reading")
+    with watched(tell, task.stages):
+        return _analysed(tell, task)
+
+
+def _analysed(tell: Tell, task: Task) -> Result:
     if task.scores:
         with suppress(LogitReportError):  # scoring takes ragged rows, which an analysis refuses
             tell(overview_of(task.data, task.choices.keywords()))
@@ -124,7 +138,7 @@ def export(tell: Tell, task: Task, form: str) -> Download:
     report = _reports[task.key] = _reports.get(task.key) or _report(tell, task)
     for old in list(_reports)[:-_KEPT_REPORTS]:
         del _reports[old]
-    tell("writing")
+    announce(Stage.WRITING)
     with TemporaryDirectory(dir=task.scratch) as scratch:
         folder = Path(scratch, "files")
         path = folder / f"{task.stem}.{form}"
@@ -144,10 +158,10 @@ def _report(tell: Tell, task: Task) -> Report[Any]:
         from ..workflows.external import validate_model
 
         model, development = load_model(task.model), load_development(task.model)
-        return validate_model(model, development, task.data, options, tell, task.model.name)
-    with pipeline.planned(task.data, options, tell) as plan:
+        return validate_model(model, development, task.data, options, task.model.name)
+    with pipeline.planned(task.data, options) as plan:
         tell(Understanding.of(plan))
-        return pipeline.report_step(plan, pipeline.fit_step(plan, tell), task.command(), tell)
+        return pipeline.report_step(plan, pipeline.fit_step(plan), task.command())
 
 
 def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ...], list[str]]:
@@ -159,7 +173,6 @@ def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ..
     options = task.options()
     source = open_source(task.data, options, keep_ragged=True)
     scorer = Scorer.of(load_model(task.model), source, options)
-    tell("scoring")
     with TemporaryDirectory(dir=task.scratch) as scratch:
         with (path := Path(scratch, "scored")).open("wb") as file:
             lines = write_scores(scorer, source, options, f".{form}", file)

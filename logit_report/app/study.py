@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..core.errors import LogitReportError, OptionError, QuestionError
-from ..core.progress import Step
+from ..core.progress import Progress
 from . import jobs
 from .choices import Choices
 from .columns import Overview
@@ -25,7 +25,7 @@ class State:
     task: Task
     revision: int = 0  # counts the runs
     version: int = 0  # counts whatever changes the page
-    stage: str | Step | None = None  # None unless work is under way
+    progress: Progress | None = None  # None unless work is under way
     overview: Overview | None = None
     understanding: Understanding | None = None
     refusal: LogitReportError | None = None
@@ -62,7 +62,7 @@ class Study:
             task = replace(
                 self.state.task, key=f"{self.id}-{revision}", choices=choices, columns=tuple(self.state.columns)
             )
-            self._update(task=task, revision=revision, stage="reading", refusal=None)
+            self._update(task=task, revision=revision, progress=Progress.at(task.stages[0], task.stages), refusal=None)
             self._job = job = Job(partial(jobs.analyse, task=task))
             heard: set[type] = set()
             job.hear = partial(self._hear, job, heard)
@@ -71,15 +71,15 @@ class Study:
 
     def cancel(self) -> None:
         with self._changed:
-            if self._job and self.state.stage:
+            if self._job and self.state.progress:
                 self._job.cancelled = True
-                self._update(stage=None, refusal=JobError("app.cancelled"))
+                self._update(progress=None, refusal=JobError("app.cancelled"))
 
     def after(self, version: int) -> State:
         """The state once it is newer than this, or after a while: a short one if there is progress to show."""
         with self._changed:
             if self.state.version == version:
-                self._changed.wait(_BUSY_WAIT_SECONDS if self.state.stage else _IDLE_WAIT_SECONDS)
+                self._changed.wait(_BUSY_WAIT_SECONDS if self.state.progress else _IDLE_WAIT_SECONDS)
             return self.state
 
     def download(self, revision: int, form: str) -> Download:
@@ -102,7 +102,7 @@ class Study:
                 self._understood = self.state.task.choices
                 self.state = replace(self.state, understanding=news, version=self.state.version + 1)
             else:
-                self.state = replace(self.state, stage=news)
+                self.state = replace(self.state, progress=news)
 
     def _finish(self, job: Job, heard: set[type], future: Future[Result]) -> None:
         with self._changed:
@@ -111,9 +111,9 @@ class Study:
             if refusal := future.exception():
                 holds = Understanding in heard or self._still_understood(refusal)
                 understanding = self.state.understanding if holds else None
-                self._update(stage=None, refusal=refusal, understanding=understanding)
+                self._update(progress=None, refusal=refusal, understanding=understanding)
             else:
-                self._update(stage=None, result=future.result(), result_revision=self.state.revision)
+                self._update(progress=None, result=future.result(), result_revision=self.state.revision)
 
     def _still_understood(self, refusal: BaseException) -> bool:
         """What an earlier run made of the columns outlives a mistyped field, but not a question or another outcome."""

@@ -8,7 +8,6 @@ from typing import Any
 
 from jinja2 import Environment
 
-from ..core.progress import Step
 from ..i18n import numbers
 from ..i18n.messages import Message
 from ..i18n.strings import shell
@@ -31,15 +30,12 @@ def study_page(study: Study, lang: str) -> str:
 def news(study: Study, state: State, lang: str, seen: int = -1) -> dict[str, Any]:
     """The progress, and the page's body unless the tab has seen this version."""
     html = _render("app/work.html.j2", lang, **_context(study, state, lang)) if state.version != seen else None
-    stage = state.stage
-    share = stage.done / stage.total if isinstance(stage, Step) and stage.total else None
-    return {"version": state.version, "html": html, "progress": _progress(stage, lang), "share": share}
+    share = state.progress.share if state.progress else None
+    return {"version": state.version, "html": html, "progress": _progress(state, lang), "share": share}
 
 
-def _progress(stage: str | Step | None, lang: str) -> str:
-    if isinstance(stage, Step):
-        return Message("app.steps", stage=Message(f"cli.{stage.stage}"), done=stage.done, total=stage.total).text(lang)
-    return Message("app.stage", stage=Message(f"cli.{stage}")).text(lang) if stage else ""
+def _progress(state: State, lang: str) -> str:
+    return f"{state.progress.message.text(lang)}…" if state.progress else ""
 
 
 def _context(study: Study, state: State, lang: str) -> dict[str, Any]:
@@ -48,7 +44,7 @@ def _context(study: Study, state: State, lang: str) -> dict[str, Any]:
         "study": study,
         "state": state,
         "form": form,
-        "progress": _progress(state.stage, lang),
+        "progress": _progress(state, lang),
         "interrupted": isinstance(state.refusal, JobError),
         "figure_formats": FIGURE_FORMATS,
         "questions": [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..core.progress import Progress
+from ..core.progress import Stage
 from ..i18n.messages import Message
 from ..spec.options import Options
 
@@ -24,7 +24,7 @@ class Done:
 class Command:
     """`run` imports what it needs when it is called, so that `--help` loads no numerical library."""
 
-    run: Callable[[Sequence[str], Options, Progress], Done]
+    run: Callable[[Sequence[str], Options], Done]
     about: str
     files: tuple[str, ...]  # as the usage line names them; those in square brackets may be left out
     options: tuple[str, ...]
@@ -33,4 +33,4 @@ class Command:
     usual: tuple[str, ...] = ()  # the few options that most runs need, which lead its help
     # Where an option means something else here than its declaration says.
     help: Mapping[str, str] = field(default_factory=dict)
-    shows_progress: bool = True
+    stages: Sequence[Stage] = ()  # of its work, for the line of progress

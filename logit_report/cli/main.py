@@ -27,8 +27,8 @@ def main(arguments: Sequence[str]) -> int:
         command, files, given = parse(arguments)
         options = Options.of(given)
         lang = options.lang
-        with terminal.progress(lang, wanted=command.shows_progress and not options.quiet) as progress:
-            done = command.run(files, options, progress)
+        with terminal.progress(() if options.quiet else command.stages, lang):
+            done = command.run(files, options)
     except QuestionError as question:
         # Standard input that held the data cannot hold an answer too.
         if STANDARD_INPUT not in files and (answer := terminal.ask(question, lang)):

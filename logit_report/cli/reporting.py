@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from ..core.progress import Stage, announce
 from ..i18n.messages import Message
 from ..report.report import Report
 from ..report.writers.outputs import Outputs, save
@@ -14,6 +15,7 @@ from .default_output import DefaultOutput
 
 def deliver(report: Report[Any], outputs: Outputs, data: str, default: str) -> Done:
     """Save the report and summarise it. `default` is its path if the user named none, with `{stem}` for the data's."""
+    announce(Stage.WRITING)
     lines, notices = report.summary(), []
     if not outputs.paths:
         chosen = DefaultOutput.of(default, data, report.digest)

@@ -6,16 +6,17 @@ import sys
 import threading
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ..core.errors import QuestionError
 from ..core.flags import Answer, as_arguments
-from ..core.progress import Progress, Step
+from ..core.progress import Progress, Stage, watched
 from ..i18n.messages import Message
 from ..i18n.strings import shell
 
-_PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS, _TICK_SECONDS = 2.0, 0.25
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -36,40 +37,30 @@ def show(text: str, lang: str) -> None:
 
 
 @contextmanager
-def progress(lang: str, wanted: bool) -> Iterator[Progress]:
-    """Yields a function that names the current stage. It shows at a terminal only, once the work has taken a while."""
-    done, started = threading.Event(), time.monotonic()
-    stages: list[tuple[str | Step, float]] = [("reading", started)]
+def progress(stages: Sequence[Stage], lang: str) -> Iterator[None]:
+    """Show how the work in the block goes: at a terminal only, and once it has taken a while."""
+    if not (stages and sys.stderr.isatty()):
+        yield
+        return
+    done, started, latest = threading.Event(), time.monotonic(), deque([Progress.at(stages[0], stages)], maxlen=1)
 
     def tick() -> None:
-        wait = _PATIENCE_SECONDS
-        while not done.wait(wait):
-            tell(_CLEAR_LINE + progress_line(stages, time.monotonic() - started).text(lang), end="")
-            wait = 0.25
-        if wait != _PATIENCE_SECONDS:
-            tell(_CLEAR_LINE, end="")
+        if done.wait(_PATIENCE_SECONDS):
+            return
+        while not done.is_set():
+            line = Message("progress.elapsed", progress=latest[0].message, seconds=time.monotonic() - started)
+            tell(_CLEAR_LINE + line.text(lang), end="")
+            done.wait(_TICK_SECONDS)
+        tell(_CLEAR_LINE, end="")
 
     thread = threading.Thread(target=tick, daemon=True)
-    if wanted and sys.stderr.isatty():
-        thread.start()
+    thread.start()
     try:
-        yield lambda stage: stages.append((stage, time.monotonic()))
+        with watched(latest.append, stages):
+            yield
     finally:
         done.set()
-        if thread.is_alive():
-            thread.join()
-
-
-def progress_line(stages: list[tuple[str | Step, float]], seconds: float) -> Message:
-    """From each stage so far, with when it was reached. What remains of a stage is judged by its pace until now."""
-    current, reached = stages[-1]
-    if not isinstance(current, Step) or not current.done:
-        name = current.stage if isinstance(current, Step) else current
-        return Message("cli.progress", stage=Message(f"cli.{name}"), seconds=seconds)
-    began = next((at for stage, at in reversed(stages) if stage == current._replace(done=0)), reached)
-    left = (reached - began) * (current.total / current.done - 1)
-    stage = Message(f"cli.{current.stage}")
-    return Message("cli.steps", stage=stage, done=current.done, total=current.total, seconds=seconds, left=left)
+        thread.join()
 
 
 def ask(question: QuestionError, lang: str) -> Answer | None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import codecs
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import islice
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ import pyarrow.compute as pc
 
 from ..core.errors import DataError, LogitReportError
 from ..core.parts import add, or_refusal
+from ..core.progress import counted
 from ..core.tally import Tally
 from ..io.sheet import Sheet
 from .columns import Form, common_types, forms, own_columns, plain_number_columns
@@ -50,7 +52,7 @@ class TableWriter(Protocol):
 
 def find_cuts(scorer: Scorer, pieces: Sequence[Callable[[], Sheet]], workers: Workers) -> Cuts:
     jobs = [partial(_ranked, scorer, piece) for piece in pieces]
-    return Cuts.of(scorer.options, lambda: reduce(add, _in_order(*workers, jobs)))
+    return Cuts.of(scorer.options, lambda: reduce(add, _in_order(workers, jobs)))
 
 
 def score_file(
@@ -72,14 +74,14 @@ def score_file(
         shape, writer = partial(_for_workbook, amounts, scorer.source.separator), workbook(file, names)
     elif suffix == ".parquet":
         jobs = [partial(_forms, piece) for piece in pieces]
-        types = common_types(reduce(add, _in_order(*workers, jobs))) if len(scorer.source.files) > 1 else None
+        types = common_types(reduce(add, _in_order(workers, jobs))) if len(scorer.source.files) > 1 else None
         shape, writer = partial(_beside, types), _Parquet(file)
     else:
         separator = "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
         shape, writer = partial(_as_lines, separator), _Delimited(file, names, separator, scorer.options.lang)
     total = Counts(0, 0, 0, 0, 0)
     with closing(writer):
-        for content, counts in _in_order(*workers, [partial(_scored, scorer, cuts, it, shape) for it in pieces]):
+        for content, counts in _in_order(workers, [partial(_scored, scorer, cuts, it, shape) for it in pieces]):
             total = add(total, counts)
             writer.write_table(content)
     if not total.rows:
@@ -122,15 +124,14 @@ class _Delimited:
         pass
 
 
-def _in_order(executor: Executor, width: int, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
-    pending: deque[Future[T | LogitReportError]] = deque()
-    for index in range(len(jobs) + width):
-        if index < len(jobs):
-            pending.append(executor.submit(or_refusal, jobs[index]))
-        if index >= width:
-            if isinstance(answer := pending.popleft().result(), LogitReportError):
-                raise answer
-            yield answer
+def _in_order(workers: Workers, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+    submitted = (workers.executor.submit(or_refusal, job) for job in jobs)
+    pending = deque(islice(submitted, workers.width))
+    for _ in counted(jobs):
+        pending.extend(islice(submitted, 1))
+        if isinstance(answer := pending.popleft().result(), LogitReportError):
+            raise answer
+        yield answer
 
 
 def _forms(piece: Callable[[], Sheet]) -> dict[str, set[Form]]:

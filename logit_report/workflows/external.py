@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import DataError, ModelFileError
 from ..core.parts import Parts, numerics
-from ..core.progress import Progress, unwatched
+from ..core.progress import Stage, announce
 from ..core.streamed import StreamedParts
 from ..data.naming import Names
 from ..data.preparation.recode import recoded
@@ -49,14 +49,12 @@ def validate_model(
     development: Development | None,
     data: Any,
     options: Options,
-    progress: Progress = unwatched,
     model_file: str = "",
 ) -> Report[ExternalValidation]:
     if development is None:
         raise ModelFileError("external.no_record")
     presentation = presentation_of(options)
     chosen_sections(EXTERNAL, presentation.sections)
-    progress("reading")
     with ExitStack() as stack, numerics():
         sheets: Parts[Sheet]
         if options.scheduler or is_dask_frame(data):
@@ -66,7 +64,7 @@ def validate_model(
         else:
             source = open_source(data, options)
             sheets = StreamedParts(source.pieces)
-        progress("validating")
+        announce(Stage.VALIDATING)
         found = replace(_validated(model, development, sheets, source, options), model_file=model_file)
     return Report(found, EXTERNAL, _as_json, source.digest, presentation)
 

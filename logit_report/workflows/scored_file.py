@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from ..core.host import cores
 from ..core.parts import numerics
+from ..core.progress import Stage, announce
 from ..i18n.messages import Message
 from ..io.sheet import Source
 from ..scoring.score import Scorer
@@ -18,6 +19,7 @@ from ..spec.options import Options
 
 def write_scores(scorer: Scorer, source: Source, options: Options, suffix: str, file: BinaryIO) -> list[Message]:
     """In the format that the suffix names. Returns the lines that tell what was done."""
+    announce(Stage.SCORING)
     with numerics(), _workers(options) as workers:
         cuts = find_cuts(scorer, source.pieces, workers)
         counts = score_file(scorer, cuts, source.pieces, suffix, file, workers, _workbook)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..core.progress import Progress
 from ..models.fit import Fit
 from ..report.layout import Layout
 from ..results.results import Results
@@ -21,7 +20,7 @@ class Context:
     plan: Plan
     fit: Fit
     results: Results
-    progress: Progress
+    progress: Callable[..., None] = lambda *_: None
 
 
 # None where it was not asked for, or does not apply.

@@ -83,8 +83,7 @@
     const share = document.getElementById("share");
     if (share) {
       document.getElementById("progress").textContent = news.progress;
-      if (news.share === null) share.removeAttribute("value");
-      else share.value = news.share;
+      share.value = news.share ?? 1;
     }
   }
 

@@ -59,7 +59,7 @@ def test_a_file_that_is_not_there(arguments, words, capsys):
 
 
 def test_a_command_is_one_entry_in_the_table(monkeypatch, capsys):
-    def run(files, options, progress):
+    def run(files, options):
         return Done([f"{len(files)} files, in {options.lang}"])
 
     command = Command(run, "Count.", ("[DATA]",), ("lang",), Message("cli.needs_data"), examples=("x.csv",))

@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...core.errors import OptionError
-from ...core.progress import Progress
 from ...i18n.messages import Message
 from ...spec.options import Options
 from .. import terminal
 from ..command import STANDARD_INPUT, Command, Done
 
 
-def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+def run(files: Sequence[str], options: Options) -> Done:
     import webbrowser
 
     from ...app.server import serving
@@ -43,5 +42,4 @@ COMMAND = Command(
     needs_files=Message("app.needs_file"),
     examples=("births.xlsx",),
     help={"lang": "of the terminal's lines and DATA's report; the page follows the browser"},
-    shows_progress=False,
 )

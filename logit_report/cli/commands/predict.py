@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from ...core.errors import OptionError
 from ...core.paths import user_path
-from ...core.progress import Progress
+from ...core.progress import SCORING
 from ...i18n.messages import Message
 from ...spec.command_options import SCORE_OPTIONS
 from ...spec.options import Options
 from ..command import Command, Done
 
 
-def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+def run(files: Sequence[str], options: Options) -> Done:
     from ...core import marks
     from ...io.source import input_files, open_source
     from ...report.writers.files import check_outputs, staged
@@ -35,7 +35,6 @@ def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     default = None if named else DefaultOutput.of("{stem}_scored.csv", data, source.digest)
     path = default.path if default else named[0]
     scorer = Scorer.of(model, source, options)
-    progress("scoring")
     with staged(inputs) as staging, staging.open(path) as file:
         lines = write_scores(scorer, source, options, path.suffix.lower(), file)
     if default:
@@ -57,4 +56,5 @@ COMMAND = Command(
         "threshold": "add a flag from this probability up; or for the top:10%",
         "decile": "add each row's tenth by risk; 10 is the highest",
     },
+    stages=SCORING,
 )

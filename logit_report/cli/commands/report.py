@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...core.progress import Progress
+from ...core.progress import ANALYSIS
 from ...i18n.messages import Message
 from ...spec.options import DECLARED, Options
 from ...workflows.head_start import head_start
 from ..command import Command, Done
 
 
-def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+def run(files: Sequence[str], options: Options) -> Done:
     [data] = files
     head_start(data, options)
 
@@ -21,9 +21,7 @@ def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     from ..reporting import deliver
 
     outputs = Outputs.of(options, input_files(data))
-    report = pipeline.run(data, options, progress).report
-    progress("writing")
-    return deliver(report, outputs, data, "reports/{stem}.html")
+    return deliver(pipeline.run(data, options).report, outputs, data, "reports/{stem}.html")
 
 
 COMMAND = Command(
@@ -45,4 +43,5 @@ COMMAND = Command(
         'births.csv --formula "low ~ age * smoke + log(lwt) + C(race)"',
         "churn.csv -o churn.html -o churn.json",
     ),
+    stages=ANALYSIS,
 )

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...core.paths import user_path
-from ...core.progress import Progress
+from ...core.progress import VALIDATION
 from ...i18n.messages import Message
 from ...spec.command_options import VALIDATE_OPTIONS
 from ...spec.options import DECLARED, Options
 from ..command import Command, Done
 
 
-def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
+def run(files: Sequence[str], options: Options) -> Done:
     from ...io.source import input_files
     from ...report.writers.outputs import Outputs
     from ...results.development import load_development
@@ -23,8 +23,7 @@ def run(files: Sequence[str], options: Options, progress: Progress) -> Done:
     path, data = user_path(files[0]), files[1]
     model = load_model(path)
     outputs = Outputs.of(options, [*input_files(data), path])
-    report = validate_model(model, load_development(path), data, options, progress, path.name)
-    progress("writing")
+    report = validate_model(model, load_development(path), data, options, path.name)
     return deliver(report, outputs, data, "reports/{stem}_validation.html")
 
 
@@ -41,4 +40,5 @@ COMMAND = Command(
     needs_files=Message("external.needs_files"),
     examples=("churn.json next_quarter.csv --threshold top:10% -o check.html",),
     help={"outcome": "the outcome's column, if it has another name here"},
+    stages=VALIDATION,
 )
