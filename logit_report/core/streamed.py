@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any, TypeVar
 
-from .parts import LocalParts, Parts
+from .parts import LocalParts, Parts, add
+from .progress import counting
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -24,10 +25,17 @@ class StreamedParts(Parts[T]):
         return StreamedParts([partial(_applied, make, function, *arguments, *extra) for make, extra in pairs])
 
     def keep(self) -> LocalParts[T]:
-        return LocalParts(self._makers).map(lambda make: make())
+        with counting(len(self._makers)) as advance:
+
+            def made(make: Callable[[], T]) -> T:
+                part = make()
+                advance(1)
+                return part
+
+            return LocalParts(self._makers).map(made)
 
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:
-        total: U = LocalParts(self._makers).sum(_applied, function, *arguments)
+        total: U = reduce(add, self.map(function, *arguments).keep().items)
         return total
 
 

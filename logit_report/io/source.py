@@ -11,6 +11,7 @@ from typing import Any
 from ..core import limits
 from ..core.errors import OptionError
 from ..core.parts import LocalParts, Parts
+from ..core.streamed import StreamedParts
 from ..results.findings import choice
 from ..spec.options import Options
 from .delimited import open_delimited
@@ -46,6 +47,8 @@ def open_source(
 
     With `keep_ragged`, a row with too few or too many cells is listed in its sheet, and not refused.
     """
+    if isinstance(data, Source):
+        return data
     if not isinstance(data, str | os.PathLike):
         refuse_unused(options, "DataFrame")
         return open_in_memory(data)
@@ -73,7 +76,7 @@ def check_fits_in_memory(data: Any) -> None:
 
 def load_locally(source: Source) -> LocalParts[Sheet]:
     limits.check_memory(source.memory)
-    sheets = joined(LocalParts(source.pieces).map(lambda piece: piece()).items)
+    sheets = joined(StreamedParts(source.pieces).keep().items)
     rows = sum(map(len, sheets))
     return LocalParts([part for sheet in sheets for part in sheet.divided(rows)])
 

@@ -6,7 +6,7 @@ import platform
 from importlib import metadata
 from statistics import fmean
 
-from ..core.progress import Progress
+from ..core.progress import Stage, announce, counted
 from ..diagnostics.checks import run_checks
 from ..diagnostics.influence import influential_rows
 from ..inference.intervals import IrregularProfileError, with_wald_intervals
@@ -30,8 +30,8 @@ from .saved_model import saved_model
 from .workflow import Context, Workflow
 
 
-def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], progress: Progress) -> Results:
-    progress("intervals")
+def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...]) -> Results:
+    announce(Stage.INTERVALS)
     try:
         described = describe(fit)
     except IrregularProfileError:
@@ -39,9 +39,10 @@ def analyse(plan: Plan, fit: Fit, workflow: Workflow, command: tuple[str, ...], 
             raise
         fit = with_wald_intervals(fit)
         described = describe(fit)
-    results = _common_results(plan, fit, described, workflow, command, progress)
+    results = _common_results(plan, fit, described, workflow, command)
+    announce(Stage.FURTHER)
     for further in (*COMMON_ANALYSES, *workflow.analyses):
-        if supplement := further(Context(plan, fit, results, progress)):
+        if supplement := further(Context(plan, fit, results)):
             results = results.with_supplement(supplement)
     return workflow.conclude(results)
 
@@ -52,10 +53,9 @@ def _common_results(
     described: Described,
     workflow: Workflow,
     command: tuple[str, ...],
-    progress: Progress,
 ) -> Results:
     options, design = fit.spec.options, fit.design
-    progress("validating")
+    announce(Stage.VALIDATING)
     # Under multiple imputation each completed sample is validated and checked. Otherwise there is one.
     scores = [
         None if it.prediction_params is None else apparent_scores(it.design, it.prediction_params, options.threshold)
@@ -63,12 +63,12 @@ def _common_results(
     ]
     each, versions = list(zip(fit.completed, scores, strict=True)), _versions()
     validations: list[Validation] = []
-    for it, own in each:
+    for it, own in counted(each):
         if own:
             validations.append(validate(plan, it, own, workflow.cross_validates, next(iter(validations), None)))
     tjur = [_tjur(own) for own in scores if own]
 
-    progress("checking")
+    announce(Stage.CHECKING)
     tally = scores[0] and scores[0].tally
     influential = [influential_rows(it, own and own.tally) for it, own in each]
     checks, findings = by_majority(

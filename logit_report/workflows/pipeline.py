@@ -15,7 +15,7 @@ import pyarrow as pa
 from ..core.errors import DataError, OptionError
 from ..core.parts import numerics
 from ..core.paths import user_path
-from ..core.progress import Progress, unwatched
+from ..core.progress import Stage, announce
 from ..data.planning import make_plan
 from ..io.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
 from ..report.presentation import Presentation
@@ -43,18 +43,17 @@ class Run(NamedTuple):
         return self.report.results
 
 
-def run(data: Any, options: Options, progress: Progress = unwatched) -> Run:
-    with planned(data, options, progress) as plan:
-        fit = fit_step(plan, progress)
-        return Run(plan, fit, report_step(plan, fit, command_for(data, options), progress))
+def run(data: Any, options: Options) -> Run:
+    with planned(data, options) as plan:
+        fit = fit_step(plan)
+        return Run(plan, fit, report_step(plan, fit, command_for(data, options)))
 
 
 @contextmanager
-def planned(data: Any, options: Options, progress: Progress = unwatched) -> Iterator[Plan]:
+def planned(data: Any, options: Options) -> Iterator[Plan]:
     """The first step. Rows on a Dask cluster last only as long as the block."""
     if options.decile:
         raise OptionError("predict.decile_only")
-    progress("reading")
     with ExitStack() as stack:
         with _computing():
             if options.scheduler or is_dask_frame(data):
@@ -67,15 +66,15 @@ def planned(data: Any, options: Options, progress: Progress = unwatched) -> Iter
         yield plan
 
 
-def fit_step(plan: Plan, progress: Progress = unwatched) -> Fit:
+def fit_step(plan: Plan) -> Fit:
     from ..models.estimators import fit_model
 
-    progress("fitting")
+    announce(Stage.FITTING)
     with _computing():
         return fit_model(plan.sample, plan.spec)
 
 
-def report_step(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Progress = unwatched) -> Report[Results]:
+def report_step(plan: Plan, fit: Fit, command: tuple[str, ...]) -> Report[Results]:
     from ..report.assembly import chosen_sections
     from ..report.report import Report
     from ..report.writers.json import as_dict
@@ -85,7 +84,7 @@ def report_step(plan: Plan, fit: Fit, command: tuple[str, ...], progress: Progre
     workflow, presentation = workflow_for(plan), presentation_of(plan.spec.options)
     chosen_sections(workflow.layout, presentation.sections)  # refuses an unknown name before the long work
     with _computing():
-        results = analyse(plan, fit, workflow, command, progress)
+        results = analyse(plan, fit, workflow, command)
     return Report(results, workflow.layout, as_dict, plan.account.digest, presentation)
 
 
