@@ -19,8 +19,8 @@ _NOTABLE_GAP = 0.05  # misplaced events, as a share of the rarer outcome's count
 
 
 def _check(examined: Examined) -> Verdict:
-    fit, groups = examined.binomial, examined.binomial.groups
-    if not (groups and groups.sizeable):
+    fit, groups = examined.fit.binomial, examined.fit.groups
+    if not (fit and groups and groups.sizeable):
         if examined.scores is None:
             return unchecked(Message("check.needs_probabilities"))
         return _hosmer_lemeshow(examined, examined.scores)

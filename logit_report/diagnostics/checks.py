@@ -13,7 +13,6 @@ from ..models.fit import Fit
 from ..results.checks import Check, InfluentialRow
 from ..results.findings import Finding
 from . import calibration, collinearity, dispersion, events, influence, linearity, separation
-from .sandwich import sandwich_findings
 from .verdicts import CheckSpec, Examined, Verdict, unchecked
 
 # In the order of the report.
@@ -38,7 +37,7 @@ def run_checks(
         if verdict.code:
             message = verdict.evidence.then(verdict.caveat)
             findings.append(Finding(verdict.code, verdict.columns, message, verdict.advice, verdict.brief))
-    return checks, findings + sandwich_findings(fit)
+    return checks, findings + fit.inference.covariance.findings(fit)
 
 
 def _verdict(spec: CheckSpec, examined: Examined) -> Verdict:

@@ -7,7 +7,6 @@ import math
 from ..i18n.messages import Message
 from ..i18n.numbers import significant
 from ..i18n.precision import RATIO
-from ..models.covariance import QuasiBinomial
 from ..models.design_matrix import Design
 from ..models.dispersion import Dispersion
 from ..models.distributions import critical_value
@@ -24,7 +23,7 @@ def _grouped_data(fit: Fit) -> Message | None:
 
 
 def _check(examined: Examined) -> Verdict:
-    fit, groups = examined.binomial, examined.binomial.groups
+    fit, groups = examined.fit, examined.fit.groups
     assert groups is not None
     if groups.df <= 0:
         return unchecked(Message("check.saturated"))
@@ -50,7 +49,7 @@ def _allowance(fit: Fit, times: float) -> tuple[Message, Message | None]:
         return Message("check.quasi_ridge"), Message("check_advice.missing_term")
     if fit.inference.covariance.is_model_based:
         return Message("check.quasi_unused", times=times), Message("check_advice.use_quasi")
-    if isinstance(fit.inference.covariance, QuasiBinomial):
+    if fit.inference.covariance.is_quasi:
         return Message("check.quasi_used", times=times), Message("check_advice.quasi_off")
     return Message("check.sandwich_used", times=times), None
 

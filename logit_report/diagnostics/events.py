@@ -5,10 +5,7 @@ from __future__ import annotations
 import math
 
 from ..i18n.messages import Message
-from ..models.binomial import BinomialFit
-from ..models.conditional import ConditionalFit
-from ..models.firth import Firth
-from ..spec.features import features_of
+from ..spec.features import Feature, obstacles_to
 from .verdicts import CheckSpec, Examined, Verdict, failed, passed
 
 _EVENTS_PER_PARAMETER = 10
@@ -16,24 +13,20 @@ _EVENTS_PER_PARAMETER = 10
 
 def _check(examined: Examined) -> Verdict:
     fit = examined.fit
-    rarer, parameters = fit.design.totals.rarer, fit.design.rank - 1
-    if isinstance(fit, ConditionalFit):
-        rarer = fit.informative_cases
+    rarer, parameters = fit.informative_events, fit.design.rank - 1
     # Rounded down, so that 9.96 does not fail as "10.0".
     ratio = math.floor(10 * rarer / parameters) / 10
-    key = "matched.events" if isinstance(fit, ConditionalFit) else "check.events"
-    evidence = Message(key, count=rarer, parameters=parameters, ratio=ratio)
+    counts = {"count": rarer, "parameters": parameters, "ratio": ratio}
+    evidence = Message("matched.events", **counts) if fit.spec.matched else Message("check.events", **counts)
     if ratio >= _EVENTS_PER_PARAMETER:
         return passed(evidence)
     if parameters == 1:
         return failed("few_events", evidence, Message("check.events_single"))
-    if isinstance(fit, BinomialFit) and fit.estimator.is_penalised:
-        return failed(
-            "few_events", evidence, Message("check.events_penalised"), Message("check_advice.fewer_predictors")
-        )
-    plain = isinstance(fit, BinomialFit) and fit.sample.survey is None
-    firth_serves = plain and Firth.supports >= set(features_of(fit.spec, fit.sample.parts.local))
-    advice = Message("check_advice.fewer_or_firth") if firth_serves else Message("check_advice.fewer_predictors")
+    fewer = Message("check_advice.fewer_predictors")
+    if fit.estimator.is_penalised:
+        return failed("few_events", evidence, Message("check.events_penalised"), fewer)
+    firth_serves = fit.inference.covariance.is_model_based and not obstacles_to(Feature.FIRTH, fit.spec)
+    advice = Message("check_advice.fewer_or_firth") if firth_serves else fewer
     return failed("few_events", evidence, Message("check.events_plain"), advice)
 
 

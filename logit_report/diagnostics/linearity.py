@@ -26,7 +26,7 @@ def _an_amount(fit: Fit) -> Message | None:
 
 
 def _check(examined: Examined) -> Verdict:
-    fit = examined.binomial
+    fit = examined.fit
     design, dispersion, inflation = fit.design, fit.groups, design_effect(fit)
     tested = sorted(departures(design, fit.params, inflation), key=lambda it: it.p)
     if not tested:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ..core.tally import Tally
 from ..i18n.messages import Message
 from ..inference.predictors import Described
-from ..models.binomial import BinomialFit
 from ..models.fit import Fit
 from ..results.checks import CheckResult, InfluentialRow
 
@@ -22,12 +21,6 @@ class Examined:
     described: Described
     influential: Sequence[InfluentialRow]
     scores: Tally | None  # of the linear predictor; None where the model gives no probabilities
-
-    @property
-    def binomial(self) -> BinomialFit:
-        """For a check that needs `binomial_model`."""
-        assert isinstance(self.fit, BinomialFit)
-        return self.fit
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..design.terms import DesignColumn, DesignInfo
-from ..models.binomial import BinomialFit
 from ..models.fit import Fit, exponentiated, scaled
 from ..results.fit import Coefficient, Estimate
 from .adjusted import Adjusted
@@ -23,7 +22,7 @@ def tabulate(
     """`estimates` are in the data's own units."""
     design, design_info, coefficients = fit.design, fit.design_info, []
     effects = _marginal_effects(design_info, adjusted)
-    ml = fit.solution.ml if isinstance(fit, BinomialFit) else None
+    ml = fit.binomial and fit.binomial.solution.ml
     beside = replace(fit, params=ml.beta, vcov=ml.cov_unscaled) if ml else None
     at_means = fit.contrast(np.eye(1, design.size)[0])
     for index, contrast in enumerate(design_info.to_own_units()):

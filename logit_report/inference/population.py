@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from ..core.errors import OptionError
 from ..i18n.messages import Message
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit
-from ..models.imputation.pooled_fit import PooledFit
 
 
 def population_fit(fit: Fit) -> Fit | None:
@@ -17,9 +15,9 @@ def population_fit(fit: Fit) -> Fit | None:
     params, prevalence = fit.prediction_params, fit.spec.options.prevalence
     if params is None or (fit.spec.case_control and prevalence is None):
         return None
-    if fit.spec.control_mortality:
+    if fit.control_mortality:
         return None  # an average over the rows would take it as known, and have too narrow an interval
-    if isinstance(fit, PooledFit):
+    if len(fit.completed) > 1:
         fit = fit.with_completed(list(filter(None, map(population_fit, fit.completed))))
     fit = fit if params is fit.params else replace(fit, params=params)
     return fit if prevalence is None else _at_prevalence(fit, prevalence)
@@ -36,8 +34,6 @@ def _at_prevalence(fit: Fit, prevalence: float) -> Fit:
 
     The numbers of cases and controls were fixed, so 1/cases + 1/controls comes off its variance.
     """
-    if not fit.design.link.is_logit:
-        raise OptionError("fit.prevalence_needs_logit", link=fit.design.link.name)
     totals, params = fit.design.totals, fit.params.copy()
     case_weight, control_weight = prevalence / totals.rate, (1 - prevalence) / (1 - totals.rate)
     params[0] += math.log(case_weight / control_weight)

@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 from ..core.errors import FitError
 from ..results.findings import choice
 from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature, features_of
+from ..spec.features import Feature, obstacles_to
 from .design_matrix import Design
 from .engine.solver import Maximum
 from .existence import maximum_or_separation
 from .firth import Firth
 from .fit import Description, Estimator, Fit
 from .inference_choice import is_overdispersed
-from .limit import LimitOfMaximumLikelihood, limit_choice, limit_design
+from .limit import LimitOfMaximumLikelihood, limit_design
 from .maximum_likelihood import MaximumLikelihood
 from .separation import Separation
 
@@ -26,22 +26,21 @@ from .separation import Separation
 @dataclass(frozen=True)
 class Automatic(Estimator):
     name = "auto"
-    supports = frozenset(Feature)
 
     @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
+    def is_asked_for(cls, spec: AnalysisSpec) -> bool:
         """Asking for maximum likelihood allows its limit, wherever the default would take that."""
-        takes_limit = spec.options.method == MaximumLikelihood.name and (spec.exposure or _beyond_firth(spec))
-        return "--method ml" if takes_limit else super().asked_by(spec)
+        takes_limit = bool(spec.exposure or obstacles_to(Feature.FIRTH, spec))
+        return super().is_asked_for(spec) or (takes_limit and MaximumLikelihood.is_asked_for(spec))
 
     def fit(self, design: Design) -> Fit:
         spec, found = design.spec, maximum_or_separation(design)
         if isinstance(found, Maximum):
             return LimitOfMaximumLikelihood().fit_from(design, found)
-        unserved = _beyond_firth(spec)
+        unserved = [it.value for it in obstacles_to(Feature.FIRTH, spec)]
         limit = limit_design(design) if unserved or spec.exposure else None
         if limit and (unserved or spec.exposure not in _lone_variables(limit[0])):
-            return _limit(limit, found)
+            return LimitOfMaximumLikelihood().fit_limit(limit, found)
         if unserved:
             raise _unserved(design, found, unserved)
         if spec.options.method != self.name:
@@ -49,7 +48,7 @@ class Automatic(Estimator):
         fit = Firth().fit_from(design, found)
         if fit.groups and is_overdispersed(design, fit.groups):
             if limit := limit_design(design):
-                return _limit(limit, found)
+                return LimitOfMaximumLikelihood().fit_limit(limit, found)
             raise FitError("fit.separated_overdispersed", evidence=found.evidence, ratio=fit.groups.ratio)
         return replace(fit, choices=(choice("firth", "--method"), *fit.choices))
 
@@ -57,19 +56,9 @@ class Automatic(Estimator):
         return fit.estimator.describe(fit)
 
 
-def _beyond_firth(spec: AnalysisSpec) -> list[str]:
-    """The options that Firth's method cannot honour."""
-    return [it.value for it in features_of(spec, in_memory=True) if it not in Firth.supports]
-
-
 def _lone_variables(design: Design) -> set[str]:
     """Those with a level that is separated by itself."""
     return {cell.levels[0][0] for cell in design.separated if len(cell.levels) == 1}
-
-
-def _limit(limit: tuple[Design, Maximum], separation: Separation) -> Fit:
-    fit = LimitOfMaximumLikelihood().fit_limit(limit, separation)
-    return replace(fit, choices=(limit_choice(fit.design), *fit.choices))
 
 
 def _unserved(design: Design, separation: Separation, options: list[str]) -> FitError:

@@ -16,7 +16,6 @@ from ..core.parts import Floats
 from ..i18n.messages import Message
 from ..results.fit import AscentTrace
 from ..sample.observations import Observations
-from ..spec.features import Feature
 from .design_matrix import Design
 from .dispersion import Dispersion, measure_dispersion
 from .engine.blocks import DesignBlock
@@ -25,9 +24,6 @@ from .engine.solver import Likelihood, Maximum, maximise
 from .existence import maximum_or_separation, null_start
 from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit, Software
 from .separation import Separation
-
-SANDWICHES = frozenset({Feature.CLUSTERS, Feature.ROBUST, Feature.QUASI})
-OTHER_LINKS = frozenset({Feature.PROBIT, Feature.CLOGLOG})
 
 
 class Constants(NamedTuple):
@@ -54,12 +50,24 @@ class Solution:
 class BinomialFit(LikelihoodFit):
     estimator: BinomialEstimator
     solution: Solution
-    groups: Dispersion | None = None  # how grouped data scatter about the fit
 
     @classmethod
     def of(cls, fit: BinomialFit, **more: Any) -> Self:
         """The same fit as this subclass, with any fields that the subclass adds."""
         return cls(**{it.name: getattr(fit, it.name) for it in fields(BinomialFit)}, **more)
+
+    @property
+    def binomial(self) -> BinomialFit:
+        return self
+
+    @property
+    def ascent(self) -> AscentTrace | None:
+        return self.solution.ascent
+
+    @property
+    def shrinkage(self) -> float | None:
+        """The factor on its slopes in `prediction_params`, which each resample's model must get too."""
+        return None
 
     @cached_property
     def constants(self) -> Constants:
@@ -93,8 +101,7 @@ class BinomialFit(LikelihoodFit):
 @dataclass(frozen=True)
 class BinomialEstimator(Estimator):
     maximises_likelihood: ClassVar[bool] = False  # so that its AIC means something
-    is_penalised: ClassVar[bool] = False
-    separation_caveat: ClassVar[Message] = Message("check.separation_ml")  # what its estimates mean under separation
+    separation_caveat = Message("check.separation_ml")
     fits_tallies: ClassVar[bool] = True  # whether merging the rows that share their values leaves its fit as it is
 
     @abstractmethod
@@ -126,6 +133,7 @@ class BinomialEstimator(Estimator):
                 likelihood=it.likelihood,
                 best=it.best,
                 solution=it,
+                separation=it.separation,
                 **variance._asdict(),
             )
             for it, variance in zip(solutions, variances, strict=True)
@@ -149,7 +157,7 @@ def described(fit: Fit, name: Message, estimation: Message) -> Description:
     note, intervals = fit.inference.covariance.describe(fit)
     if fit.inference.profiled:
         note, intervals = Message("interval_note.profile"), Message("interval_method.profile", level=fit.level_text)
-    software = fit.solution.software if isinstance(fit, BinomialFit) else "kernel"
+    software = fit.binomial.solution.software if fit.binomial else "kernel"
     return Description(name, note, (estimation, intervals), Message("term_tests.lr"), software)
 
 

@@ -14,7 +14,6 @@ from ..design.terms import Alias, variables_of
 from ..i18n.messages import Message
 from ..sample.matched_sets import MatchedSets
 from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature
 from .binomial import described
 from .conditional_likelihood import ConditionalLikelihood, batches_of
 from .covariance import ModelBased
@@ -23,7 +22,6 @@ from .engine.kernel import ModelRows, solve
 from .engine.solver import Maximum, maximise
 from .existence import checked
 from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit, Software
-from .maximum_likelihood import refuse_other_methods
 
 # The work on a set is its size times the number of its cases, or of its controls if they are fewer.
 _LARGE_SET, _MOST_WORK_IN_LARGE_SETS = 100, 5_000_000
@@ -51,6 +49,10 @@ class ConditionalFit(LikelihoodFit):
     def prediction_params(self) -> None:
         return None
 
+    @property
+    def informative_events(self) -> float:
+        return self.informative_cases
+
     def statistics(self) -> FitStatistics:
         loglik = self.best.point.loglik
         return FitStatistics(loglik=loglik, aic=2 * (self.design.size - 1) - 2 * loglik)
@@ -59,11 +61,11 @@ class ConditionalFit(LikelihoodFit):
 @dataclass(frozen=True)
 class Conditional(Estimator):
     name = "conditional"
-    supports = frozenset({Feature.OFFSET, Feature.PROFILE, Feature.WALD})
+    separation_caveat = Message("check.separation_ml")
 
     @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
-        return refuse_other_methods(spec, f"--matched {spec.matched}") if spec.matched else None
+    def is_asked_for(cls, spec: AnalysisSpec) -> bool:
+        return spec.matched is not None
 
     def fit(self, design: Design) -> ConditionalFit:
         sets = MatchedSets.of(design.sample)

@@ -14,14 +14,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, gammaln, logit, xlogy
 
-from ..core.errors import FitError, OptionError
+from ..core.errors import FitError
 from ..core.parts import Floats
 from ..design.controls import AboveControls, ControlMortality, Controls
 from ..i18n.messages import Message
 from ..results.findings import choice
 from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature
-from .binomial import OTHER_LINKS, BinomialFit, Solution, described
+from ..spec.features import corrects_for_controls
+from .binomial import BinomialFit, Solution, described
 from .design_matrix import Design
 from .dispersion import Dispersion, measure_dispersion
 from .engine.blocks import DesignBlock
@@ -113,31 +113,12 @@ def _sums(block: DesignBlock, link: AboveControls, beta: Floats) -> tuple[float,
 
 @dataclass(frozen=True)
 class AboveControlMortality(MaximumLikelihood):
-    """Where no control had the event c is 0, and this estimator is not asked for."""
-
     name = "control_mortality"
-    supports = OTHER_LINKS | {Feature.GROUPS, Feature.FREQUENCY_WEIGHTS, Feature.QUASI, Feature.WALD, Feature.DOSE}
     maximises_likelihood = False  # of the plain binomial model
 
     @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
-        options = spec.options
-        if not (spec.controls and spec.controls.events) or options.control_mortality == "none":
-            return None
-        option = f"--control-mortality {options.control_mortality or 'estimate'}"
-        unserved = {
-            f"--method {options.method}": options.method not in ("auto", MaximumLikelihood.name),
-            "--matched": spec.matched,
-            "--survey-weights": spec.survey_weights,
-            "--case-control": spec.case_control,
-            "--impute multiple": spec.imputed,
-            "--exposure": spec.exposure,
-            "--prediction": options.prediction,
-            "--cutoff": spec.markers,
-        }
-        if other := next((other for other, given in unserved.items() if given), None):
-            raise OptionError("assay.unserved", first=option, second=other)
-        return option
+    def is_asked_for(cls, spec: AnalysisSpec) -> bool:
+        return corrects_for_controls(spec)
 
     def fit(self, design: Design) -> AssayFit:
         controls, is_fixed = design.spec.controls, design.spec.options.control_mortality == "abbott"

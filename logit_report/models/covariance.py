@@ -9,7 +9,9 @@ import numpy as np
 from ..core.parts import Floats
 from ..core.tally import Keyed
 from ..design.links import Link
+from ..design.terms import variables_of
 from ..i18n.messages import Message
+from ..results.findings import Finding
 from .design_matrix import Design
 from .dispersion import pearson_statistics
 from .engine.blocks import DesignBlock
@@ -51,6 +53,7 @@ class QuasiBinomial(Covariance):
     """The model's covariance times Pearson's χ² over the residual df, with t on that df."""
 
     name = "quasi"
+    is_quasi = True
 
     def of(self, design: Design, models: Models) -> list[Variance]:
         variances = []
@@ -70,6 +73,7 @@ class Robust(Covariance):
     """HC0: B·(Σ sᵢsᵢᵀ)·B, where B is the inverse information and sᵢ is a row's score."""
 
     name = "robust"
+    cov_type = "HC0"
 
     def of(self, design: Design, models: Models) -> list[Variance]:
         meats = design.blocks.sum(_score_products, design.link, _coefficients(models))
@@ -81,6 +85,16 @@ class Robust(Covariance):
     def describe(self, fit: Fit) -> tuple[Message, Message]:
         return Message("interval_note.robust"), Message("interval_method.robust", level=fit.level_text)
 
+    def findings(self, fit: Fit) -> list[Finding]:
+        findings = []
+        if (rows := fit.design.totals.expanded_rows) < FEW_UNITS:
+            message = Message("finding.few_rows_for_robust", count=rows)
+            findings.append(Finding("few_clusters", (), message, Message("check_advice.drop_robust")))
+        if names := unmeasured_variables(fit):
+            message = Message("finding.lone_row", columns=names)
+            findings.append(Finding("few_clusters", names, message, Message("check_advice.lone_row")))
+        return findings
+
 
 class Clustered(Covariance):
     """The sandwich of the G clusters' summed scores, with t on G − 1 df.
@@ -89,6 +103,7 @@ class Clustered(Covariance):
     """
 
     name = "cluster"
+    cov_type = "cluster"
 
     def of(self, design: Design, models: Models) -> list[Variance]:
         clusters, coefficients, variances = design.sample.clusters, _coefficients(models), []
@@ -109,6 +124,16 @@ class Clustered(Covariance):
         if fit.sample.clusters < FEW_UNITS:
             return Message("interval_note.few_clusters"), Message("interval_method.few_clusters", **values)
         return Message("interval_note.cluster"), Message("interval_method.cluster", **values)
+
+    def findings(self, fit: Fit) -> list[Finding]:
+        findings = []
+        if (clusters := fit.sample.clusters) < FEW_UNITS:
+            message = Message("finding.few_clusters", count=clusters)
+            findings.append(Finding("few_clusters", (fit.spec.cluster or "",), message))
+        if names := unmeasured_variables(fit):
+            message = Message("finding.lone_cluster", columns=names)
+            findings.append(Finding("few_clusters", names, message, Message("check_advice.lone_cluster")))
+        return findings
 
 
 def jackknife_shifts(bread: Floats, scores: Floats, informations: Floats) -> Floats:
@@ -220,8 +245,9 @@ def design_effect(fit: Fit) -> float:
     return max(1.0, float(variance_ratios(fit.vcov, fit.cov_unscaled)[0].mean()))
 
 
-def unmeasured_columns(fit: Fit) -> list[int]:
-    """The columns with a coefficient that one cluster or row alone decides, which leaves it no residual to vary by."""
+def unmeasured_variables(fit: Fit) -> tuple[str, ...]:
+    """Those with a coefficient that one cluster or row alone decides, which leaves it no residual to vary by."""
     if fit.unmeasured is None:
-        return []
-    return [index for index, alone in enumerate(np.eye(len(fit.params))) if fit.contrast(alone).se is None]
+        return ()
+    alone = zip(fit.design_info.columns, np.eye(len(fit.params)), strict=True)
+    return tuple(variables_of(column.term for column, contrast in alone if fit.contrast(contrast).se is None))

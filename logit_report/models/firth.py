@@ -12,8 +12,7 @@ from ..core.errors import FitError
 from ..core.parts import Floats
 from ..i18n.messages import Message
 from ..results.findings import Choice
-from ..spec.features import Feature
-from .binomial import OTHER_LINKS, SANDWICHES, BinomialEstimator, BinomialFit, Solution
+from .binomial import BinomialEstimator, BinomialFit, Solution
 from .covariance import ModelBased
 from .design_matrix import Design
 from .dispersion import Dispersion
@@ -85,7 +84,6 @@ class FirthFit(BinomialFit):
 @dataclass(frozen=True)
 class Firth(BinomialEstimator):
     name = "firth"
-    supports = frozenset(Feature) - SANDWICHES - OTHER_LINKS
     is_penalised = True
     separation_caveat = Message("check.separation_firth")
 
@@ -93,7 +91,7 @@ class Firth(BinomialEstimator):
         likelihood, start = replace(likelihood_of(design), firth=True), null_start(design, design.size)
         if isinstance(found, Separation):
             too_wide = design.size > max(_MOST_COEFFICIENTS_IF_SQUARE, design.totals.trials / 2)
-            if too_wide and not self.asked_by(design.spec):
+            if too_wide and not self.is_asked_for(design.spec):
                 raise FitError("firth.too_wide", size=design.size, count=design.totals.trials)
             return Solution(likelihood, highest(likelihood, [start]), found)
         # There can be a peak near the maximum-likelihood estimate and another nearer zero.
@@ -117,7 +115,7 @@ class Firth(BinomialEstimator):
 
     def describe(self, fit: Fit) -> Description:
         assert isinstance(fit, FirthFit)
-        estimation = Message("estimation.separated") if fit.solution.separation else Message("estimation.firth")
+        estimation = Message("estimation.separated") if fit.separation else Message("estimation.firth")
         if fit.is_screened:
             note, intervals = Message("firth.screened_note"), Message("firth.screened_method", level=fit.level_text)
         elif fit.inference.profiled:

@@ -6,25 +6,30 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..core.parts import Floats
+from ..design.controls import ControlMortality
 from ..design.links import Link
 from ..design.terms import DesignInfo, Term
 from ..i18n.messages import Message
 from ..i18n.numbers import amount
 from ..results.findings import Choice, Finding
-from ..results.fit import Estimate
+from ..results.fit import AscentTrace, Estimate
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature
 from .design_matrix import Design, build_design
+from .dispersion import Dispersion
 from .distributions import critical_value, two_sided
 from .engine.kernel import Task
 from .engine.profile import Profile
 from .engine.solver import Likelihood, Maximum
+from .separation import Separation
+
+if TYPE_CHECKING:
+    from .binomial import BinomialFit
 
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
 NO_VARIANCE = 1e-9
@@ -47,6 +52,8 @@ class Covariance(ABC):
 
     name: ClassVar[str]  # as the JSON has it
     is_model_based: ClassVar[bool] = False  # whether it takes the likelihood at its word, as a profile does
+    is_quasi: ClassVar[bool] = False  # whether it is the model's, times the groups' dispersion
+    cov_type: ClassVar[str] = "nonrobust"  # as statsmodels names it
 
     @abstractmethod
     def of(self, design: Design, models: Sequence[tuple[Likelihood, Maximum]]) -> list[Variance]:
@@ -55,6 +62,10 @@ class Covariance(ABC):
     @abstractmethod
     def describe(self, fit: Fit) -> tuple[Message, Message]:
         """What the Wald intervals are: a table's footnote, and a sentence of the methods."""
+
+    def findings(self, fit: Fit) -> list[Finding]:
+        """Where this fit has too few independent units for it."""
+        return []
 
 
 class InferenceSpec(NamedTuple):
@@ -102,12 +113,12 @@ class Estimator(ABC):
     inference: InferenceSpec | None = None
 
     name: ClassVar[str]  # as the JSON has it
-    supports: ClassVar[frozenset[Feature]]
+    is_penalised: ClassVar[bool] = False
+    separation_caveat: ClassVar[Message | None] = None  # what its estimates then mean; None if it never looks for any
 
     @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
-        """The option that asks for this estimator, if the specification does."""
-        return f"--method {cls.name}" if spec.options.method == cls.name else None
+    def is_asked_for(cls, spec: AnalysisSpec) -> bool:
+        return spec.options.method == cls.name
 
     @abstractmethod
     def fit(self, design: Design) -> Fit: ...
@@ -128,6 +139,9 @@ class Fit:
     t_df: float | None = None
     dispersion: float = 1.0
     unmeasured: Floats | None = None  # (k, k): the part of `cov_unscaled` that single clusters decide, unseen by `vcov`
+    groups: Dispersion | None = None  # how grouped data scatter about the fit
+    separation: Separation | None = None
+    control_mortality: ControlMortality | None = None  # of an assay whose response is corrected for it
     findings: tuple[Finding, ...] = ()
     choices: tuple[Choice, ...] = ()
 
@@ -173,6 +187,20 @@ class Fit:
     def probability_note(self) -> Message | None:
         """Why `prediction_params` differ from `params`, if they do."""
         return None
+
+    @property
+    def binomial(self) -> BinomialFit | None:
+        """This fit, if it is of one data set's binomial likelihood, which has residuals and can be resampled."""
+        return None
+
+    @property
+    def ascent(self) -> AscentTrace | None:
+        return None
+
+    @property
+    def informative_events(self) -> float:
+        """How many of the rarer outcome bear on the coefficients."""
+        return self.design.totals.rarer
 
     def statistics(self) -> FitStatistics:
         return FitStatistics()

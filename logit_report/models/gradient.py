@@ -10,7 +10,7 @@ from ..core.errors import FitError
 from ..core.parts import Floats
 from ..i18n.messages import Message
 from ..results.fit import AscentTrace
-from .binomial import BinomialFit, Solution, constants_of, described
+from .binomial import Solution, constants_of, described
 from .design_matrix import Design
 from .engine.kernel import solve
 from .engine.solver import Likelihood, Maximum
@@ -38,8 +38,8 @@ class GradientAscent(MaximumLikelihood):
         return Solution(known.likelihood, best, ascent=ascent)
 
     def describe(self, fit: Fit) -> Description:
-        assert isinstance(fit, BinomialFit) and fit.solution.ascent
-        estimation = Message("estimation.gradient", rate=fit.solution.ascent.learning_rate)
+        assert fit.ascent
+        estimation = Message("estimation.gradient", rate=fit.ascent.learning_rate)
         return described(fit, Message("estimator.gradient"), estimation)
 
 

@@ -16,7 +16,7 @@ from ..core.errors import DataError, FitError
 from ..core.tally import Tally
 from ..design.terms import BasisFunction, DesignColumn, TermComponent
 from ..i18n.messages import Message
-from ..results.findings import Choice, choice
+from ..results.findings import choice
 from ..sample.observations import Observations
 from ..sample.sample import Sample
 from .binomial import BinomialFit
@@ -40,19 +40,19 @@ class LimitOfMaximumLikelihood(MaximumLikelihood):
 
     def fit_limit(self, limit: tuple[Design, Maximum], separation: Separation) -> BinomialFit:
         fit = super().fit_from(*limit)
-        return replace(fit, solution=replace(fit.solution, separation=separation))
+        told = choice("limit", "--recode, --pool", cells=_cell_texts(fit.design))
+        return replace(fit, separation=separation, choices=(told, *fit.choices))
 
     def describe(self, fit: Fit) -> Description:
         plain = super().describe(fit)
         if not fit.design.separated:
             return plain
-        cells = [cell.text(fit.spec.variables) for cell in fit.design.separated]
+        cells = _cell_texts(fit.design)
         return plain._replace(methods=(plain.methods[0], Message("estimation.limit", cells=cells), *plain.methods[1:]))
 
 
-def limit_choice(design: Design) -> Choice:
-    """Tells the user which cells were taken to their limit."""
-    return choice("limit", "--recode, --pool", cells=[cell.text(design.spec.variables) for cell in design.separated])
+def _cell_texts(design: Design) -> list[str]:
+    return [cell.text(design.spec.variables) for cell in design.separated]
 
 
 def limit_design(design: Design) -> tuple[Design, Maximum] | None:

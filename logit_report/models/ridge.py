@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..i18n.messages import Message
-from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature
-from .binomial import SANDWICHES, BinomialEstimator, BinomialFit, Solution, described
+from .binomial import BinomialEstimator, Solution, described
 from .covariance import NoCovariance
 from .design_matrix import Design
 from .dispersion import Dispersion
@@ -23,13 +21,8 @@ from .separation import Separation
 @dataclass(frozen=True)
 class Ridge(BinomialEstimator):
     name = "ridge"
-    supports = frozenset(Feature) - SANDWICHES - {Feature.PROFILE, Feature.WALD}
     is_penalised = True
     separation_caveat = Message("check.separation_ridge")
-
-    @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
-        return "--penalty cv" if spec.options.ridge_penalty is None else super().asked_by(spec)
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
         plain, start = likelihood_of(design), null_start(design, design.size)
@@ -43,8 +36,8 @@ class Ridge(BinomialEstimator):
         return InferenceSpec(NoCovariance())
 
     def describe(self, fit: Fit) -> Description:
-        assert isinstance(fit, BinomialFit)
-        estimation = Message("estimation.ridge", penalty=float(np.max(fit.likelihood.ridge)))
+        assert fit.binomial
+        estimation = Message("estimation.ridge", penalty=float(np.max(fit.binomial.likelihood.ridge)))
         if fit.spec.options.ridge_penalty is None:
             estimation = Message("estimation.ridge_chosen", estimation=estimation)
         return described(fit, Message("estimator.ridge"), estimation)

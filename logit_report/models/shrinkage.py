@@ -24,6 +24,10 @@ class ShrunkFit(BinomialFit):
 
     factor: float
 
+    @property
+    def shrinkage(self) -> float:
+        return self.factor
+
     @cached_property
     def prediction_params(self) -> Floats:
         return solve(shrunk(self.likelihood, self.params, self.factor))

@@ -14,14 +14,13 @@ from ..results.findings import Finding
 from ..sample.survey import narrowed
 from ..spec.analysis import AnalysisSpec
 from ..spec.features import Feature
-from .binomial import OTHER_LINKS, BinomialFit, Solution
-from .covariance import Models, row_scores, unmeasured_columns, with_unmeasured
+from .binomial import BinomialFit, Solution
+from .covariance import Models, row_scores, unmeasured_variables, with_unmeasured
 from .design_matrix import Design
 from .dispersion import Dispersion
 from .engine.solver import Maximum
 from .fit import Covariance, Description, Fit, FitStatistics, InferenceSpec, Variance, WaldTest
-from .limit import LimitOfMaximumLikelihood, limit_choice, limit_design
-from .maximum_likelihood import refuse_other_methods
+from .limit import LimitOfMaximumLikelihood, limit_design
 from .separation import Separation, plain_separation
 
 _FEW_DF = 8  # under which the US National Center for Health Statistics holds a variance unreliable
@@ -44,6 +43,18 @@ class Linearised(Covariance):
     def describe(self, fit: Fit) -> tuple[Message, Message]:
         return Message("interval_note.survey"), Message("interval_method.survey", level=fit.level_text, df=fit.t_df)
 
+    def findings(self, fit: Fit) -> list[Finding]:
+        survey, findings = fit.sample.survey, []
+        assert survey is not None
+        if survey.lonely:
+            message, advice = Message("finding.lonely_strata", names=survey.lonely), Message("remedy.lonely_strata")
+            findings.append(Finding("lonely_strata", (fit.spec.strata or "",), message, advice))
+        if survey.df < _FEW_DF:
+            findings.append(Finding("few_clusters", (), Message("finding.few_design_df", df=survey.df)))
+        if names := unmeasured_variables(fit):
+            findings.append(Finding("few_clusters", names, Message("finding.lone_unit", columns=names)))
+        return findings
+
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyFit(BinomialFit):
@@ -64,27 +75,23 @@ class SurveyFit(BinomialFit):
 @dataclass(frozen=True)
 class Survey(LimitOfMaximumLikelihood):
     name = "survey"
-    supports = OTHER_LINKS | {Feature.OFFSET, Feature.CLUSTERS, Feature.ROBUST, Feature.WALD, Feature.FOLDS}
     maximises_likelihood = False
 
     @classmethod
-    def asked_by(cls, spec: AnalysisSpec) -> str | None:
-        return refuse_other_methods(spec, "--survey-weights") if spec.survey_weights else None
+    def is_asked_for(cls, spec: AnalysisSpec) -> bool:
+        return spec.survey_weights is not None
 
     def choose_inference(self, design: Design, groups: Dispersion | None) -> InferenceSpec:
         return InferenceSpec(Linearised())
 
     def fit_from(self, design: Design, found: Maximum | Separation) -> BinomialFit:
         if isinstance(found, Maximum):
-            fit = super().fit_from(design, found)
-        else:
-            # Its evidence counts people.
-            found = plain_separation(replace(design, sample=design.sample.unweighted)) or found
-            if (limit := limit_design(design)) is None:
-                raise FitError("fit.separated_unserved", evidence=found.evidence, options=["--survey-weights"])
-            fit = self.fit_limit(limit, found)
-            fit = replace(fit, choices=(limit_choice(fit.design),))
-        return replace(fit, findings=_findings(fit))
+            return super().fit_from(design, found)
+        # Its evidence counts people.
+        found = plain_separation(replace(design, sample=design.sample.unweighted)) or found
+        if (limit := limit_design(design)) is None:
+            raise FitError("fit.separated_unserved", evidence=found.evidence, options=[Feature.SURVEY.value])
+        return self.fit_limit(limit, found)
 
     def with_covariance(self, design: Design, solutions: Sequence[Solution]) -> list[BinomialFit]:
         return [SurveyFit.of(fit) for fit in super().with_covariance(design, solutions)]
@@ -110,17 +117,3 @@ class Survey(LimitOfMaximumLikelihood):
             methods=(*sentences, *plain.methods[1:], Message("survey.descriptives")),
             f_test=Message("term_tests.survey"),
         )
-
-
-def _findings(fit: Fit) -> tuple[Finding, ...]:
-    survey, findings = fit.sample.survey, []
-    assert survey is not None
-    if survey.lonely:
-        message, advice = Message("finding.lonely_strata", names=survey.lonely), Message("remedy.lonely_strata")
-        findings.append(Finding("lonely_strata", (fit.spec.strata or "",), message, advice))
-    if survey.df < _FEW_DF:
-        findings.append(Finding("few_clusters", (), Message("finding.few_design_df", df=survey.df)))
-    columns = (fit.design_info.columns[index] for index in unmeasured_columns(fit))
-    if names := list(dict.fromkeys(name for column in columns for name in column.variables)):
-        findings.append(Finding("few_clusters", tuple(names), Message("finding.lone_unit", columns=names)))
-    return tuple(findings)

@@ -12,7 +12,6 @@ from statsmodels.genmod.generalized_linear_model import GLMResults, GLMResultsWr
 from ..core.errors import OptionError
 from ..core.parts import Floats
 from ..design.terms import matrix
-from .binomial import BinomialFit
 from .fit import Fit
 from .glm import binomial_glm, run_irls
 
@@ -48,7 +47,7 @@ def as_results(fit: Fit, design_of: DesignOfFrame) -> Any:
 
     Where our solver gave them, statsmodels is now started from them, and the history is of that run.
     """
-    if not (isinstance(fit, BinomialFit) and fit.estimator.maximises_likelihood) or fit.solution.ascent:
+    if (binomial := fit.binomial) is None or not binomial.estimator.maximises_likelihood or fit.ascent:
         raise OptionError("option.not_ml", method=fit.estimator.name)
     if not fit.sample.parts.local:
         raise OptionError("option.not_in_memory")
@@ -62,11 +61,11 @@ def as_results(fit: Fit, design_of: DesignOfFrame) -> Any:
     assert fit.vcov is not None
     covariance = own @ fit.vcov @ own.T / fit.dispersion
     results = _Results(model, own @ fit.params, covariance, fit.dispersion, use_t=fit.t_df is not None)
-    history = dict(fit.solution.history or run_irls(design, fit.params).fit_history)
+    history = dict(binomial.solution.history or run_irls(design, fit.params).fit_history)
     # The first entry is a placeholder.
     history["params"] = [own @ it if np.shape(it) == fit.params.shape else it for it in history["params"]]
     results.method, results.fit_history, results.converged = "IRLS", history, True
-    results.cov_type = {"robust": "HC0", "cluster": "cluster"}.get(fit.inference.covariance.name, "nonrobust")
+    results.cov_type = fit.inference.covariance.cov_type
     results.df_resid_inference = fit.t_df or design.df_resid
     results.design_of = design_of
     return GLMResultsWrapper(results)

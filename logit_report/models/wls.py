@@ -10,8 +10,7 @@ import numpy as np
 from ..core.errors import OptionError
 from ..core.parts import Floats
 from ..i18n.messages import Message
-from ..spec.features import Feature
-from .binomial import OTHER_LINKS, SANDWICHES, BinomialEstimator, Solution, described
+from .binomial import BinomialEstimator, Solution, described
 from .covariance import ModelBased
 from .design_matrix import Design
 from .dispersion import Dispersion
@@ -27,7 +26,6 @@ from .separation import Separation
 @dataclass(frozen=True)
 class WeightedLeastSquares(BinomialEstimator):
     name = "wls"
-    supports = frozenset(Feature) - SANDWICHES - OTHER_LINKS - {Feature.PROFILE}
     fits_tallies = False
     separation_caveat = Message("check.separation_wls")
 

@@ -20,7 +20,7 @@ from ..models.existence import null_start
 from ..models.firth import for_prediction
 from ..models.penalty import cross_validated_penalties
 from ..models.ridge import Ridge
-from ..models.shrinkage import ShrunkFit, shrunk
+from ..models.shrinkage import shrunk
 from ..sample.statistics import StatisticRequest, exact_statistics
 
 # A resample whose variance exceeds the full fit's so many times is separated, or lacks a level altogether.
@@ -60,8 +60,8 @@ def refit_resamples(
         penalised = [replace(likelihoods[at], ridge=likelihoods[at].ridge + light, firth=False) for at in rescued]
         again = Ridge().refit(design, penalised, [0 * best.beta] * len(rescued), design.tolerance)
         betas[rescued] = [it.beta if it.converged else np.nan * it.beta for it in again]
-    if isinstance(fit, ShrunkFit):
-        betas = np.array(solve(together(map(shrunk, likelihoods, betas, [fit.factor] * count))))
+    if fit.shrinkage:
+        betas = np.array(solve(together(map(shrunk, likelihoods, betas, [fit.shrinkage] * count))))
     return Refits(blocks, betas, ~stable)
 
 

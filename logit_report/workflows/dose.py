@@ -9,7 +9,6 @@ from ..core.errors import OptionError
 from ..i18n.messages import Message
 from ..inference.assay.curves import dose_response
 from ..inference.population import population_fit
-from ..models.control_mortality import AssayFit
 from ..models.distributions import chi_square_p
 from ..models.fit import Fit
 from ..report.layouts.dose import DOSE
@@ -25,7 +24,7 @@ _UNLIKE_CONTROLS = 0.01  # a p-value
 
 def describe_doses(context: Context) -> DoseResponse | None:
     fit, spec, options = context.fit, context.fit.spec, context.fit.spec.options
-    population = fit if isinstance(fit, AssayFit) else population_fit(fit)
+    population = fit if fit.control_mortality else population_fit(fit)
     if spec.dose is None or population is None:
         if options.dose or options.ed:
             raise OptionError("fit.dose_needs_probabilities")
@@ -34,7 +33,7 @@ def describe_doses(context: Context) -> DoseResponse | None:
     chosen = found.controls and options.control_mortality is None
     return replace(
         found,
-        findings=(*_unresponsive(found), *_findings(found, fit), *_unlike_controls(fit)),
+        findings=(*_unresponsive(found, fit), *_findings(found, fit), *_unlike_controls(fit)),
         choices=(choice("controls", "--control-mortality", column=spec.dose),) if chosen else (),
         methods=() if spec.case_control else tuple(_methods(found, has_limits=fit.vcov is not None)),
     )
@@ -57,12 +56,12 @@ def _findings(found: DoseResponse, fit: Fit) -> Iterator[Finding]:
         yield Finding("not_parallel", (*dose, *names), Message("assay.not_parallel", p=lines.test.p), advice)
 
 
-def _unresponsive(found: DoseResponse) -> Iterator[Finding]:
+def _unresponsive(found: DoseResponse, fit: Fit) -> Iterator[Finding]:
     """The common slope lends finite limits even to a group whose own response is flat."""
     if not (found.parallelism and found.parallelism.is_assumed):
         return
     flat = [
-        it.name
+        " / ".join(f"{fit.spec.variables[name].label} = {level}" for name, level in it.given)
         for it in found.curves
         if it.median.extrapolated and it.slope and (it.slope.low or 0) < 0 < (it.slope.high or 0)
     ]
@@ -73,9 +72,10 @@ def _unresponsive(found: DoseResponse) -> Iterator[Finding]:
 
 def _unlike_controls(fit: Fit) -> Iterator[Finding]:
     """Pearson's test of one rate in all the control groups, where they expect an event or more on average."""
-    if not (isinstance(fit, AssayFit) and fit.spec.grouped):
+    controls = fit.spec.controls
+    if not (controls and fit.control_mortality and fit.spec.grouped):
         return
-    controls, rate = fit.controls, fit.controls.rate
+    rate = controls.rate
     count = round(sum(it.times for it in controls.groups))
     squares = sum(it.times * (it.events - it.trials * rate) ** 2 / it.trials for it in controls.groups)
     if 1 < count <= controls.events and chi_square_p(squares / (rate * (1 - rate)), count - 1) < _UNLIKE_CONTROLS:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from ..i18n.messages import Message
 from ..inference.complete_cases import compare, complete_case_fit, complete_cases, pooled_coefficients
 from ..models.imputation.chains import incomplete_rows
-from ..models.imputation.estimator import MultipleImputation
 from ..models.imputation.pooled_fit import PooledFit
 from ..results.findings import Finding, choice
 from ..results.imputation import Compared, Imputation, ImputedVariable, NothingToImpute
@@ -27,11 +26,11 @@ _MUCH_MISSING = 0.5  # of an estimate's information
 
 def describe_imputation(context: Context) -> Imputation | NothingToImpute | None:
     fit, spec = context.fit, context.fit.spec
-    if not isinstance(fit, PooledFit):
+    if not spec.imputed:
         asked = spec.options.imputes_multiply
         return NothingToImpute(choices=(choice("nothing_to_impute", "--impute"),)) if asked else None
-    assert isinstance(fit.estimator, MultipleImputation) and fit.estimator.imputations
-    imputations = fit.estimator.imputations
+    assert isinstance(fit, PooledFit)
+    imputations = fit.imputations
     completed = [sample.in_memory() for sample in imputations.samples]
     variables = tuple(_variable(spec, name, completed, name in imputations.by_cluster) for name in spec.imputed)
     complete = complete_cases(fit)

@@ -38,7 +38,7 @@ _MANY_RESCUED = 0.1
 
 def develop(context: Context) -> Appraisal:
     plan, fit, validation = context.plan, context.fit, context.results.validation
-    _refuse_unserved(fit)
+    _refuse_too_few(fit)
     assert validation is not None
     totals, fits = fit.design.totals, nested_fits(fit)
     runs = resample(fits, fit.spec.options.bootstrap or _RESAMPLES, context.progress)
@@ -82,13 +82,7 @@ def with_shrunk_model(results: Results) -> Results:
     )
 
 
-def _refuse_unserved(fit: Fit) -> None:
-    if fit.spec.matched or fit.spec.case_control:
-        raise OptionError("prediction.chosen_by_outcome")
-    if fit.spec.survey_weights:
-        raise OptionError("option.conflict", first="--prediction", second="--survey-weights")
-    if not binomial_fits(fit):
-        raise OptionError("prediction.unserved", method=fit.estimator.describe(fit).name)
+def _refuse_too_few(fit: Fit) -> None:
     totals, whole = fit.design.totals, dependent_units(fit)
     if totals.rarer < _FEWEST_UNITS:
         raise OptionError("prediction.too_few", units=Message("note.rarer", count=totals.rarer))

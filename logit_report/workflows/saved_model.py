@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..inference.population import population_fit
-from ..models.control_mortality import AssayFit
 from ..models.fit import Fit
 from ..results.saved_model import SavedModel
 
@@ -18,7 +17,7 @@ def saved_model(fit: Fit) -> SavedModel:
     model = SavedModel(
         fit.design.link.name, fit.design_info, tuple(kept.params.tolist()), covariance, fit.critical, fit.spec.offset
     )
-    if isinstance(fit, AssayFit):
+    if fit.control_mortality:
         return replace(model, control_mortality=fit.control_mortality)
     if population:
         return model

@@ -15,7 +15,7 @@ from logit_report.diagnostics.checks import run_checks
 from logit_report.diagnostics.influence import influential_rows
 from logit_report.i18n.messages import catalogue
 from logit_report.inference.predictors import describe
-from logit_report.models.fit import Fit
+from logit_report.models.fit import Estimator, Fit
 from tests.support import CLEAN, EXAMPLES, ROOT, titanic
 
 simulation = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "warnings_rate.py")))
@@ -143,7 +143,8 @@ def test_two_predictions_for_many_groups_are_not_a_parameter_for_every_group():
 
 def test_another_kind_of_fit_gets_the_checks_that_hold_and_a_reason_for_the_rest():
     binomial = lr.plan(CLEAN, outcome="died", ci="wald").fit()._fit
-    other = Fit(**{it.name: getattr(binomial, it.name) for it in fields(Fit)})
+    estimator = type("Other", (Estimator,), {"fit": None, "describe": None})(binomial.inference)
+    other = Fit(**{it.name: getattr(binomial, it.name) for it in fields(Fit)} | {"estimator": estimator})
     checks, _ = run_checks(other, describe(binomial), influential_rows(other, None), None)
     assert [it.name for it in checks if it.verdict != "unchecked"] == ["events", "collinearity"]
     assert all("ordinary binomial" in it.evidence.text() for it in checks if it.name in ("linearity", "influence"))

@@ -261,7 +261,7 @@ def test_imputations_share_the_resamples_and_one_shrinkage():
     ("options", "reason"),
     [
         ({"case_control": True}, "chosen by outcome"),
-        ({"survey_weights": "ped"}, "prediction=True and survey_weights="),
+        ({"survey_weights": "ped"}, "survey_weights=.* and prediction=True"),
         ({"shrink": True, "penalty": "cv"}, "shrink=True and penalty="),
         ({"bootstrap": 3}, "bootstrap="),
         ({"where": "glu < 100"}, "too little to validate"),

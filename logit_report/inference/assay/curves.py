@@ -13,8 +13,6 @@ from ...core.parts import Floats
 from ...core.tally import Grid, Span, Tally
 from ...design.links import LINKS, Link
 from ...design.terms import LOG_BASES, BasisFunction, TermComponent
-from ...models.binomial import BinomialFit
-from ...models.control_mortality import AssayFit
 from ...models.dispersion import IMPOSSIBLE, SIZEABLE_GROUP
 from ...models.distributions import chi_square_p
 from ...models.engine.blocks import DesignBlock
@@ -126,7 +124,7 @@ def _tallies(block: DesignBlock, name: str, cells: list[_Cell], grid: Grid | Non
 
 def _probabilities(fit: Fit, line: Line) -> list[Estimate]:
     etas, link = fit.params @ line.x + fit.spec.mean_offset, LINKS[fit.spec.options.link]
-    if not isinstance(fit, AssayFit):
+    if fit.control_mortality is None:
         return [inverse_linked(fit.wald(eta, row), link) for eta, row in zip(etas.tolist(), line.x.T, strict=True)]
     assert fit.vcov is not None
     variances = np.einsum("ij,ij->j", fit.vcov @ line.x, line.x)
@@ -157,7 +155,7 @@ def _relative(parallel: Fit, axis: _Axis, first: Line, line: Line) -> Estimate |
 
 def _goodness_of_fit(separate: Fit, axis: _Axis, line: Line, cell: _Cell, tally: Tally) -> GoodnessOfFit | None:
     """Over the rows where they are groups of some size, and otherwise over the individuals given each dose."""
-    if isinstance(separate, BinomialFit) and separate.groups and separate.groups.sizeable:
+    if separate.groups and separate.groups.sizeable:
         chi_square, groups = separate.design.blocks.sum(_pearson_of_rows, separate.design.link, separate.params, cell)
     elif np.median(tally.trials) >= SIZEABLE_GROUP and not tally.binned and not separate.spec.cluster:
         etas = np.interp(axis.along(tally.values), axis.along(axis.doses), separate.params @ line.x)
@@ -184,7 +182,7 @@ def _controls(fit: Fit) -> ControlResponse | None:
         return None
     counts = Tally.of(np.zeros(1), np.array([controls.events]), np.array([controls.trials]))
     (observed,) = grouped_rates(counts, fit.level)
-    if not isinstance(fit, AssayFit):
+    if fit.control_mortality is None:
         return ControlResponse(observed, "none" if controls.events else "no_events", Estimate(0.0))
     share, variance = fit.control_mortality.share, fit.control_mortality.variance
     if not variance:

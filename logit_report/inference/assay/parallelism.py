@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ...core.errors import DataError, FitError
 from ...design.terms import Term, TermComponent
-from ...models.control_mortality import AssayFit
 from ...models.distributions import chi_square_p
 from ...models.fit import Fit
 from ...results.fit import TermTest
@@ -47,7 +46,8 @@ def _test(parallel: Fit | None, separate: Fit, slopes: Sequence[Term]) -> TermTe
     (test,) = term_tests(separate, [slopes])
     if test.p is None:
         return None
-    if isinstance(parallel, AssayFit) and isinstance(separate, AssayFit) and test.test == "wald":
-        statistic = max(0.0, 2 * (separate.loglik - parallel.loglik))
+    if parallel and separate.control_mortality and test.test == "wald":
+        assert parallel.binomial and separate.binomial
+        statistic = max(0.0, 2 * (separate.binomial.loglik - parallel.binomial.loglik))
         return TermTest(test.term, test.df, "lr", statistic, chi_square_p(statistic, test.df))
     return test

@@ -75,17 +75,10 @@ def on_their_scales(fit: Fit, name: str, values: NDArray[Any], by_design: bool) 
 
 
 def check_trial(fit: Fit, exposure: Variable) -> None:
-    """Refuses what the variance of a trial cannot honour."""
+    """Refuses what the variance of a trial cannot honour, and the options alone do not show."""
     spec = fit.spec
     if not exposure.levels:
         raise OptionError("exposure.randomised_amount", name=exposure.name)
-    refused = {
-        "--survey-weights": spec.survey_weights,
-        "--strata": spec.strata,
-        "--prevalence": spec.options.prevalence,
-    }
-    if options := [option for option, given in refused.items() if given]:
-        raise OptionError("exposure.randomised_with", options=options)
     if not spec.link.is_logit and not individuals_are_independent(fit):
         raise OptionError("exposure.randomised_link", link=spec.link.name)
 

@@ -6,20 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...core import limits
-from ...core.errors import FitError, OptionError
+from ...core.errors import FitError
 from ...results.findings import choice
-from ...spec.analysis import AnalysisSpec
-from ...spec.features import Feature, features_of
+from ...spec.features import Feature, obstacles_to
 from ..automatic import Automatic
 from ..design_matrix import Design, build_design
 from ..firth import Firth
 from ..fit import Description, Estimator, Fit, InferenceSpec
-from ..maximum_likelihood import MaximumLikelihood
 from .chains import Imputations, how_many, impute
 from .description import described
 from .pooled_fit import PooledFit
 
-_WRAPPED = (Automatic, MaximumLikelihood, Firth)
 # Of each imputation: the design, the crude models' designs, and the completed columns with their tallies.
 _COPIES = 6
 
@@ -32,39 +29,16 @@ class MultipleImputation(Estimator):
     imputations: Imputations | None = None
 
     name = "multiple_imputation"
-    supports = frozenset(
-        {
-            Feature.OFFSET,
-            Feature.CLUSTERS,
-            Feature.ROBUST,
-            Feature.PROBIT,
-            Feature.CLOGLOG,
-            Feature.WALD,
-            Feature.FOLDS,
-            Feature.PREVALENCE,
-        }
-    )
-
-    @classmethod
-    def around(cls, each: Estimator, spec: AnalysisSpec, in_memory: bool) -> MultipleImputation:
-        """Whatever cannot be imputed or pooled is refused by name."""
-        unserved = [it.value for it in features_of(spec, in_memory) if it not in cls.supports]
-        designs = {"--matched": spec.matched, "--survey-weights": spec.survey_weights, "--strata": spec.strata}
-        unserved += [option for option, column in designs.items() if column]
-        if type(each) not in _WRAPPED:
-            unserved.append(each.asked_by(spec) or "--method")
-        if unserved:
-            raise OptionError("imputation.unserved", option=unserved[0])
-        return cls(each=each)
 
     def fit(self, design: Design) -> PooledFit:
         imputations = self._imputations_of(design)
         designs = [build_design(sample, design.spec) for sample in imputations.samples]
         if self.inference:
-            return PooledFit.of(replace(self, imputations=imputations), _alike([self.each.fit(it) for it in designs]))
+            fits = _alike([self.each.fit(it) for it in designs])
+            return PooledFit.of(replace(self, imputations=imputations), imputations, fits)
         first, fits = self._by_one_method(designs)
         settled = replace(self, inference=fits[0].inference, each=fits[0].estimator, imputations=imputations)
-        return replace(PooledFit.of(settled, fits), findings=first.findings, choices=first.choices)
+        return replace(PooledFit.of(settled, imputations, fits), choices=first.choices)
 
     def _imputations_of(self, design: Design) -> Imputations:
         """Other rows are imputed afresh. A pooled fit's own sample is the first imputation."""
@@ -80,7 +54,7 @@ class MultipleImputation(Estimator):
             return _following(self.each.fit(designs[0]), designs)
         except FitError:
             spec = designs[0].spec
-            if spec.options.method != Automatic.name or not Firth.supports >= set(features_of(spec, in_memory=True)):
+            if spec.options.method != Automatic.name or obstacles_to(Feature.FIRTH, spec):
                 raise
         first, fits = _following(Firth().fit(designs[0]), designs)
         return replace(first, choices=(choice("firth_imputed", "--method"),)), fits

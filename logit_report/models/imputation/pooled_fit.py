@@ -13,6 +13,7 @@ from ...design.terms import DesignInfo
 from ...i18n.messages import Message
 from ...results.fit import Estimate
 from ..fit import Estimator, Fit, FitStatistics, K, WaldTest
+from .chains import Imputations
 from .rubin import VarianceParts, joint_test, pooled
 
 
@@ -24,12 +25,13 @@ class PooledFit(Fit):
     that need one figure for all: Fieller's, and the saved model's.
     """
 
+    imputations: Imputations
     fits: tuple[Fit, ...]
     within: Floats  # (k, k): the mean of the fits' covariances
     between: Floats  # (k, k): the covariance of their coefficients
 
     @classmethod
-    def of(cls, estimator: Estimator, fits: Sequence[Fit]) -> PooledFit:
+    def of(cls, estimator: Estimator, imputations: Imputations, fits: Sequence[Fit]) -> PooledFit:
         """The fits have the same columns."""
         turns = [_turn(it.design_info, fits[0].design_info) for it in fits]
 
@@ -47,6 +49,7 @@ class PooledFit(Fit):
             vcov=within + (1 + 1 / len(fits)) * between,
             cov_unscaled=mean([it.cov_unscaled for it in fits]),
             unmeasured=unmeasured if unmeasured.any() else None,
+            imputations=imputations,
             fits=tuple(fits),
             within=within,
             between=between,

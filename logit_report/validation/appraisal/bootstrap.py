@@ -49,7 +49,7 @@ class Resampled(NamedTuple):
 
 def binomial_fits(fit: Fit) -> list[BinomialFit]:
     """The fit of each imputation, or else this one alone."""
-    return [it for it in fit.completed if isinstance(it, BinomialFit)]
+    return [it.binomial for it in fit.completed if it.binomial]
 
 
 def resample(fits: Sequence[Fit], count: int, progress: Progress) -> list[Resampled]:
