@@ -10,7 +10,9 @@ import numpy as np
 
 from ..core.errors import FitError
 from ..core.parts import Floats
+from ..core.progress import counting
 from ..design.terms import Term
+from ..i18n.messages import Message
 from ..models.distributions import chi_square_p, f_p
 from ..models.engine.kernel import Task, solve, together
 from ..models.engine.profile import Interval
@@ -23,6 +25,8 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 # How many Hessian entries Firth's refits may hold at once.
 _HESSIAN_CELLS = 2_000_000
+# Progress is told after each wave of them.
+_LONGEST_WAVE = 24
 
 
 class IrregularProfileError(FitError):
@@ -88,7 +92,8 @@ def _refits(
     apart = {key: held for key, held in tested.items() if key not in profiled}
     tasks: list[Task[Any]] = [profile.drop(held) for held in apart.values()]
     tasks += [profile.interval(direction, fit.critical) for direction in profiled.values()]
-    wave = max(4, _HESSIAN_CELLS // len(fit.params) ** 2) if profile.likelihood.firth else len(tasks)
+    firths_wave = min(max(4, _HESSIAN_CELLS // len(fit.params) ** 2), _LONGEST_WAVE)
+    wave = firths_wave if profile.likelihood.firth else len(tasks)
     found = dict(zip([*apart, *profiled], (yield from _in_waves(tasks, wave)), strict=True))
     intervals = {key: found[key] for key in profiled if found[key]}
     return {key: found[key] for key in apart} | {key: it.drop for key, it in intervals.items()}, intervals
@@ -140,7 +145,11 @@ def _key(contrasts: Floats) -> Hashable:
 
 
 def _in_waves(tasks: list[Task[T]], wave: int) -> Task[list[T]]:
+    if len(tasks) <= wave:
+        return (yield from together(tasks))
     results: list[T] = []
-    for start in range(0, len(tasks), wave):
-        results += yield from together(tasks[start : start + wave])
+    with counting(len(tasks), Message("progress.profiling")) as advance:
+        for start in range(0, len(tasks), wave):
+            results += yield from together(tasks[start : start + wave])
+            advance(len(results) - start)
     return results

@@ -41,8 +41,7 @@ def develop(context: Context) -> Appraisal:
     _refuse_too_few(fit)
     assert validation is not None
     totals, fits = fit.design.totals, nested_fits(fit)
-    runs = resample(fits, fit.spec.options.bootstrap or _RESAMPLES, context.progress)
-    context.progress("validating")
+    runs = resample(fits, fit.spec.options.bootstrap or _RESAMPLES)
     bootstrap = _bootstrap(fit, validation, runs[-1])
     saved, shrinkage = _shrunk(plan, fit, bootstrap) if fit.spec.options.shrink else (fit, None)
     lead = (shrinkage.validation if shrinkage else validation).lead

@@ -13,8 +13,6 @@ from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu
 
 import logit_report as lr
-from logit_report.cli.terminal import progress_line
-from logit_report.core.progress import Step
 from logit_report.validation.appraisal import bootstrap
 from logit_report.validation.appraisal.optimism import auc_difference
 from logit_report.validation.redraws import Redraws
@@ -212,7 +210,7 @@ def test_copies_in_a_resample_do_not_weaken_its_penalty():
     """Left out one copy at a time, an individual would be predicted by its own twins, and little would be shrunk."""
     plain = pima().to_dict()["performance"]["bootstrap"]["calibration_slope_optimism"]
     fit = lr.plan(PIMA, outcome="y", penalty="cv").fit()._fit
-    (run,) = bootstrap.resample([fit], 40, lambda stage: None)
+    (run,) = bootstrap.resample([fit], 40)
     assert plain > 0.1 and np.linalg.norm(run.betas[:, 1:], axis=1).mean() < 1.15 * np.linalg.norm(fit.params[1:])
 
 
@@ -280,8 +278,3 @@ def test_every_format_is_written(lang, tmp_path):
         analysis.save(tmp_path / f"report.{suffix}")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "TRIPOD+AI" in page and {"en": "final, shrunk model", "ja": "縮小後の最終モデル"}[lang] in page
-
-
-def test_progress_says_what_remains():
-    stages = [("fitting", 0.0), (Step("resampling", 0, 200), 1.0), (Step("resampling", 40, 200), 4.0)]
-    assert progress_line(stages, 5).text() == "Resampling, 40 of 200… 5 s, and about 12 s to go"

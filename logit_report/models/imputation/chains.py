@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from ...core.errors import DataError
 from ...core.parts import Floats, Integers, Mask
+from ...core.progress import counted
 from ...design.terms import DesignColumn, matrix
+from ...i18n.messages import Message
 from ...sample.observations import Observations
 from ...sample.sample import Sample
 from ...spec.analysis import AnalysisSpec
@@ -53,7 +55,7 @@ def impute(sample: Sample, spec: AnalysisSpec) -> Imputations:
     predictors = _Predictors(columns, {**rows.values, spec.outcome: rows.row_events})
     # With one variable to impute, nothing that predicts it changes from round to round.
     rounds = _ROUNDS if len(steps) > 1 else 1
-    chains = np.random.default_rng(spec.options.seed).spawn(how_many(rows, spec))
+    chains = counted(np.random.default_rng(spec.options.seed).spawn(how_many(rows, spec)), Message("progress.imputing"))
     samples = tuple(sample.with_values(_chain(steps, predictors, rounds, rng)) for rng in chains)
     return Imputations(samples, rounds, tuple(it.name for it in steps if it.by_cluster))
 

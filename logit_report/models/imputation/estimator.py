@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 from ...core import limits
 from ...core.errors import FitError
+from ...core.progress import counted
+from ...i18n.messages import Message
 from ...results.findings import choice
 from ...spec.features import Feature, obstacles_to
 from ..automatic import Automatic
@@ -67,7 +69,7 @@ class MultipleImputation(Estimator):
 def _following(first: Fit, designs: Sequence[Design]) -> tuple[Fit, list[Fit]]:
     """Rubin's rules need only Wald's variance of each fit."""
     settled = replace(first.estimator, inference=InferenceSpec(first.inference.covariance))
-    return first, _alike([settled.fit(it) for it in designs])
+    return first, _alike([settled.fit(it) for it in counted(designs, Message("progress.fitting_imputed"))])
 
 
 def _alike(fits: list[Fit]) -> list[Fit]:

@@ -7,18 +7,20 @@ difference is the optimism, which comes off the apparent figure.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.parts import Floats, Mask
-from ...core.progress import Progress, Step
+from ...core.progress import counting
 from ...core.tally import Grid, Tally
 from ...design.links import Link
+from ...i18n.messages import Message
 from ...models.binomial import BinomialFit
 from ...models.engine.blocks import DesignBlock
 from ...models.fit import Fit
+from ...results.performance import FoldUnit
 from ...results.prediction import Measures
 from ..cross_validation import dependent_units, score_grid
 from ..metrics import calibration_fits
@@ -52,24 +54,26 @@ def binomial_fits(fit: Fit) -> list[BinomialFit]:
     return [it.binomial for it in fit.completed if it.binomial]
 
 
-def resample(fits: Sequence[Fit], count: int, progress: Progress) -> list[Resampled]:
+def resample(fits: Sequence[Fit], count: int) -> list[Resampled]:
     """Models of the same rows, the largest last, in the same resamples. Imputations take the resamples in turn."""
-    whole, found = dependent_units(fits[-1]), list[Resampled]()
-    for fit in fits:
-        batches, each = list[Resampled](), binomial_fits(fit)
-        for turn, own in enumerate(each):
-            design, numbers = own.design, range(turn, count, len(each))
-            # Each imputation centres and scales the columns in its own way.
-            to_pooled = np.linalg.solve(fit.design_info.to_own_units(), own.design_info.to_own_units())
-            size = max(1, min(_BATCH, _BATCH_COUNTS // design.totals.rows, _BATCH_ENTRIES // design.size**2))
-            redraws = Redraws(design, whole)
-            for start in range(0, len(numbers), size):
-                done = count * len(found) + sum(len(it.betas) for it in batches)
-                progress(Step("resampling", done, count * len(fits)))
-                batch = _batch(own, redraws, numbers[start : start + size])
-                batches.append(batch if own is fit else batch._replace(betas=batch.betas @ to_pooled.T))
-        found.append(Resampled(*map(np.concatenate, zip(*batches, strict=True))))
-    return found
+    whole = dependent_units(fits[-1])
+    with counting(count * len(fits), Message("progress.resampling")) as advance:
+        return [_resampled(fit, count, whole, advance) for fit in fits]
+
+
+def _resampled(fit: Fit, count: int, whole: FoldUnit | None, advance: Callable[[int], None]) -> Resampled:
+    batches, each = list[Resampled](), binomial_fits(fit)
+    for turn, own in enumerate(each):
+        design, numbers = own.design, range(turn, count, len(each))
+        # Each imputation centres and scales the columns in its own way.
+        to_pooled = np.linalg.solve(fit.design_info.to_own_units(), own.design_info.to_own_units())
+        size = max(1, min(_BATCH, _BATCH_COUNTS // design.totals.rows, _BATCH_ENTRIES // design.size**2))
+        redraws = Redraws(design, whole)
+        for start in range(0, len(numbers), size):
+            batch = _batch(own, redraws, numbers[start : start + size])
+            batches.append(batch if own is fit else batch._replace(betas=batch.betas @ to_pooled.T))
+            advance(len(batch.betas))
+    return Resampled(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _batch(fit: BinomialFit, redraws: Redraws, numbers: range) -> Resampled:
