@@ -12,31 +12,9 @@ _PADDING = 0.04
 # As shares of the shortest logarithmic axis: the gap between labels, and the width of one character.
 _TICK_GAP, _CHARACTER = 0.06, 0.04
 _RATIO_REACH = 1000.0
-_RATIO_TICKS = (
-    1,
-    10,
-    0.1,
-    100,
-    0.01,
-    1000,
-    0.001,
-    2,
-    0.5,
-    5,
-    0.2,
-    50,
-    0.02,
-    20,
-    0.05,
-    3,
-    0.3,
-    1.5,
-    0.7,
-    1.2,
-    0.8,
-    1.1,
-    0.9,
-)
+# The roundest first.
+_RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 1000, 0.001, 2, 0.5, 5, 0.2, 50, 0.02, 20, 0.05)
+_RATIO_TICKS_NEAR_ONE = (3, 0.3, 1.5, 0.7, 1.2, 0.8, 1.1, 0.9)
 
 
 @dataclass(frozen=True)
@@ -165,4 +143,4 @@ def ratio_axis(title: str, spans: Iterable[PlottedEstimate]) -> Axis:
     high = max(min(max(ends), max(values) * 5, _RATIO_REACH), 1.25)
     margin = (high / low) ** _PADDING
     low, high = low / margin, high * margin
-    return Axis(title, low, high, _spaced(_RATIO_TICKS, low, high), log=True, origin=1)
+    return Axis(title, low, high, _spaced(_RATIO_TICKS + _RATIO_TICKS_NEAR_ONE, low, high), log=True, origin=1)

@@ -78,7 +78,7 @@ def mean_sd(mean: float, sd: float | None) -> Cell:
 
 
 def p_value(say: Translator, p: float | None) -> Entry:
-    return None if p is None else Cell(say.p(p), {"p": p})
+    return None if p is None else Cell(numbers.p_value(p, say.alpha), {"p": p})
 
 
 def reference(say: Translator, null: int) -> Cell:

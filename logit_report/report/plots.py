@@ -19,7 +19,7 @@ _DODGE = 0.1  # between the series of one category, whose neighbours are 1 away
 
 @dataclass(frozen=True)
 class Series:
-    """A line, a band around it, dots with whiskers and a cloud of small points, each optional.
+    """A line, a band around it, and dots with whiskers, each optional.
 
     `style` picks the colour, dashes and marker; it is None for a quiet guide. A `label` puts it in the legend.
     """
@@ -29,7 +29,6 @@ class Series:
     line: Points = ()
     band: tuple[tuple[float, float, float], ...] = ()  # x, low, high
     dots: tuple[tuple[float, PlottedEstimate], ...] = ()
-    scatter: Points = ()
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class ReferenceLine:
 
     axis: Literal["x", "y"]
     value: float
-    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,14 +64,14 @@ class Plot:
     name: str = ""
 
 
-def over_categories(groups: Mapping[str, Sequence[PlottedEstimate | None]], joined: bool = True) -> tuple[Series, ...]:
+def over_categories(groups: Mapping[str, Sequence[PlottedEstimate | None]]) -> tuple[Series, ...]:
     """The series of an interaction plot, for a `category_axis`: by label, an estimate for each category or None."""
     step = min(_DODGE, 0.6 / len(groups))
     series = []
     for style, (label, spans) in enumerate(groups.items()):
         shift = (style - (len(groups) - 1) / 2) * step
         dots = tuple((at + shift, span) for at, span in enumerate(spans) if span)
-        series.append(Series(label, style, tuple((x, span.value) for x, span in dots if joined), dots=dots))
+        series.append(Series(label, style, tuple((x, span.value) for x, span in dots), dots=dots))
     return tuple(series)
 
 

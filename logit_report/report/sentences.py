@@ -90,15 +90,12 @@ def _measure(results: Results, say: Translator, estimates: list[Estimate | None]
     return say.with_level(name) if any(one and one.low is not None for one in estimates) else name
 
 
-def _change(say: Translator, section: str, value: float) -> str:
+def _change(say: Translator, value: float) -> str:
     """Such as "14% lower odds"."""
     ratio = exp(value)
     if ratio >= _TOLD_AS_TIMES:
-        return say(
-            f"{section}.times",
-            ratio=precision.RATIO.alone(ratio, asked=say.decimals)[0],
-        )
-    return say(f"{section}.{'higher' if value > 0 else 'lower'}", percent=_percent(ratio))
+        return say("change.times", ratio=precision.RATIO.alone(ratio, asked=say.decimals)[0])
+    return say("change.higher" if value > 0 else "change.lower", percent=_percent(ratio))
 
 
 def _percent(ratio: float) -> str:
@@ -108,9 +105,8 @@ def _percent(ratio: float) -> str:
 
 def _single(results: Results, say: Translator, variable: Variable, comparison: Comparison, estimate: Estimate) -> str:
     scale, name = Scale.of(results.fit.link, say), variable.label
-    value, limits = say.parts(estimate, scale.format)
-    details = [say("phrase.limits", limits=limits)] if limits else []
-    details += [] if estimate.p is None else [say.p_phrase(estimate.p)]
+    value, limits = say.named_limits(estimate, scale.format)
+    details = [text for text in (limits, say.p_phrase(estimate.p)) if text]
     measured = f"{scale.short if scale.is_ratio else scale.name} {value}"
     if say.has_intervals and not is_clear(estimate):
         key = "phrase.measured_between" if comparison.kind == "level" else "phrase.measured_for"
@@ -120,7 +116,7 @@ def _single(results: Results, say: Translator, variable: Variable, comparison: C
             return say.join([first, say("sentence.no_interval")])
         if not scale.is_ratio or estimate.low is None or estimate.high is None:
             return say.join([first, say("sentence.either_way")])
-        low, high = _change(say, "bound", estimate.low), _change(say, "bound", estimate.high)
+        low, high = _change(say, estimate.low), _change(say, estimate.high)
         if say.lang == "ja":  # its papers give the limits themselves
             _, low, high = scale.format(estimate.value, estimate.low, estimate.high)
         return say.join([first, say("sentence.compatible", low=low, high=high)])
@@ -143,7 +139,7 @@ def _single(results: Results, say: Translator, variable: Variable, comparison: C
         name=name,
         to=to,
         start=start,
-        change=_change(say, "change", estimate.value) if scale.is_ratio else say(direction),
+        change=_change(say, estimate.value) if scale.is_ratio else say(direction),
         held=_held(results, say),
         details=say.series(details or [measured]),
         ratio=value,
@@ -171,8 +167,8 @@ def _several(results: Results, say: Translator, predictor: Predictor, known: lis
     p = predictor.whole.p if predictor.whole else None
     kind = "levels" if levels else "curve"
     verdict = "untested" if p is None else "clear" if p < say.alpha else "unclear"
-    tested = "" if p is None else say.p_phrase(p)
-    opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=scale.quantity, held=_held(results, say), p=tested)
+    held, tested = _held(results, say), say.p_phrase(p)
+    opening = say(f"sentence.{kind}_{verdict}", name=name, quantity=scale.quantity, held=held, p=tested)
     style = "against" if len({comparison.start for comparison, _ in known}) == 1 and levels else "pairs"
     if many := len(known) > _LONGEST_LIST:
         known = [extreme(known, key=lambda pair: pair[1].value) for extreme in (min, max)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..design.terms import Term
@@ -133,6 +133,10 @@ class Translator:
     def settings(self, settings: Iterable[Setting]) -> str:
         return self("phrase.list", items=[f"{self.label(name)} = {self.amount(name, at)}" for name, at in settings])
 
+    def where(self, text: str, settings: Sequence[Setting]) -> str:
+        """Such as "per 10, where sex = male"."""
+        return self("table.where", contrast=text, where=self.settings(settings)) if settings else text
+
     def contrast(self, comparison: Comparison, variable: str = "") -> str:
         """Such as "per 10", "per doubling" or "male vs female". Name the variable to get "per 10 years"."""
         if comparison.kind == "fold" and comparison.to == 2:
@@ -140,11 +144,8 @@ class Translator:
         to = self.value(comparison.to) if comparison.kind == "fold" else self.amount(variable, comparison.to)
         return self(f"contrast.{comparison.kind}", to=to, start=self.amount(variable, comparison.start))
 
-    def p(self, p: float | None) -> str:
-        return "" if p is None else numbers.p_value(p, self.alpha)
-
-    def p_phrase(self, p: float) -> str:
-        return numbers.p_phrase(p, self.alpha)
+    def p_phrase(self, p: float | None) -> str:
+        return "" if p is None else numbers.p_phrase(p, self.alpha)
 
     def parts(self, estimate: Estimate, form: Format = numbers.together) -> tuple[str, str]:
         """The value, and its limits as "a to b", which are empty where there is no interval."""
@@ -157,8 +158,22 @@ class Translator:
         """Such as "2.33 (1.06 to 5.29)"."""
         if estimate is None:
             return self("phrase.not_estimable")
+        return self.qualified(*self.parts(estimate, form))
+
+    def named_limits(self, estimate: Estimate, form: Format) -> tuple[str, str]:
+        """The value, and "95% CI a to b", which is empty where there is no interval."""
         value, limits = self.parts(estimate, form)
-        return self("phrase.interval", value=value, limits=limits) if limits else value
+        return value, limits and self("phrase.limits", limits=limits)
+
+    def with_limits(self, estimate: Estimate, form: Format) -> str:
+        """Such as "0.95 (95% CI 0.74 to 1.17)"."""
+        return self.qualified(*self.named_limits(estimate, form))
+
+    def qualified(self, value: str, *details: str) -> str:
+        """The value, and in brackets those of its details that are not empty."""
+        return (
+            self("phrase.interval", value=value, limits=self.series(filter(None, details))) if any(details) else value
+        )
 
     def with_level(self, heading: str) -> str:
         return self("phrase.with_level", heading=heading) if self.has_intervals else heading

@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from ..design.terms import Variable
 from ..i18n import precision
 from ..i18n.messages import Message
 from ..i18n.strings import fold, visible
@@ -68,6 +69,18 @@ def is_adjusted(results: Results) -> bool:
     return len(results.predictors) > 1
 
 
+def measure_heading(results: Results, say: Translator) -> str:
+    """Of a column of the model's own comparisons, such as "Adjusted OR"."""
+    scale = Scale.of(results.fit.link, say)
+    if not is_adjusted(results):
+        return say("table.alone", measure=scale.short)
+    return say("table.adjusted_ratio") if scale.is_ratio else say("table.adjusted", measure=scale.short)
+
+
+def is_cases_and_controls(results: Results) -> bool:
+    return results.data.case_control or results.model.no_probabilities == "matched"
+
+
 def has_probabilities(results: Results) -> bool:
     """Whether the model gives absolute probabilities. If it does not, none may appear in the report."""
     unanchored = results.data.case_control and results.options.prevalence is None
@@ -82,6 +95,15 @@ def sample_shows_risk(results: Results) -> bool:
 def records(results: Results, say: Translator, count: int) -> str:
     """This many rows of the data, in the reader's words. Only without groups or weights is each an individual."""
     return say("phrase.records" if results.data.grouped or results.data.weights else "phrase.individuals", count=count)
+
+
+def entry_label(say: Translator, variable: Variable) -> str:
+    """For where a value is typed or looked up: the variable's label, with the unit that its values are in."""
+    if variable.levels:
+        return visible(variable.label)
+    if dated := variable.preparation.days_before:
+        return say("calculator.days_before", name=variable.label, date=dated.date)
+    return say.qualified(visible(variable.label), variable.unit)
 
 
 def exp(value: float) -> float:
@@ -113,6 +135,15 @@ class Scale:
     @property
     def style(self) -> precision.Style:
         return precision.RATIO if self.is_ratio else precision.DIFFERENCE
+
+    @property
+    def null(self) -> int:
+        """What no difference is shown as."""
+        return int(self.is_ratio)
+
+    @property
+    def table_name(self) -> str:
+        return "odds_ratios" if self.is_ratio else "differences"
 
     def shown(self, value: float) -> float:
         return exp(value) if self.is_ratio else value

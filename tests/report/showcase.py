@@ -55,7 +55,7 @@ def curves(trial, say):
     curve = Series(line=tuple((x, y) for x, y, _ in ratios), band=tuple((x, y / w, y * w) for x, y, w in ratios))
     y_axis = ratio_axis("Odds ratio", [PlottedEstimate(y, y / w, y * w) for _, y, w in ratios])
     people = Histogram(tuple(range(20, 81, 10)), (3, 9, 20, 31, 12, 4), "Events", (30, 40, 35, 20, 9, 0), "No events")
-    references = (ReferenceLine("x", 50, "Reference"),)
+    references = (ReferenceLine("x", 50),)
     spline = Plot("Curve", linear_axis("Age", (20, 80)), y_axis, (curve,), "wide", references, people)
     arms = {
         "Treated": [PlottedEstimate(0.2, 0.1, 0.3), PlottedEstimate(0.3, 0.2, 0.45), None],
@@ -66,7 +66,7 @@ def curves(trial, say):
         Series("Model", line=tuple((t, 0.3 - 0.3 * t) for t in grid)),
         Series("Treat all", 1, ((0, 0.3), (1, -0.7))),
     )
-    cloud = Series(scatter=tuple((t, (t + 0.1 * math.sin(40 * t)) % 1) for t in grid))
+    dots = Series(dots=tuple((t, PlottedEstimate((t + 0.1 * math.sin(40 * t)) % 1)) for t in grid))
     small = (
         Plot("Interaction", stages, share_axis("Risk", [0.85]), over_categories(arms), "square", name="interaction"),
         Plot(
@@ -77,7 +77,7 @@ def curves(trial, say):
             "square",
             name="decision",
         ),
-        Plot("Scatter", share_axis("Original"), share_axis("Resampled"), (cloud,), "square"),
+        Plot("Dots", share_axis("Original"), share_axis("Resampled"), (dots,), "square"),
     )
     return Section("Curves", (Figure("spline", "A curve.", (spline,)), Figure("small", "Three plots.", small)))
 

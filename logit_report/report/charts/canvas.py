@@ -37,6 +37,7 @@ COLOURS = {
 TEXT = 12.0
 LINE_HEIGHT = 16.0
 TICK = 4.0
+DOT = 7.5
 RING = 1.4  # the outline of a hollow dot
 
 
@@ -61,8 +62,6 @@ class Dots:
     colour: str
     hollow: bool = False
     square: bool = False
-    size: float = 7.5
-    opacity: float = 1
 
 
 @dataclass(frozen=True)

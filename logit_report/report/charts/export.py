@@ -26,7 +26,7 @@ from matplotlib.transforms import Affine2D
 
 from ..plots import Chart
 from . import drawing, fonts
-from .canvas import COLOURS, RING, TEXT, Canvas, Dots, Label, Point, Shading, Stroke, box
+from .canvas import COLOURS, DOT, RING, TEXT, Canvas, Dots, Label, Point, Shading, Stroke, box
 
 _PNG_SCALE = 3  # 288 dots per inch
 _VARIABLES = {code: f"var(--{name})" for name, code in COLOURS.items()}
@@ -82,9 +82,9 @@ def _picture(canvas: Canvas) -> Picture:
     return Picture(output.getvalue(), canvas.width, canvas.height)
 
 
-def _pen(renderer: RendererBase, colour: str, width: float = 1, opacity: float = 1) -> GraphicsContextBase:
+def _pen(renderer: RendererBase, colour: str, width: float = 1) -> GraphicsContextBase:
     pen = renderer.new_gc()
-    pen.set_foreground(to_rgba(COLOURS[colour], opacity))
+    pen.set_foreground(to_rgba(COLOURS[colour]))
     pen.set_linewidth(width)
     pen.set_snap(False)
     return pen
@@ -110,9 +110,9 @@ def _paint(renderer: RendererBase, shape: Stroke | Shading | Dots, height: float
             draw(pen, shape.lines)
         case Dots():
             # A dot is the cap of a very short line, which takes a tenth of the bytes of a circle's curves.
-            size = shape.size - shape.square
+            size = DOT - shape.square
             for colour, diameter in [(shape.colour, size), ("paper", size - 2 * RING)][: 1 + shape.hollow]:
-                pen = _pen(renderer, colour, diameter * scale, shape.opacity)
+                pen = _pen(renderer, colour, diameter * scale)
                 pen.set_capstyle("projecting" if shape.square else "round")
                 draw(pen, [[(x - 0.1, y), (x + 0.1, y)] for x, y in shape.centres])
 

@@ -22,6 +22,7 @@ from ..plots import Chart
 from . import drawing, fonts
 from .canvas import (
     COLOURS,
+    DOT,
     LINE_HEIGHT,
     RING,
     TEXT,
@@ -177,10 +178,9 @@ class _Painter:
             case Dots():
                 look = {
                     "marker": "s" if shape.square else "o",
-                    "markersize": (shape.size - shape.square - RING * shape.hollow) * points,
+                    "markersize": (DOT - shape.square - RING * shape.hollow) * points,
                     "markerfacecolor": COLOURS["paper"] if shape.hollow else colour,
                     "markeredgewidth": RING * shape.hollow * points,
-                    "alpha": shape.opacity,
                 }
                 xs, ys = np.transpose(convert(shape.centres))
                 return Line2D(xs, ys, color=colour, linestyle="", **look, **placing)

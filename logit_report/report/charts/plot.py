@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..axes import Axis
 from ..plots import SERIES_STYLES, Histogram, Plot, Points, ReferenceLine, Series
-from .canvas import LINE_HEIGHT, Canvas, Dots, Layer, PlotArea, Point, Shading, Stroke, box, measure, widest, wrap
+from .canvas import LINE_HEIGHT, Canvas, Dots, Layer, PlotArea, Point, Shading, Stroke, box, widest, wrap
 
 # Dashes and markers differ as well as colours, for greyscale and for colour-blind readers.
 _DASHES = ((), (7, 3), (2, 3), (9, 3, 2, 3), (4, 4), (12, 3))
@@ -96,36 +96,25 @@ def _dots(series: Series, centres: Sequence[Point]) -> Dots:
     return Dots(centres, _colour(series), hollow=style % 4 in (0, 3), square=style % 2 == 1)
 
 
-def _cloud(series: Series, centres: Sequence[Point]) -> Dots:
-    return Dots(centres, _colour(series), square=(series.style or 0) % 2 == 1, size=4, opacity=0.5)
-
-
 def _series(frame: PlotArea, y_axis: Axis, series: Series) -> None:
-    def inside(points: Sequence[tuple[float, float]]) -> list[Point]:
-        return [_place(frame, y_axis, x, y) for x, y in points if frame.x.holds(x) and y_axis.holds(y)]
-
     whiskers = [
         [_place(frame, y_axis, x, span.low), _place(frame, y_axis, x, span.high)]
         for x, span in series.dots
         if span.low is not None and span.high is not None and frame.x.holds(x)
     ]
-    frame.marks.add(_cloud(series, inside(series.scatter)))
     frame.marks.add(Stroke(whiskers, _colour(series) if series.label else "guide", 0.8))
     frame.marks.add(_line(series, _clipped(frame, y_axis, series.line)))
-    frame.marks.add(_dots(series, inside([(x, span.value) for x, span in series.dots])))
+    inside = [(x, span.value) for x, span in series.dots if frame.x.holds(x) and y_axis.holds(span.value)]
+    frame.marks.add(_dots(series, [_place(frame, y_axis, x, y) for x, y in inside]))
 
 
 def _reference(frame: PlotArea, y_axis: Axis, line: ReferenceLine) -> None:
-    label = [line.label] if line.label else []
     if line.axis == "y" and y_axis.holds(line.value):
         y = frame.up(y_axis.place(line.value))
         frame.marks.add(Stroke([[(frame.left, y), (frame.right, y)]], "guide"))
-        frame.marks.text(label, frame.right - 2, max(y - LINE_HEIGHT, frame.top), "right", "muted")
     elif line.axis == "x" and frame.x.holds(line.value):
         x = frame.across(frame.x.place(line.value))
         frame.marks.add(Stroke([[(x, frame.top), (x, frame.bottom)]], "guide"))
-        fits = x + 4 + measure(line.label) <= frame.right
-        frame.marks.text(label, x + 4 if fits else x - 4, frame.top, "left" if fits else "right", "muted")
 
 
 def _histogram(above: PlotArea, histogram: Histogram) -> PlotArea:
@@ -153,7 +142,6 @@ def _key(layer: Layer, series: Series, x: float, y: float) -> None:
     middle = [(x + _KEY / 2, y)]
     layer.add(_line(series, [[(x, y), (x + _KEY, y)]] if series.line else []))
     layer.add(_dots(series, middle if series.dots else []))
-    layer.add(_cloud(series, middle if series.scatter else []))
 
 
 def _legend(canvas: Canvas, drawn: Sequence[Series], top: float) -> float:

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...design.terms import variables_of
-from ...i18n import precision
 from ...results.arms import Arms
 from ...results.results import Results
-from .. import cells
-from ..blocks import Block, Bullets, Section
-from ..layout import Layout, SectionSpec
+from ..blocks import Block, Bullets
+from ..layout import Layout
 from ..sections import (
     appendix,
     arms,
@@ -28,9 +26,9 @@ from ..sections import (
     pairs,
     performance,
     predictors,
+    terms,
 )
 from ..sentences import headline, is_contrast_of_contrasts
-from ..tables import Column, Row
 from ..translator import Translator
 from ..vocabulary import Scale, translator_for
 
@@ -67,12 +65,8 @@ def _interactions(results: Results, say: Translator) -> Iterator[str]:
         if len(names) > 1 and test.p is not None and is_contrast_of_contrasts(results, test):
             if test.p < say.alpha:
                 yield say("experiment.interact", names=names, link=scale.link, p=say.p_phrase(test.p))
-            elif not _omits_separated(results):
+            elif not terms.omits_separated(results):
                 yield say("experiment.may_not_interact", names=names, link=scale.link, p=say.p_phrase(test.p))
-
-
-def _omits_separated(results: Results) -> bool:
-    return any(alias.separated for alias in results.model.design_info.aliases)
 
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:
@@ -90,32 +84,6 @@ def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield from (f"- {text}" for text in _findings(results, say))
     yield from opening.warning_lines(results, say)
     yield from opening.choice_lines(results, say)
-
-
-def _tests(results: Results, say: Translator) -> Section | None:
-    kind = next((term.test for term in results.terms if term.test), None)
-    if kind is None:
-        return None
-    columns = (
-        Column("term", say("coefficient.term")),
-        Column("df", say("statistic.df")),
-        Column("statistic", say(f"statistic.{kind}")),
-        Column("p", say("table.p")),
-    )
-    lines = (
-        Row(
-            (
-                say.term(it.term),
-                cells.count(it.df),
-                cells.number(it.statistic, precision.fixed(2)),
-                cells.p_value(say, it.p),
-            )
-        )
-        for it in results.terms
-    )
-    title = say("experiment.tests")
-    notes = [say("statistic.type_two"), say("experiment.omits_separated") if _omits_separated(results) else ""]
-    return Section(title, (cells.tabulate(say, "tests", title, columns, lines, notes),))
 
 
 _OF_THE_MODEL = (
@@ -137,5 +105,5 @@ ONE_FACTOR = Layout[Results](
     appendix=(flow.IF_ANY_EXCLUDED, baseline.SECTION, predictors.SECTION, performance.SECTION, *appendix.SECTIONS),
 )
 CROSSED_FACTORS = replace(
-    ONE_FACTOR, sections=(crossings.SECTION, arms.SECTION, SectionSpec("tests", _tests), pairs.SECTION, *_OF_THE_MODEL)
+    ONE_FACTOR, sections=(crossings.SECTION, arms.SECTION, terms.SECTION, pairs.SECTION, *_OF_THE_MODEL)
 )

@@ -49,8 +49,7 @@ def _summary(results: Results, say: Translator) -> Iterator[str]:
     yield say.join([opening.sample(results, say), answer.counts(results, say)])
     yield answer.adjustment(results, say)
     for it in answer.key_figures(results, say):
-        value = say("phrase.interval", value=it.value, limits=it.detail) if it.detail else it.value
-        yield "- " + say("exposure.labelled", label=it.label, value=value)
+        yield "- " + say("exposure.labelled", label=it.label, value=say.qualified(it.value, it.detail))
     yield from (f"- {text}" for text in answer.findings(results, say))
     yield from opening.warning_lines(results, say)
     yield from opening.choice_lines(results, say)

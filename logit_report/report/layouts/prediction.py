@@ -35,8 +35,7 @@ def _key_figures(results: Results, say: Translator) -> Iterator[KeyFigure]:
     corrected, size = found.bootstrap.corrected, found.sample_size
 
     def figure(label: str, estimate: Estimate | None, style: precision.Style) -> KeyFigure:
-        value, limits = say.parts(estimate, style.alone) if estimate else ("–", "")
-        return KeyFigure(label, value, say("phrase.limits", limits=limits) if limits else "")
+        return KeyFigure(label, *say.named_limits(estimate, style.alone)) if estimate else KeyFigure(label, "–")
 
     yield figure(say("prediction.key_auc"), corrected.auc, precision.SCORE)
     slope = say("prediction.key_slope_unshrunk") if found.shrinkage else say("prediction.key_slope")

@@ -14,7 +14,7 @@ from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
 from ..vocabulary import Scale, sample_shows_risk
-from . import checks
+from . import terms
 
 
 def _guide(results: Results, say: Translator) -> Section:
@@ -50,7 +50,7 @@ def _guide(results: Results, say: Translator) -> Section:
 
 
 def _fit(results: Results, say: Translator) -> Section:
-    return Section(say("appendix.statistics"), (_statistics(results, say), _terms(results, say)))
+    return Section(say("appendix.statistics"), (_statistics(results, say), terms.table(results, say)))
 
 
 def _statistics(results: Results, say: Translator) -> Table:
@@ -76,35 +76,6 @@ def _statistics(results: Results, say: Translator) -> Table:
     return tabulate(say, "fit_statistics", say("statistic.table"), columns, lines, [say("statistic.note")])
 
 
-def _terms(results: Results, say: Translator) -> Table:
-    terms, two_decimals = results.terms, precision.fixed(2)
-    test = next((term.test for term in terms if term.test), "lr")
-    columns = (
-        Column("term", say("coefficient.term")),
-        Column("df", say("statistic.df")),
-        Column("statistic", say(f"statistic.{test}")),
-        Column("p", say("table.p")),
-        Column("gvif", "GVIF"),
-    )
-    lines: list[Line] = [
-        Row(
-            (
-                say.term(term.term),
-                cells.count(term.df),
-                cells.number(term.statistic, two_decimals),
-                cells.p_value(say, term.p),
-                cells.number(term.gvif, two_decimals),
-            )
-        )
-        for term in terms
-    ]
-    notes = [
-        say("statistic.type_two") if any(term.p is not None for term in terms) else "",
-        say("statistic.gvif") if any(term.gvif is not None for term in terms) else "",
-    ]
-    return tabulate(say, "terms", say("statistic.terms"), columns, lines, notes)
-
-
 def _advice(results: Results, say: Translator) -> Section | None:
     """What the analyst can do about each warning and check. The rest of the report is for whoever receives it."""
     told = {
@@ -114,8 +85,27 @@ def _advice(results: Results, say: Translator) -> Section | None:
     items = tuple(say.join([about, advice]) for advice, about in told.items())
     blocks: list[Block] = [Bullets(items)] if items else []
     if results.influential:
-        blocks.append(checks.influential(results, say))
+        blocks.append(_influential(results, say))
     return Section(say("appendix.advice"), tuple(blocks)) if blocks else None
+
+
+def _influential(results: Results, say: Translator) -> Table:
+    lines = (
+        Row(
+            (
+                say.tell(row.place) + " †" * row.flagged,
+                cells.fraction(row.events, row.trials),
+                cells.number(row.fitted, precision.PERCENT) if sample_shows_risk(results) else None,
+                cells.number(row.cooks_distance, precision.SCORE),
+                cells.number(row.shift, precision.fixed(2)),
+            ),
+            stressed=row.flagged,
+        )
+        for row in results.influential
+    )
+    columns = [Column(key, say(f"influence.{key}")) for key in ("place", "observed", "fitted", "cook", "shift")]
+    notes = [say("influence.note"), say("influence.flagged") if any(row.flagged for row in results.influential) else ""]
+    return tabulate(say, "influential_rows", say("influence.table"), columns, lines, notes)
 
 
 def _choices(results: Results, say: Translator) -> Section | None:

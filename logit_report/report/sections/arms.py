@@ -42,11 +42,10 @@ def key_figures(say: Translator, name: str, arms: Sequence[Arm]) -> KeyFigures:
         if arm.rate
     ]
     if difference := arms[1].difference:
-        value, limits = say.parts(difference, _points)
-        figures.append(KeyFigure(say("arms.difference"), say("arms.points", value=value), _limits(say, limits)))
+        value, limits = say.named_limits(difference, _points)
+        figures.append(KeyFigure(say("arms.difference"), say("arms.points", value=value), limits))
     if ratio := arms[1].ratio:
-        value, limits = say.parts(ratio, _lifts)
-        figures.append(KeyFigure(say("arms.lift"), value, _limits(say, limits)))
+        figures.append(KeyFigure(say("arms.lift"), *say.named_limits(ratio, _lifts)))
     return KeyFigures(tuple(figures))
 
 
@@ -57,12 +56,10 @@ def comparison(say: Translator, name: str, arm: Arm, reference: Arm) -> str:
     rate, reference_rate = _percents(arm.rate.value, reference.rate.value)
     names = {"name": say.label(name), "arm": say.value(arm.level), "reference": say.value(reference.level)}
     told = [say("arms.rates", rate=rate, reference_rate=reference_rate, **names)]
-    gap, limits = say.parts(arm.difference, _points)
-    p = "" if arm.difference.p is None else say.p_phrase(arm.difference.p)
-    difference = _qualified(say, say("arms.percentage_points", value=gap), _limits(say, limits), p)
+    gap, limits = say.named_limits(arm.difference, _points)
+    difference = say.qualified(say("arms.percentage_points", value=gap), limits, say.p_phrase(arm.difference.p))
     if arm.ratio:
-        lift, lift_limits = say.parts(arm.ratio, _lifts)
-        told.append(say("arms.with_lift", difference=difference, lift=_qualified(say, lift, _limits(say, lift_limits))))
+        told.append(say("arms.with_lift", difference=difference, lift=say.with_limits(arm.ratio, _lifts)))
     else:
         told.append(say("arms.without_lift", difference=difference, **names))
     if limits and not is_clear(arm.difference):
@@ -104,14 +101,6 @@ def _signed(suffix: str, less: float) -> Format:
 
 
 _points, _lifts = _signed("", less=0), _signed("%", less=1)
-
-
-def _limits(say: Translator, limits: str) -> str:
-    return limits and say("phrase.limits", limits=limits)
-
-
-def _qualified(say: Translator, value: str, *details: str) -> str:
-    return say("phrase.interval", value=value, limits=say.series(filter(None, details))) if any(details) else value
 
 
 def _table(results: Results, say: Translator, found: Arms) -> Table:

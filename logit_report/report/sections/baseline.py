@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...i18n import numbers, precision
-from ...i18n.strings import fold
 from ...results.baseline import Baseline, Characteristic, Summary
 from ...results.results import Results
 from .. import cells
@@ -15,13 +14,12 @@ from ..groups import level_text
 from ..layout import SectionSpec
 from ..tables import Cell, Column, Quantity, Row, Table
 from ..translator import Translator
-from ..vocabulary import is_yes_or_no
+from ..vocabulary import answer, is_cases_and_controls, is_yes_or_no
 
 _MOST_LEVELS = 10
 _MOST_VARIABLES = 30
 _MOST_IN_FULL = 15  # with more variables, any that has two levels takes one line
 _MOST_GROUPS_WITH_OVERALL = 3
-_AFFIRMING = {"0": "1", "no": "yes", "false": "true", "n": "y", "なし": "あり", "無": "有"}
 
 
 def section(results: Results, say: Translator) -> Section | None:
@@ -48,10 +46,6 @@ def group_names(results: Results, baseline: Baseline, say: Translator) -> list[s
         return [say("baseline.yes"), say("baseline.no")]
     names = [group.name for group in baseline.groups]
     return [level_text(say, _grouped_by(results, baseline, say), names, name) for name in names]
-
-
-def is_cases_and_controls(results: Results) -> bool:
-    return results.data.case_control or results.model.no_probabilities == "matched"
 
 
 def _grouped_by(results: Results, baseline: Baseline, say: Translator) -> str:
@@ -129,10 +123,10 @@ class _Writer:
         """The level that can stand for a variable of two."""
         if len(one.levels) != 2:
             return None
-        first, second = map(fold, one.levels)
-        if _AFFIRMING.get(second) == first:
-            return 0
-        return 1 if _AFFIRMING.get(first) == second or len(self.baseline.characteristics) > _MOST_IN_FULL else None
+        answers = [answer(level, one.label) for level in one.levels]
+        if set(answers) == {True, False}:
+            return answers.index(True)
+        return 1 if len(self.baseline.characteristics) > _MOST_IN_FULL else None
 
 
 def _count(summary: Summary, level: int) -> Entry:

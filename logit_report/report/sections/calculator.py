@@ -15,7 +15,7 @@ from ...results.results import Results
 from ..blocks import Calculator, Field, Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import has_probabilities
+from ..vocabulary import entry_label, has_probabilities
 from .opening import rate_caveat
 
 
@@ -29,7 +29,7 @@ def section(results: Results, say: Translator) -> Section | None:
 
 
 def _field(results: Results, say: Translator, variable: Variable) -> Field:
-    label = visible(variable.label)
+    label = entry_label(say, variable)
     if variable.low is None or variable.high is None or variable.levels:
         rates = [rate for one in results.predictors if one.variable.name == variable.name for rate in one.observed]
         commonest = str(max(rates, key=lambda rate: rate.trials).at) if rates else variable.levels[0]
@@ -38,10 +38,6 @@ def _field(results: Results, say: Translator, variable: Variable) -> Field:
     rounded = float(f"{typical:.4g}")
     start = rounded if variable.low <= rounded <= variable.high else typical
     low, high = numbers.outward(variable.low, variable.high)
-    if dated := variable.preparation.days_before:
-        label = say("calculator.days_before", name=variable.label, date=dated.date)
-    elif variable.unit:
-        label = say("phrase.interval", value=label, limits=variable.unit)
     hint = say("calculator.range", low=_typed(low, variable), high=_typed(high, variable))
     return Field(label, (), _typed(start, variable), hint)
 

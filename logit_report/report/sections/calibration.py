@@ -38,7 +38,7 @@ def legend(say: Translator, found: Performance) -> str:
 def in_words(say: Translator, found: Performance) -> str:
     """Whether the probabilities were right on average, and in their spread."""
     ratio, slope = found.observed_expected, found.calibration_slope
-    shown = with_limits(say, ratio, precision.fixed(2))
+    shown = say.with_limits(ratio, precision.fixed(2).alone)
     if found.weighted:
         told = [say("calibration.weighted_total", ratio=shown)]
     else:
@@ -46,7 +46,7 @@ def in_words(say: Translator, found: Performance) -> str:
     if ratio.low is not None and ratio.high is not None:
         told += [say("calibration.too_low")] * (ratio.low > 1) + [say("calibration.too_high")] * (ratio.high < 1)
     if slope:
-        told.append(say("calibration.slope", slope=with_limits(say, slope, precision.fixed(2))))
+        told.append(say("calibration.slope", slope=say.with_limits(slope, precision.fixed(2).alone)))
     if slope and slope.low is not None and slope.high is not None:
         told += [say("calibration.too_extreme")] * (slope.high < 1) + [say("calibration.too_timid")] * (slope.low > 1)
     return say.join(told)

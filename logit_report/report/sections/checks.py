@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from ...i18n import precision
 from ...results.results import Results
-from .. import cells
 from ..blocks import Block, Paragraph, Section
 from ..cells import tabulate
 from ..layout import SectionSpec
-from ..tables import Column, Row, Table
+from ..tables import Column, Row
 from ..translator import Translator
-from ..vocabulary import sample_shows_risk
 from .opening import SHOWN, in_brief, in_whole, like_warnings
 
 
@@ -40,26 +37,6 @@ def section(results: Results, say: Translator) -> Section | None:
     if results.checks:
         blocks.append(tabulate(say, "checks", say("verdict.table"), columns, lines, [say("verdict.note")]))
     return Section(say("verdict.title"), tuple(blocks)) if blocks else None
-
-
-def influential(results: Results, say: Translator) -> Table:
-    """It names lines of the file, so it belongs in the analyst's appendix."""
-    lines = (
-        Row(
-            (
-                say.tell(row.place) + " †" * row.flagged,
-                cells.fraction(row.events, row.trials),
-                cells.number(row.fitted, precision.PERCENT) if sample_shows_risk(results) else None,
-                cells.number(row.cooks_distance, precision.SCORE),
-                cells.number(row.shift, precision.fixed(2)),
-            ),
-            stressed=row.flagged,
-        )
-        for row in results.influential
-    )
-    columns = [Column(key, say(f"influence.{key}")) for key in ("place", "observed", "fitted", "cook", "shift")]
-    notes = [say("influence.note"), say("influence.flagged") if any(row.flagged for row in results.influential) else ""]
-    return tabulate(say, "influential_rows", say("influence.table"), columns, lines, notes)
 
 
 SECTION = SectionSpec("checks", section)

@@ -41,7 +41,7 @@ def section(results: Results, say: Translator) -> Section:
     return Section(say("coefficient.title"), tuple(blocks))
 
 
-def _name(results: Results, say: Translator, coefficient: Coefficient) -> str:
+def name_of(results: Results, say: Translator, coefficient: Coefficient) -> str:
     if not coefficient.column.functions:
         return say("coefficient.intercept")
     return visible(results.model.design_info.name_of(coefficient.column, labelled=True))
@@ -55,7 +55,7 @@ def _table(results: Results, say: Translator) -> Table:
         return cells.number(value, precision.COEFFICIENT)
 
     entries: dict[Column, Callable[[Coefficient], Entry]] = {
-        Column("term", say("coefficient.term")): lambda row: _name(results, say, row),
+        Column("term", say("coefficient.term")): lambda row: name_of(results, say, row),
         Column("estimate", say("coefficient.estimate")): lambda row: number(row.estimate.value),
         Column("se", say("coefficient.se")): lambda row: number(row.estimate.se),
     }
@@ -90,7 +90,7 @@ def _bars(results: Results, say: Translator) -> Figure:
     spans = [span_of(row.standardised) for row in largest]
     ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
     axis = linear_axis(say("coefficient.standardised"), ends, origin=0)
-    strips = tuple(Strip(_name(results, say, row), span) for row, span in zip(largest, spans, strict=True))
+    strips = tuple(Strip(name_of(results, say, row), span) for row, span in zip(largest, spans, strict=True))
     kinds = {function.component.transform for row in largest for function in row.column.functions}
     entangled = kinds & {"spline", "power"} or any(len(row.column.functions) > 1 for row in largest)
     told = [

@@ -18,9 +18,9 @@ from ..plots import RowRole
 from ..sentences import is_contrast_of_contrasts, main_p
 from ..tables import Cell, Column, Quantity, Row, Table
 from ..translator import Translator
-from ..vocabulary import Scale, is_adjusted, sample_shows_risk
+from ..vocabulary import Scale, is_adjusted, measure_heading, sample_shows_risk
 
-MOST_LEVELS = 10
+_MOST_LEVELS = 10
 _MOST_COMPARISONS = 24
 
 
@@ -41,29 +41,20 @@ def section(results: Results, say: Translator) -> Section:
     scale = Scale.of(results.fit.link, say)
     lines: list[_Line] = []
     folds: list[Block] = []
-    measure = _measure(results, say)
+    measure = measure_heading(results, say)
     for predictor in results.predictors:
         name, own = predictor.variable.name, _lines(results, say, predictor)
-        if len(predictor.variable.levels) > MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
+        if len(predictor.variable.levels) > _MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
             title = say("table.folded_title", name=predictor.variable.label)
             full = _table(results, say, f"comparisons_{name}", title, own)
             full = with_forest(say, full, f"forest_{name}", "adjusted", measure, is_ratio=scale.is_ratio)
             folds.append(Disclosure(title, (full,)))
             own = [own[0], _Line(say("table.folded"), "member"), *_interactions(results, say, predictor)]
         lines += [own[0]._replace(panel=name), *own[1:]]
-    name, caption = "odds_ratios", say("table.odds")
-    if not scale.is_ratio:
-        name, caption = "differences", say("table.link", link=scale.link)
-    table = _table(results, say, name, caption, lines, _notes(results, say, lines))
+    caption = say("table.odds") if scale.is_ratio else say("table.link", link=scale.link)
+    table = _table(results, say, scale.table_name, caption, lines, _notes(results, say, lines))
     table = with_forest(say, table, "forest", "adjusted", measure, is_ratio=scale.is_ratio)
     return Section(scale.title, (table, *folds))
-
-
-def _measure(results: Results, say: Translator) -> str:
-    scale = Scale.of(results.fit.link, say)
-    if not is_adjusted(results):
-        return say("table.alone", measure=scale.short)
-    return say("table.adjusted_ratio") if scale.is_ratio else say("table.adjusted", measure=scale.short)
 
 
 def _has_crude(results: Results) -> bool:
@@ -90,7 +81,7 @@ def _table(
         Column("observed", _observed_heading(results, say)),
         Column("crude", say.with_level(unadjusted), alone),
         Column("crude_p", say("table.p"), alone),
-        Column("adjusted", say.with_level(_measure(results, say)), together),
+        Column("adjusted", say.with_level(measure_heading(results, say)), together),
         Column("p", say("table.p"), together),
     )
     if not crude:
@@ -152,9 +143,7 @@ def _lines(results: Results, say: Translator, predictor: Predictor) -> list[_Lin
     if conditional or not predictor.variable.levels:
         order = list(dict.fromkeys(comparison.to for comparison in comparisons))
         for comparison in sorted(comparisons, key=lambda comparison: order.index(comparison.to)):
-            label = say.contrast(comparison, predictor.variable.name)
-            if comparison.given:
-                label = say("table.where", contrast=label, where=say.settings(comparison.given))
+            label = say.where(say.contrast(comparison, predictor.variable.name), comparison.given)
             lines.append(_compared(results, say, label, "member", comparison))
     return lines + _interactions(results, say, predictor)
 
@@ -164,7 +153,7 @@ def _levels(results: Results, say: Translator, predictor: Predictor, conditional
     first, *others = levels = predictor.variable.levels
     if conditional:
         return [_Line(say.value(level), "member", counts.get(level)) for level in levels]
-    reference = cells.reference(say, int(Scale.of(results.fit.link, say).is_ratio))
+    reference = cells.reference(say, Scale.of(results.fit.link, say).null)
     lines = [_Line(say.value(first), "member", counts.get(first), reference, reference)]
     comparisons = {comparison.to: comparison for comparison in predictor.comparisons}
     for level in others:

@@ -89,10 +89,7 @@ def _figure(results: Results, say: Translator, name: str, crossing: Crossing) ->
             ]
             for line in levels[lined]
         }
-        title = (
-            say("table.where", contrast=say.label(across), where=say.settings(panel)) if panel else say.label(across)
-        )
-        x = category_axis(title, [say.value(level) for level in levels[across]])
+        x = category_axis(say.where(say.label(across), panel), [say.value(level) for level in levels[across]])
         # A line across a cell that has no estimate would seem to give it one.
         drawn = zip(over_categories(series), series.values(), strict=True)
         lines = tuple(replace(it, line=()) if None in own[1:-1] else it for it, own in drawn)

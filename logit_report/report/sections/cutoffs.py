@@ -12,7 +12,7 @@ from ..blocks import Block, Figure, Paragraph, Section
 from ..layout import SectionSpec
 from ..plots import Plot, Series
 from ..translator import Translator
-from .calibration import DIAGONAL, with_limits
+from .calibration import DIAGONAL
 from .thresholds import classification_table
 
 
@@ -63,7 +63,9 @@ def _optimism(say: Translator, marker: Cutoff) -> str:
 
 
 def _in_words(say: Translator, marker: Cutoff) -> Iterator[str]:
-    yield say("cutoff.auc", name=say.label(marker.variable.name), auc=with_limits(say, marker.auc, precision.SCORE))
+    yield say(
+        "cutoff.auc", name=say.label(marker.variable.name), auc=say.with_limits(marker.auc, precision.SCORE.alone)
+    )
     if marker.auc.low is not None and marker.auc.low <= 0.5:
         yield say("cutoff.chance")
     yield _best(say, marker)

@@ -58,8 +58,8 @@ def controls_observed(say: Translator, dose: DoseResponse) -> str:
 
 
 def _with_limits(say: Translator, found: Estimate, form: Format = numbers.doses) -> tuple[str, list[str]]:
-    value, limits = say.parts(found, form)
-    return value, [say("phrase.limits", limits=limits)] if limits else [say("dose.unbounded")] * say.has_intervals
+    value, limits = say.named_limits(found, form)
+    return value, [limits] if limits else [say("dose.unbounded")] * say.has_intervals
 
 
 def _median(say: Translator, dose: DoseResponse, curve: DoseCurve) -> str:
@@ -81,7 +81,7 @@ def _median(say: Translator, dose: DoseResponse, curve: DoseCurve) -> str:
 def _relative(say: Translator, dose: DoseResponse, curve: DoseCurve, found: Estimate) -> str:
     form = partial(precision.RATIO.alone, asked=say.decimals) if dose.logarithmic else numbers.doses
     value, details = _with_limits(say, found, form)
-    value = say("phrase.interval", value=value, limits=say.series(details)) if details else value
+    value = say.qualified(value, *details)
     names = {"to": say.settings(curve.given), "start": say.settings(dose.curves[0].given)}
     return say("dose.ratio_told" if dose.logarithmic else "dose.difference_told", value=value, **names)
 
@@ -157,7 +157,7 @@ def _slope_entry(slope: Estimate) -> Entry:
         return cells.number(slope.value, precision.DIFFERENCE)
 
     def phrase(say: Translator, texts: list[str]) -> str:
-        return say("phrase.interval", value=texts[0], limits=texts[1])
+        return say.qualified(*texts)
 
     return cells.Draft({"value": slope.value, "se": slope.se}, precision.DIFFERENCE, (slope.value, slope.se), phrase)
 
@@ -165,8 +165,7 @@ def _slope_entry(slope: Estimate) -> Entry:
 def _slope(say: Translator, slope: Estimate) -> str:
     if slope.se is None:
         return numbers.significant(slope.value)
-    value, se = precision.DIFFERENCE.alone(slope.value, slope.se, asked=say.decimals)
-    return say("phrase.interval", value=value, limits=se)
+    return say.qualified(*precision.DIFFERENCE.alone(slope.value, slope.se, asked=say.decimals))
 
 
 def _effective(say: Translator, dose: EffectiveDose) -> Entry:
@@ -214,8 +213,8 @@ def _controls(say: Translator, dose: DoseResponse) -> str:
     seen, handling = dose.controls.observed, dose.controls.handling
     counts = say("dose.controls_counts", events=seen.events, trials=seen.trials, share=seen.share)
     if handling == "estimate":
-        value, limits = say.parts(dose.controls.share, each(numbers.percent))
-        return say.join([counts, say("dose.estimated", value=value, limits=say("phrase.limits", limits=limits))])
+        value, limits = say.named_limits(dose.controls.share, each(numbers.percent))
+        return say.join([counts, say("dose.estimated", value=value, limits=limits)])
     return say.join(
         [counts, say({"abbott": "dose.abbott", "none": "dose.ignored", "no_events": "dose.no_events"}[handling])]
     )

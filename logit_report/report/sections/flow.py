@@ -9,17 +9,18 @@ from ..blocks import Figure, Section
 from ..layout import SectionSpec
 from ..plots import Flow, Stage
 from ..translator import Translator
-from .baseline import group_names, is_cases_and_controls
+from ..vocabulary import is_cases_and_controls
+from .baseline import group_names
 
 _MOST_ARMS = 5
 _MOST_GAPS_NAMED = 5
 
 
 def section(results: Results, say: Translator) -> Section:
-    return Section(say("flow.title"), (figure(results, say),))
+    return Section(say("flow.title"), (_figure(results, say),))
 
 
-def figure(results: Results, say: Translator) -> Figure:
+def _figure(results: Results, say: Translator) -> Figure:
     data = results.data
     # In a table of counts, a row is not an individual.
     counted = data.grouped or data.weights is not None

@@ -86,10 +86,7 @@ def _lines(say: Translator, scale: Scale, name: str, own: list[Compared]) -> Ite
         return
     yield Row((say.label(name), None, None, None, None, None), "group")
     for one in own:
-        label = say.contrast(one.comparison, name)
-        if one.comparison.given:
-            label = say("table.where", contrast=label, where=say.settings(one.comparison.given))
-        yield line(label, "member", one)
+        yield line(say.where(say.contrast(one.comparison, name), one.comparison.given), "member", one)
 
 
 def _figure(say: Translator, found: Imputation) -> Figure:

@@ -23,7 +23,7 @@ def section(results: Results, say: Translator) -> Section | None:
     scale = Scale.of(results.fit.link, say)
     columns = [
         Column("variable", say("table.variable")),
-        *(Column(f"model_{at}", _name(say, at), say.with_level(scale.short)) for at in range(len(found.models))),
+        *(Column(f"model_{at}", model_name(say, at), say.with_level(scale.short)) for at in range(len(found.models))),
     ]
     test = next((it.test for it in found.models if it.test), None)
     notes = [
@@ -47,7 +47,7 @@ def sentences(results: Results, say: Translator) -> Iterator[str]:
             yield say("nested.improved" if p < say.alpha else "nested.unclear", terms=terms, p=say.p_phrase(p))
 
 
-def _name(say: Translator, number: int) -> str:
+def model_name(say: Translator, number: int) -> str:
     return say("nested.model", number=number) if number else say("nested.base")
 
 
@@ -57,9 +57,7 @@ def _comparisons(say: Translator, scale: Scale, found: AddedTerms) -> Iterator[L
         rows: dict[str, list[Entry]] = {}
         for at, model in enumerate(found.comparisons):
             for it in model.get(name, ()):
-                label = say.contrast(it, name)
-                if it.given:
-                    label = say("exposure.where", contrast=label, where=say.settings(it.given))
+                label = say.where(say.contrast(it, name), it.given)
                 entry = it.adjusted and cells.estimate(it.adjusted, scale.style, scale.shown)
                 rows.setdefault(label, list(blank))[at] = entry or say("phrase.not_estimable")
         if len(rows) > 1:

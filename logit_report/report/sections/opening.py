@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...i18n import numbers
+from ...i18n import precision
 from ...results.findings import Finding
 from ...results.performance import Validation
 from ...results.predictors import Predictor
@@ -12,7 +12,7 @@ from ...results.results import Results
 from .. import sentences
 from ..blocks import Block, Bullets, Paragraph
 from ..events import counted
-from ..translator import Translator, each
+from ..translator import Translator
 from ..vocabulary import Scale, has_probabilities, records, sample_shows_risk
 from . import imputation
 
@@ -140,12 +140,8 @@ def sample(results: Results, say: Translator) -> str:
         told.append(say("lead.complete"))
     told.append(imputation.lead(results, say))
     if data.fills:
-        told.append(say("lead.imputed", names=filled(results, say)))
+        told.append(say("lead.imputed", names=[say.label(fill.column) for fill in data.fills]))
     return say.join(told)
-
-
-def filled(results: Results, say: Translator) -> list[str]:
-    return [say.label(fill.column) for fill in results.data.fills]
 
 
 def by_strength(results: Results) -> list[Predictor]:
@@ -168,8 +164,7 @@ def strongest(results: Results, say: Translator) -> list[str]:
 
 def discrimination(validation: Validation, say: Translator) -> str:
     lead = validation.validated or validation.apparent
-    value, limits = say.parts(lead.auc, each(numbers.score))
-    auc = say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value
+    auc = say.with_limits(lead.auc, precision.SCORE.alone)
     kind = "test" if validation.test else "cross_validated" if validation.cross_validated else "apparent"
     verdict = say("lead.predicts_nothing") if validation.predicts_nothing else ""
     return say.join([say(f"lead.auc_{kind}", auc=auc), verdict])

@@ -13,7 +13,7 @@ from ..cells import Line
 from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
-from ..vocabulary import Scale, is_adjusted
+from ..vocabulary import Scale, measure_heading
 
 _MOST_UNFOLDED = 48
 
@@ -29,8 +29,7 @@ def section(results: Results, say: Translator) -> Section | None:
 
 
 def _table(results: Results, say: Translator, name: str, families: Sequence[Family]) -> Table:
-    scale = Scale.of(results.fit.link, say)
-    measure = say("table.adjusted" if is_adjusted(results) else "table.alone", measure=scale.short)
+    scale, measure = Scale.of(results.fit.link, say), measure_heading(results, say)
     columns = (
         Column("pair", say("pairwise.pair")),
         Column("estimate", say.with_level(measure)),

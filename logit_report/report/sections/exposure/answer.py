@@ -100,10 +100,7 @@ def findings(results: Results, say: Translator) -> list[str]:
 
 def _with_details(say: Translator, effect: Effect) -> str:
     """Such as "1.40 (95% CI 1.05 to 1.85; p = 0.021)"."""
-    text, limits = words.parts(say, effect)
-    p = effect.estimate.p if effect.estimate else None
-    details = say.series(filter(None, [limits, "" if p is None else say.p_phrase(p)]))
-    return say("phrase.interval", value=text, limits=details) if details else text
+    return say.qualified(*words.parts(say, effect), say.p_phrase(effect.estimate.p if effect.estimate else None))
 
 
 def _difference(results: Results, say: Translator, effect: Effect) -> str:
@@ -149,7 +146,7 @@ def needed_text(say: Translator, found: NumberNeeded) -> str:
     else:
         low, high = sorted(map(abs, (found.at_low, found.at_high)))
         limits = say("phrase.range", low=_people(low), high=_people(high))
-    return say("phrase.interval", value=text, limits=say("phrase.limits", limits=limits))
+    return say.qualified(text, say("phrase.limits", limits=limits))
 
 
 def _ratios(say: Translator, exposure: Exposure, effects: Sequence[Effect], measure: str) -> str:
@@ -200,7 +197,7 @@ def _subgroups(say: Translator, exposure: Exposure) -> str:
 def _interactions(say: Translator, exposure: Exposure) -> str:
     tested = [(it.variable, it.interaction.p) for it in exposure.subgroups if it.interaction]
     clear = [
-        say("phrase.interval", value=say.value(variable.label), limits=say.p_phrase(p))
+        say.qualified(say.value(variable.label), say.p_phrase(p))
         for variable, p in tested
         if p is not None and p < say.alpha
     ]

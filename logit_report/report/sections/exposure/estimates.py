@@ -38,8 +38,7 @@ def _models(results: Results, say: Translator) -> Section:
         say("exposure.not_estimable_note") if any(it.estimate is None for it in effects) else "",
     ]
     caption = say("exposure.models_caption", measures=scale.title, name=say.label(exposure.variable.name))
-    name = "odds_ratios" if scale.is_ratio else "differences"
-    table = cells.tabulate(say, name, caption, columns, _model_lines(results, say, exposure), notes)
+    table = cells.tabulate(say, scale.table_name, caption, columns, _model_lines(results, say, exposure), notes)
     figure = exposure.curve and _curve(results, say, exposure, exposure.curve)
     return Section(scale.title, (table, figure) if figure else (table,))
 
@@ -63,7 +62,7 @@ def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Itera
     for at, level in enumerate(levels):
         shown = entries.pop(plain[level]) if level in plain else blank
         if not at:
-            shown = [cells.reference(say, int(results.fit.link == "logit"))] * len(by_model)
+            shown = [cells.reference(say, Scale.of(results.fit.link, say).null)] * len(by_model)
         yield Row(
             (words.value(say, exposure.variable, level), words.counts_entry(results, exposure.counts[at]), *shown)
         )
@@ -102,7 +101,7 @@ def _curve(results: Results, say: Translator, exposure: Exposure, curve: Curve) 
     )
     name, measure = say.label(exposure.variable.name), words.conditional_name(results, say)
     xs, spans = zip(*(point for points in by_setting.values() for point in points), strict=True)
-    if results.fit.link == "logit":
+    if Scale.of(results.fit.link, say).is_ratio:
         y = ratio_axis(say("table.log_scale", measure=measure), spans)
     else:
         y = linear_axis(measure, (end for it in spans for end in (it.value, it.low, it.high) if end is not None), 0)

@@ -13,6 +13,7 @@ from ...cells import Entry, Line
 from ...layout import SectionSpec
 from ...tables import Column, Row, Table
 from ...translator import Translator
+from ...vocabulary import Scale
 from . import words
 from .answer import needed_text, number_needed
 
@@ -100,7 +101,7 @@ def _notes(results: Results, say: Translator, exposure: Exposure) -> list[str]:
     return [
         say("exposure.standardised_note", name=say.label(exposure.variable.name)) if is_adjusted else "",
         "" if exposure.variable.levels else say("exposure.quartiles_note"),
-        say("exposure.marginal_note") if is_adjusted and results.fit.link == "logit" else "",
+        say("exposure.marginal_note") if is_adjusted and Scale.of(results.fit.link, say).is_ratio else "",
         say("lead.prevalence", share=prevalence) if prevalence else "",
         say.tell(exposure.risks_caveat) if exposure.risks_caveat else "",
     ]

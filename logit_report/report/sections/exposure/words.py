@@ -50,7 +50,7 @@ def contrast(say: Translator, variable: Variable, comparison: Comparison) -> str
         text = say("contrast.level", to=to, start=start)
     else:
         text = say.contrast(comparison, variable.name)
-    return say("exposure.where", contrast=text, where=say.settings(comparison.given)) if comparison.given else text
+    return say.where(text, comparison.given)
 
 
 def adjusted_for(exposure: Exposure, terms: tuple[Term, ...]) -> list[Term]:
@@ -95,8 +95,7 @@ def parts(say: Translator, effect: Effect) -> tuple[str, str]:
     found, style = shown(effect)
     if found is None:
         return say("phrase.not_estimable"), ""
-    text, limits = say.parts(found, lambda *values: style.alone(*values, asked=say.decimals))
-    return text, limits and say("phrase.limits", limits=limits)
+    return say.named_limits(found, lambda *values: style.alone(*values, asked=say.decimals))
 
 
 def counts_heading(results: Results, say: Translator) -> str:

@@ -7,9 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....design.terms import Variable
 from ....i18n import numbers, precision
-from ....i18n.strings import visible
 from ....results.prediction import Band, PointsScore
 from ....results.results import Results
 from ... import cells
@@ -18,6 +16,7 @@ from ...cells import Line
 from ...layout import SectionSpec
 from ...tables import Cell, Column, Row, Table
 from ...translator import Translator
+from ...vocabulary import entry_label
 from .. import calculator, coefficients
 from . import words
 
@@ -33,9 +32,7 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
     lines = (
         Row(
             (
-                visible(info.name_of(it.column, labelled=True))
-                if it.column.functions
-                else say("coefficient.intercept"),
+                coefficients.name_of(results, say, it),
                 *(cells.number(value, precision.COEFFICIENT) for value in (it.estimate.value, shrunk[it.column])),
             )
         )
@@ -81,23 +78,13 @@ def _items(results: Results, say: Translator, score: PointsScore) -> Table:
     lines: list[Line] = []
     scored = [item for item in score.items if any(band.points for band in item.bands)]
     for item in scored:
-        lines.append(Row((_name(say, item.variable), None), "group"))
+        lines.append(Row((entry_label(say, item.variable), None), "group"))
         lines += (Row((_band(say, band), cells.count(band.points)), "member") for band in item.bands)
     idle = [say.label(item.variable.name) for item in score.items if item not in scored]
     fills = [say("points.fill", name=say.label(it.column), value=it.value) for it in results.data.fills]
     notes = [say("points.idle", names=idle) if idle else "", *fills, words.as_saved(results, say)]
     columns = Column("variable", say("table.variable")), Column("points", say("points.points"))
     return cells.tabulate(say, "points", say("points.table"), columns, lines, notes)
-
-
-def _name(say: Translator, variable: Variable) -> str:
-    if variable.levels:
-        return visible(variable.label)
-    if dated := variable.preparation.days_before:
-        return say("calculator.days_before", name=variable.label, date=dated.date)
-    return (
-        say("phrase.interval", value=variable.label, limits=variable.unit) if variable.unit else visible(variable.label)
-    )
 
 
 def _band(say: Translator, band: Band) -> str:

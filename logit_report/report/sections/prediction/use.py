@@ -91,10 +91,9 @@ def _gains(results: Results, say: Translator) -> Section | None:
         return None
     assert results.validation is not None
     gains, three = found.gains, precision.fixed(3)
-    names = [say("nested.model", number=at) if at else say("nested.base") for at in range(len(gains))]
     columns = [
         Column("measure", say("performance.measure")),
-        *(Column(f"model_{at}", it) for at, it in enumerate(names)),
+        *(Column(f"model_{at}", nested.model_name(say, at)) for at in range(len(gains))),
     ]
     lines: list[Line] = [
         Row((say("gain.added"), None, *(say("phrase.list", items=list(map(say.term, it.added))) for it in gains[1:]))),

@@ -8,7 +8,6 @@ from ....i18n import numbers, precision
 from ....results.prediction import Appraisal
 from ....results.results import Results
 from ...translator import Translator
-from ..calibration import with_limits
 from ..performance import basis_of
 from ..thresholds import percent
 
@@ -44,7 +43,9 @@ def discrimination(found: Appraisal, say: Translator) -> str:
     apparent, auc = found.bootstrap.apparent.auc, found.bootstrap.corrected.auc
     if apparent is None or auc is None:
         return say("prediction.no_auc")
-    told = say("prediction.auc", auc=with_limits(say, auc, precision.SCORE), apparent=numbers.score(apparent.value))
+    told = say(
+        "prediction.auc", auc=say.with_limits(auc, precision.SCORE.alone), apparent=numbers.score(apparent.value)
+    )
     return say.join([told, say("lead.predicts_nothing") if predicts_nothing(found) else ""])
 
 
@@ -52,7 +53,7 @@ def calibration(found: Appraisal, say: Translator) -> str:
     slope = found.bootstrap.corrected.calibration_slope
     if slope is None:
         return say("prediction.no_slope")
-    shown = with_limits(say, slope, precision.fixed(2))
+    shown = say.with_limits(slope, precision.fixed(2).alone)
     if found.shrinkage:
         return say("shrinkage.applied", slope=shown, factor=found.shrinkage.factor)
     told = [say("prediction.slope", slope=shown)]
@@ -96,4 +97,4 @@ def gains(found: Appraisal, say: Translator) -> Iterator[str]:
     for gain in found.gains:
         if change := gain.auc_change:
             terms = [say.term(term) for term in gain.added]
-            yield say("gain.auc", terms=terms, change=with_limits(say, change, precision.fixed(3)))
+            yield say("gain.auc", terms=terms, change=say.with_limits(change, precision.fixed(3).alone))
