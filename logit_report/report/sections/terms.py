@@ -53,7 +53,7 @@ def _table(results: Results, say: Translator, name: str, caption: str, *, with_g
     is_tested = any(term.p is not None for term in terms)
     notes = [
         say("statistic.type_two") if is_tested else "",
-        say("experiment.omits_separated") if is_tested and omits_separated(results) and not with_gvif else "",
+        say("experiment.omits_separated") if is_tested and omits_separated(results) else "",
         say("statistic.gvif") if with_gvif and any(term.gvif is not None for term in terms) else "",
     ]
     return cells.tabulate(say, name, caption, columns, lines, notes)
