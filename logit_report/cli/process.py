@@ -13,8 +13,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
-from ..core.aside import aside
-from ..core.host import reuse_freed_memory
+from ..core.host import own_process, reuse_freed_memory
 
 # Windows has no SIGHUP, and only Windows has SIGBREAK.
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
@@ -63,7 +62,7 @@ def _tune() -> None:
     sys.setswitchinterval(0.0002)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reuse_freed_memory()
-    aside.allowed = True
+    own_process.set()
 
 
 def _stop_as_on_ctrl_c() -> list[int]:

@@ -13,6 +13,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TypeVar
 
+from .host import own_process
+
 T = TypeVar("T")
 # pandas and statsmodels import these if they can, and do without otherwise. Only arrays are sent to the other process.
 _NOT_NEEDED = ("formulaic", "polars", "pyarrow")
@@ -22,13 +24,12 @@ class Aside:
     """Until it is started, and if its process should fail, calls are made in this one."""
 
     def __init__(self) -> None:
-        self.allowed = False  # by a command, whose process is its own. A library call starts no other.
         self._process: subprocess.Popen[bytes] | None = None
         self._meanwhile: Sequence[str] = ()
 
     def start(self, modules: Sequence[str], meanwhile: Sequence[str]) -> None:
         """The other process imports `modules`. This one imports those of `meanwhile` before it waits for an answer."""
-        if not self.allowed or self._process:
+        if not own_process.is_set() or self._process:
             return
         with suppress(OSError):
             self._process = subprocess.Popen(

@@ -58,6 +58,31 @@ def no_warnings() -> Iterator[None]:
         yield
 
 
+# Set by a command, whose process is its own. It may then do what a library call must not.
+own_process = threading.Event()
+
+
+class _NoPandas:
+    def find_spec(self, fullname: str, path: object, target: object = None) -> None:
+        if fullname == "pandas":
+            raise ModuleNotFoundError(name=fullname)
+
+
+def spare_pandas() -> None:
+    """At its first conversion pyarrow imports pandas, which takes 0.15 s, only to ask whether a list is a Series.
+
+    Once that has failed it no longer asks, so this is only for a process that will give it none.
+    """
+    if own_process.is_set() and "pandas" not in sys.modules:
+        import pyarrow as pa
+
+        sys.meta_path.insert(0, finder := _NoPandas())
+        try:
+            pa.array([])
+        finally:
+            sys.meta_path.remove(finder)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..core import limits
 from ..core.errors import OptionError
+from ..core.host import spare_pandas
 from ..core.parts import LocalParts, Parts
 from ..core.streamed import StreamedParts
 from ..results.findings import choice
@@ -63,6 +64,8 @@ def open_source(
     names = _short_names(files, files)
     sources = spread(files).collect(_open_path, options, _root(files) if len(files) > 1 else None, keep_ragged)
     source = replace(combined(sources, names) if len(files) > 1 else sources[0], files=names)
+    if source.has_lines:  # all of it is text, whose reader has no use for pandas
+        spare_pandas()
     if not skipped:
         return source
     passed_over = choice("skipped_files", "", count=len(skipped), files=_short_names(skipped, files + skipped))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # These change where and how a report is written, not what it finds; a configuration file's options are spelt out.
 _NOT_REPRODUCED = ("output", "quiet", "config", "scheduler", "template", "figures", "figure_format")
 _LARGE_BYTES = 5_000_000
-_SLOW_IMPORTS = ("pandas", "logit_report.workflows.analysis", "logit_report.report.charts.export")
+_SLOW_IMPORTS = ("logit_report.workflows.analysis", "logit_report.report.charts.export")
 
 
 class Run(NamedTuple):
@@ -107,10 +107,10 @@ def _plan_in_memory(data: Any, options: Options) -> Plan:
     check_fits_in_memory(data)
     size = sum(file.stat().st_size for file in input_files(data)) if isinstance(data, str | os.PathLike) else 0
     with ThreadPoolExecutor(1) as pool:
-        # The parsers leave the interpreter free, and these imports take a second. Loading the rows needs the first.
-        loading = [pool.submit(import_module, name) for name in _SLOW_IMPORTS if size > _LARGE_BYTES]
+        # The parsers leave the interpreter free for these imports.
+        for name in _SLOW_IMPORTS if size > _LARGE_BYTES else ():
+            pool.submit(import_module, name)
         source = open_source(data, options)
-        wait(loading[:1])
         sheets = load_locally(source)
     plan = make_plan(sheets, source, options)
     del source, sheets
