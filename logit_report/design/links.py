@@ -81,10 +81,11 @@ class Logit(Link):
         return 1 - 2 * self.probability(eta)
 
     def curve(self, eta: Floats) -> tuple[Floats, Floats]:
-        odds = np.exp(_capped(eta, 300))
-        q = 1 / (odds + 1)
-        p = odds * q
-        return p, p * q
+        p = np.exp(_capped(eta, 300))  # the odds, until multiplied by q
+        slope = 1 / (p + 1)  # q, until multiplied by p
+        p *= slope
+        slope *= p
+        return p, slope
 
     def derivatives(self, eta: Floats, events: Floats, trials: Floats, weighted: bool) -> Derivatives:
         """ℓ = y·η − n·log(1 + e^η), the residual is n·q − (n − y), and the weight n·p·q.

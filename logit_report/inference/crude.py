@@ -72,7 +72,7 @@ def _batched(fit: BinomialFit, names: list[str]) -> dict[str, Crude]:
         tallied = solved({name: _on_tally(design, on_rows[name], name, tallies[name], x) for name in small}, 1e-12)
         starts |= {name: it.best.beta for name, it in tallied.items()}
         solutions = {name: it for name, it in tallied.items() if not tallies[name].binned}
-    solutions |= solved({name: rows for name, rows in on_rows.items() if name not in solutions}, design.tolerance * 10)
+    solutions |= solved({name: rows for name, rows in on_rows.items() if name not in solutions}, design.tolerance)
     fits = fit.estimator.with_covariance(design, list(solutions.values())) if solutions else []
     return {name: Crude(it, list(columns[name])) for name, it in zip(solutions, fits, strict=True)}
 

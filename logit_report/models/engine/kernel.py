@@ -90,6 +90,7 @@ class _Batch(NamedTuple):
 
     link: Link
     columns: tuple[int, ...] | None
+    lines: list[int] | None  # in place of `columns`, where each model is an intercept and one column of its own
     folds: list[int] | None
     betas: Floats
     curvature: bool
@@ -107,8 +108,10 @@ class _Batch(NamedTuple):
 def _answer(probes: list[Probe]) -> list[Sums]:
     """Probes of the same rows share a pass, and those that also ask the same of the same columns share a batch."""
     groups: dict[Parts[DesignBlock], dict[Any, list[int]]] = {}
-    for index, (rows, _, curvature, cov_unscaled) in enumerate(probes):
-        kind = (rows.columns, rows.fold is None, rows.fold if rows.refilled else None, curvature, cov_unscaled is None)
+    for index, probe in enumerate(probes):
+        rows, _, curvature, cov_unscaled = probe
+        columns = "line" if _is_line(probe) else rows.columns
+        kind = (columns, rows.fold is None, rows.fold if rows.refilled else None, curvature, cov_unscaled is None)
         groups.setdefault(rows.blocks, {}).setdefault(kind, []).append(index)
     answers: dict[int, Sums] = {}
     for blocks, kinds in groups.items():
@@ -121,11 +124,18 @@ def _answer(probes: list[Probe]) -> list[Sums]:
     return [answers[index] for index in range(len(probes))]
 
 
+def _is_line(probe: Probe) -> bool:
+    """Whether it asks for the plain likelihood of an intercept and one column, as most crude models do."""
+    columns = probe.rows.columns or ()
+    return len(columns) == 2 and columns[0] == 0 and probe.rows.fold is None and probe.cov_unscaled is None
+
+
 def _batch(probes: list[Probe]) -> _Batch:
     rows, _, curvature, _ = probes[0]
     return _Batch(
         rows.link,
         rows.columns,
+        [probe.rows.columns[1] for probe in probes if probe.rows.columns and _is_line(probe)] or None,
         [probe.rows.fold for probe in probes if probe.rows.fold is not None] or None,
         np.array([probe.beta for probe in probes]),
         curvature,
@@ -134,12 +144,34 @@ def _batch(probes: list[Probe]) -> _Batch:
 
 
 def _evaluate(block: DesignBlock, batches: list[_Batch]) -> tuple[Sums, ...]:
-    return tuple(
-        _sparse_sums(block, block.sparse, batch)
-        if block.sparse and batch.columns is None and not (batch.folds and block.fold_fills)
-        else _dense_sums(block, batch)
-        for batch in batches
-    )
+    return tuple(_sums(block, batch) for batch in batches)
+
+
+def _sums(block: DesignBlock, batch: _Batch) -> Sums:
+    if batch.lines:
+        return _line_sums(block, batch.lines, batch)
+    if block.sparse and batch.columns is None and not (batch.folds and block.fold_fills):
+        return _sparse_sums(block, block.sparse, batch)
+    return _dense_sums(block, batch)
+
+
+def _line_sums(block: DesignBlock, lines: list[int], batch: _Batch) -> Sums:
+    """A few models at a time, on all the rows. Each is η = a + b·v, with a column v of its own."""
+    count, observations = len(lines), block.observations
+    loglik, gradient = np.empty(count), np.empty((count, 2))
+    information = np.empty((count, 2, 2)) if batch.curvature else None
+    for models in block.model_chunks(count):
+        v, (a, b) = block.x[lines[models]], batch.betas[models].T[:, :, None]
+        eta = b * v
+        eta += a
+        loglik[models], residual, weight = batch.link.derivatives(
+            block.with_offset(eta), observations.events, observations.trials, batch.curvature
+        )
+        gradient[models, 0], gradient[models, 1] = residual.sum(axis=1), np.vecdot(residual, v)
+        if weight is not None and information is not None:
+            information[models, 0, 0], information[models, 1, 1] = weight.sum(axis=1), np.vecdot(weight * v, v)
+            information[models, 0, 1] = information[models, 1, 0] = np.vecdot(weight, v)
+    return Sums(loglik, gradient, information)
 
 
 def _sparse_sums(block: DesignBlock, design: SparseDesign, batch: _Batch) -> Sums:

@@ -7,7 +7,7 @@ the chi-square for that value, and the limits are where the drop is z² (Venzon 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ _MOST_ROUNDS = 60
 _HIGHER = 1e-4  # by so much, in log-likelihood, a peak is another one
 # A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
 _TEST_SLACK = 30
+# The refit at Wald's limit only aims the next one, so it may leave this much chi-square to its last, unevaluated step.
+_AIMING = 1e-2
 
 
 class Interval(NamedTuple):
@@ -37,9 +39,12 @@ class Profile:
     likelihood: Likelihood
     best: Maximum
     tolerance: float
+    null: float | None = field(default=None, kw_only=True)  # the maximum with an intercept alone, if that is known
 
     def drop(self, held: Floats) -> Task[float | None]:
-        return drop_in_fit(self.likelihood, self.best, held, _TEST_SLACK * self.tolerance)
+        if self.null is not None and len(held) == len(self.best.beta) - 1 and not held[:, 0].any():
+            return max(0.0, 2 * (self.best.value - self.null))
+        return (yield from drop_in_fit(self.likelihood, self.best, held, _TEST_SLACK * self.tolerance))
 
     def interval(self, contrast: Floats, critical: float) -> Task[Interval | None]:
         """A subclass may answer None, which says that Wald's interval is as good."""
@@ -110,7 +115,8 @@ def follow(
     along = fit.cov_unscaled @ contrast  # how the coefficients move with the contrast
     for _ in range(_MOST_ROUNDS):
         start = fit.beta + along * (centre + distance * se - contrast @ fit.beta) / (along @ contrast)
-        found = yield from maximise(likelihood, start, tolerance, fit.cov_unscaled, held)
+        wanted = max(tolerance, _AIMING) if fit is best else tolerance
+        found = yield from maximise(likelihood, start, wanted, fit.cov_unscaled, held)
         if not found.converged:
             distance = (inside + distance) / 2
             continue
@@ -119,6 +125,9 @@ def follow(
         along = fit.cov_unscaled @ contrast
         fall = -se * float(along @ fit.point.gradient / (along @ contrast))  # −λ, for each standard error
         move = (abs(z) - root) * root / fall if fall > 0 and root > 0 else math.inf
+        if wanted > tolerance and fit.step @ fit.point.gradient >= tolerance:
+            distance += move if abs(move) < distance / 2 else 0
+            continue
         if abs(move) < math.sqrt(tolerance):
             return centre + (distance + move) * se, fit
         inside, outside = (distance, outside) if root < abs(z) else (inside, distance)
