@@ -65,14 +65,11 @@ def baseline(plan: Plan) -> Baseline | None:
     grids = {} if tallied else {name: sample.grids.get(name) for name in variables}
     centres = {name: it.typical or 0.0 for name, it in variables.items() if not it.levels}
     sums = sample.parts.sum(_sums, grouping, centres, grids)
-    recorded = {name: sample.recorded_tallies[name] for name in variables if tallied}
-    sums.tallies.update(_by_outcome(recorded))
-    # These serve an amount, whose summary reads only `trials`. Levels are few, and quickly added up.
-    wholes = {name: tally for name, tally in recorded.items() if len(tally.values) > 2 and name in centres}
+    recorded = sample.recorded_tallies if tallied else {}
     sizes, events = sums.people.round().astype(int).tolist()
     filled = [at for at in range(len(grouping.names)) if sizes[at]]
     characteristics = tuple(
-        _characteristic(it, sums, wholes.get(name), filled, grouping, weighted) for name, it in variables.items()
+        _characteristic(it, sums, recorded.get(name), filled, grouping, weighted) for name, it in variables.items()
     )
     return Baseline(
         by=grouping.by,
@@ -138,25 +135,25 @@ def _sums(
     return _Sums(np.array([sizes[0], members @ observations.repeated(observations.row_events)]), moments, tallies)
 
 
-def _by_outcome(tallies: Mapping[str, Tally]) -> dict[tuple[str, int], Tally]:
-    """Each tally, parted into those with the event and those without."""
-    parted = {}
-    for name, tally in tallies.items():
-        for group, counts in enumerate((tally.events, tally.others, np.zeros_like(tally.trials))):
-            held = np.flatnonzero(counts > 0)
-            own = counts[held]
-            sums = [own, own, *([tally.values[held] * own] if tally.binned else [])]
-            parted[name, group] = Tally(Keyed(tally.keyed.keys[held], np.array(sums)), tally.binned)
+def _by_outcome(tally: Tally) -> list[Tally]:
+    """Parted into those with the event, those without, and nobody."""
+    parted = []
+    for counts in (tally.events, tally.others, tally.trials[:0]):
+        held = np.flatnonzero(counts > 0)
+        own = counts[held]
+        sums = [own, own, *([tally.values[held] * own] if tally.binned else [])]
+        parted.append(Tally(Keyed(tally.keyed.keys[held], np.array(sums)), tally.binned))
     return parted
 
 
 def _characteristic(
-    variable: Variable, sums: _Sums, whole: Tally | None, groups: Sequence[int], grouping: _Grouping, weighted: bool
+    variable: Variable, sums: _Sums, own: Tally | None, groups: Sequence[int], grouping: _Grouping, weighted: bool
 ) -> Characteristic:
-    """`whole` is everyone's tally, where that is at hand without adding up the groups'."""
+    """`own` is the sample's tally of the variable, where that stands in for the groups' tallies in `sums`."""
     name, sizes = variable.name, sums.people[0]
-    tallies = [sums.tallies[name, group] for group in range(len(sizes))]
-    everyone = whole or sum(tallies[1:], tallies[0])
+    tallies = _by_outcome(own) if own else [sums.tallies[name, group] for group in range(len(sizes))]
+    # An amount's summary reads only `trials`, so the sample's tally serves it. Levels are few, and quickly added up.
+    everyone = own if own and len(own.values) > 2 and not variable.levels else sum(tallies[1:], tallies[0])
     columns: list[tuple[Tally, Any]] = [(everyone, slice(None)), *((tallies[at], [at]) for at in groups)]
     # A number with two values is a category to the reader.
     if variable.levels or len(everyone.values) == 2:
@@ -204,8 +201,8 @@ def _quantile(tally: Tally, share: float, weighted: bool) -> float:
 def _is_skewed(tally: Tally) -> bool:
     if len(tally.values) < 3:
         return False
-    distance = tally.values - np.average(tally.values, weights=tally.trials)
-    distance /= np.abs(distance).max()
-    squares = distance * distance
-    second, third = (np.average(power, weights=tally.trials) for power in (squares, squares * distance))
-    return bool(abs(third) > _SKEWED * second**1.5)
+    shares = tally.trials / tally.trials.sum()
+    distance = tally.values - shares @ tally.values
+    distance /= max(-distance[0], distance[-1])
+    squares = shares * distance * distance
+    return bool(abs(squares @ distance) > _SKEWED * squares.sum() ** 1.5)

@@ -42,5 +42,6 @@ def rate_groups(tally: Tally, most: int = 10) -> Integers:
 def grouped_rates(tally: Tally, level: float, most: int = 10, values: Floats | None = None) -> tuple[Rate, ...]:
     """In `rate_groups`. Each stands at the mean of `values`."""
     group, values = rate_groups(tally, most), tally.values if values is None else values
-    sums = (np.bincount(group, weights).tolist() for weights in (values * tally.trials, tally.events, tally.trials))
+    starts = np.searchsorted(group, np.arange(group.max(initial=-1) + 1))
+    sums = (np.add.reduceat(it, starts).tolist() for it in (values * tally.trials, tally.events, tally.trials))
     return tuple(rate(total / trials, events, trials, level) for total, events, trials in zip(*sums, strict=True))
