@@ -36,6 +36,12 @@ _MISSING = ("", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\
 _EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#n/a n/a")
 # Among words these are levels: a negative test, or sodium.
 _MISSING_AMONG_NUMBERS = ("-", "--", "---", "−", "–", "—", "―", "‐", "ー", "..", "...", "Na")
+# So are these, in any letter case. "ND" may be not detected, and 未施行 a dose of 0, so they are not here.
+NOT_KNOWN = (
+    *("unknown", "unk", "missing", "not known", "not measured", "not tested", "not recorded", "not available"),
+    *("no data", "不明", "不詳", "未測定", "測定なし", "測定せず", "未検", "未検査", "検査なし", "未記入", "未記載"),
+    *("未入力", "記載なし", "記録なし", "データなし", "無回答", "未回答"),
+)
 _COMMON_MARKS = ("", " ", "NA", "?", ".", "N/A", "#N/A", "NULL")
 
 _CURRENCY = r"[$€£¥₩₹円歳\\]"
@@ -163,7 +169,7 @@ class Cells:
         given = pc.utf8_lower(_narrow(typed)).to_pylist()
         lower = pc.utf8_lower(narrow)
         kinds[_one_of(lower, [""] if labels else [*_MISSING, *_EXCEL_ERRORS])] = Kind.MISSING
-        kinds[_one_of(narrow, _MISSING_AMONG_NUMBERS)] = Kind.MISSING_AMONG_NUMBERS
+        kinds[_one_of(narrow, _MISSING_AMONG_NUMBERS) | _one_of(lower, NOT_KNOWN)] = Kind.MISSING_AMONG_NUMBERS
         kinds[_one_of(lower, given)] = Kind.MISSING
         return cls(encoded.indices.to_numpy(), texts, bare, kinds)
 

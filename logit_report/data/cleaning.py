@@ -18,7 +18,7 @@ from ..design.steps import Preparation, Recoding
 from ..io.sheet import Sheet, Source
 from .cells import Cells, Kind, marked_numbers, plain_numbers
 from .naming import Names
-from .preparation.recode import recoded, recoded_text
+from .preparation.recode import recoded, recoded_text, value_key
 from .preparation.words import names_label
 from .table import MOST_LISTED, CleanTable, ColumnMeasures, ColumnSummary, DistinctValues, Frame, Words
 from .type_inference import Evidence, ReadingRule, decide, proven_marks, scan
@@ -80,6 +80,9 @@ def _as_asked(name: str, rule: ReadingRule, evidence: Evidence, source: Source, 
         or (name in (names.cluster, names.matched, names.strata) and name not in names.named and rule.kind != "date")
         or (category and rule.kind != "number")
         or (evidence.words and evidence.words <= new_words and len(evidence.numbers) < 10)
+        # The user can keep "unknown" as a level beside numbered ones.
+        or (category and evidence.not_known)
+        or (names.values_named(name) & set(map(value_key, evidence.not_known)) and len(evidence.numbers) < 10)
         # As a number, the postal code 02134 would lose its zero.
         or (evidence.counts["padded"] and rule.kind == "number" and (category or names_label(name)))
     )

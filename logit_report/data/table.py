@@ -25,7 +25,7 @@ from ..i18n.strings import fold, natural_order, squeeze
 from .cells import marked_numbers
 from .preparation.recode import recoded_text, value_key
 from .preparation.remarks import Remarks
-from .preparation.words import YES_AND_NO, are_bands, graded, is_remainder
+from .preparation.words import ANSWERS, are_bands, graded, is_remainder
 from .type_inference import CellScan, ReadingRule
 
 # More distinct values than this could never be levels, so they are not listed.
@@ -188,7 +188,7 @@ class ColumnSummary:
         numbers, recodings = marked_numbers([text]), self.preparation.recodings
         meant = [text, *(recoded_text(it.label, recodings) for it in self.value_labels if _same(it.code, text))]
         meant += [*map(exact, numbers), *(it.code for it in self.value_labels if _same(it.label, text))]
-        if any(fold(text) in side.split() for sides in YES_AND_NO for side in sides):
+        if fold(text) in ANSWERS:
             meant.append(recoded_text(text, recodings[-1:]))
         if self.preparation.cut:
             meant += _groups_meant(self.preparation.cut, text)

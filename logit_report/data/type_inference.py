@@ -19,9 +19,10 @@ from ..core.places import Places
 from ..core.tally import Earliest
 from ..i18n.messages import Message
 from ..i18n.numbers import exact
+from ..i18n.strings import fold
 from ..io.sheet import Sheet, Source
 from . import vocabulary as known
-from .cells import NUMBER_KINDS, Cells, Kind, marked_numbers, plain_numbers
+from .cells import NOT_KNOWN, NUMBER_KINDS, Cells, Kind, marked_numbers, plain_numbers
 from .preparation.words import names_label
 
 _SAMPLES = 10
@@ -37,6 +38,12 @@ class Evidence(NamedTuple):
     numbers: set[str]  # a few distinct ones of each
     words: set[str]
     currencies: set[str]
+
+    @property
+    def not_known(self) -> dict[str, int]:
+        """The cells that say in words that a number is not known, with their counts."""
+        marks = sorted((text, count) for (kind, text), count in self.marks.items() if kind != Kind.MISSING)
+        return {text: count for text, count in marks if fold(text) in map(fold, NOT_KNOWN)}
 
 
 class CellScan(NamedTuple):

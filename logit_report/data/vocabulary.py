@@ -70,19 +70,21 @@ DATE = Vocabulary("date dob birthday", "日付 年月 生年 日時")
 YES = Vocabulary(
     "true t yes y case cases positive pos + present dead died death deceased event churned success "
     "won closedwon ja oui sí si",
-    "あり 有 有り はい 陽性 死亡 症例 再発 解約 発症 該当 ○ 成功 合格 有効 奏効 改善",
+    "あり 有 有り はい 陽性 死亡 症例 症例群 ケース ケース群 再発 解約 発症 該当 ○ 成功 合格 有効 奏効 改善",
 )
 ABSENCE = Vocabulary(
     "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
-    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation obs benign nein non",
-    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙 非喫煙者 良性",
+    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation obs benign nein non "
+    "referent",
+    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙 非喫煙者 良性 "
+    "コントロール コントロール群 健常 健常者 健常群",
 )
-_CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース")
-_CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール")
+_CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース ケース群")
+_CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール コントロール群")
 _PATIENT = Vocabulary("patient patients", "患者 患者群")
 CASE_STATUS = Vocabulary("case casecontrol case-control case/control casestatus iscase", "症例対照 症例/対照")
-_DEAD = Vocabulary("dead died death deceased expired", "死亡 死")
-_ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 生 打ち切り")
+_DEAD = Vocabulary("dead died death deceased expired", "死亡")
+_ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 打ち切り")
 # Numbers under such a name are labels.
 CODES = Vocabulary(
     "site centre center hospital clinic prefecture region industry occupation nationality",
@@ -112,8 +114,9 @@ _PLACES = Vocabulary(
     "district region county state province prefecture country city town community neighbourhood neighborhood "
     "ward department dept branch store shop firm company team teacher doctor physician surgeon therapist "
     "nurse provider rater interviewer observer operator lab laboratory batch block plot plate colony family "
-    "household study institution inst municipality nation",
-    "国 地区 地域 都道府県 市区町村 市町村 病棟 店舗 支店 部署 クラス 医師 世帯 ブロック",
+    "household study institution inst municipality nation stratum strata",
+    "国 地区 地域 都道府県 市区町村 市町村 病棟 店舗 支店 部署 クラス 医師 世帯 ブロック "
+    "校区 学区 保健所 医療圏 自治体 事業所 層",
 )
 # Years of school, or the size of a litter.
 GROUP_OR_AMOUNT = Vocabulary("school litter brood family household", "世帯")
@@ -184,10 +187,10 @@ def are_patients_and_controls(levels: Sequence[str]) -> bool:
 
 
 def death_among(levels: Sequence[str]) -> str | None:
-    """Of two levels that say alive and dead, in words or as A and D, the one for death."""
+    """Of two levels that say alive and dead, in words (生存退院, 死亡退院) or as A and D, the one for death."""
     for first, second in permutations(levels, 2) if len(levels) == 2 else ():
-        dead, alive = meaning(first), meaning(second)
-        if (dead in _DEAD and alive in _ALIVE) or (dead == "d" and alive in ("a", "l")):
+        worded = _DEAD.within(first) and _ALIVE.within(second) and not (_ALIVE.within(first) or _DEAD.within(second))
+        if worded or (meaning(first), meaning(second)) in (("d", "a"), ("d", "l"), ("死", "生")):
             return first
     return None
 
@@ -213,6 +216,11 @@ def denies(level: str, levels: Sequence[str]) -> bool:
     # N is "no" beside Y, and north beside S.
     if word == "n":
         return set(others) <= {"y", "yes", "p", "u", "unknown"}
+    # Beside a word for absence, a dash is a blank.
+    if word in ("-", "−"):
+        return not any(other in ABSENCE for other in others)
+    if word.startswith("どちら"):  # neither
+        return False
     negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
     # A verb in the negative: "did not buy", "hasn't", しなかった, 受けていない.
     verb = re.match(r"(?:\w+ )?(?:not|never) \w|\w+n['’]t\b|(?:no|without) \w", level.casefold().replace("_", " "))

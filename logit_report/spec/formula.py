@@ -43,6 +43,7 @@ _OTHER_DIALECTS = (
     (r"\b(poly|pol)\(", Message("formula.polynomial")),
     (r"\b(scale|standardize|center)\(|\bI\([^()]*(/|(?<!\*)\*(?!\*)) *[\d.]+ *\)", Message("formula.scale")),
     (r"\bas\.(numeric|integer)\(", Message("formula.numeric")),
+    (r"\blog1p\(|\blog(2|10)?\(([^()]*\+ *[\d.]+ *\)| *[\d.]+ *\+)", Message("formula.shifted_log")),
     (
         r"\bI\([^()]*([/+]|(?<!\*)\*(?!\*)|(?<![*^ ]) *-)|\b(log|log2|log10|sqrt)\([^()]*[-+*/]",
         Message("formula.arithmetic"),

@@ -45,8 +45,8 @@ def test_a_doubtful_outcome_is_asked_about(frame, answer):
 @pytest.mark.parametrize(
     ("frame", "options", "words"),
     [
-        (with_cells("died", {3: "unknown"}), {"outcome": "died"}, "“unknown” at row 4"),
-        (with_cells("died", {3: "unknown"}), {"outcome": "died", "event": 1}, "“unknown” at row 4"),
+        (with_cells("died", {3: "pending"}), {"outcome": "died"}, "“pending” at row 4"),
+        (with_cells("died", {3: "pending"}), {"outcome": "died", "event": 1}, "“pending” at row 4"),
         (with_cells("killed", {3: "n.d."}, GROUPS), {}, "“n.d.” at row 4"),
         (with_cells("exposed", {3: "2O"}, GROUPS), {}, "“2O” at row 4"),
         (with_cells("dose", {3: "8mg"}, GROUPS), {}, "“8mg” at row 4"),

@@ -6,23 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import logit_report as lr
-from logit_report.data.planning import make_plan
-from logit_report.io.source import load_locally, open_source
-from logit_report.spec.options import Options
-
-ROWS = 240
-
-
-def table(**columns):
-    rng = np.random.default_rng(3)
-    made = {name: rng.permutation(np.resize(np.array(it, object), ROWS)).tolist() for name, it in columns.items()}
-    return pd.DataFrame({"y": rng.integers(0, 2, ROWS), "z": rng.normal(size=ROWS), **made})
-
-
-def plan(frame, **given):
-    options = Options.of({"outcome": "y", **given})
-    source = open_source(frame, options)
-    return make_plan(load_locally(source), source, options)
+from tests.data.support import ROWS, plan, table
 
 
 @pytest.mark.parametrize(
@@ -175,6 +159,7 @@ def test_quantiles_count_individuals():
         ({"formula": "Surv(x, y) ~ g"}, "survival"),
         ({"formula": "cbind(y, x) ~ g"}, "--failures"),
         ({"formula": "y ~ factor(g)"}, r"C\(x\)"),
+        ({"formula": "y ~ log(x + 1)"}, "sqrt"),
         ({"formula": "y ~ rcs(x, 4)"}, "spline"),
     ],
 )

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,7 +14,9 @@ import pyarrow.compute as pc
 from ...core.errors import OptionError
 from ...core.parts import Floats
 from ...design.steps import DateOrder, DaysBefore
-from ..table import Words
+from .. import vocabulary as known
+from ..cells import Kind
+from ..table import CleanTable, ColumnSummary, Words
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # The year before each Japanese era's first.
@@ -22,15 +24,39 @@ _ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和
 _ERAS |= dict(zip("mtshr", _ERAS.values(), strict=True))
 _YEAR_FIRST = re.compile(rf"({'|'.join(_ERAS)})?(\d{{1,4}})[-/.年](\d{{1,2}})(?:[-/.月](?:(\d{{1,2}})日?)?)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
+# A spreadsheet counts days from here. Five digits reach from 1927 to 2099; fewer could be a year, or days already.
+_DAY_ZERO, _LAST_DAY = date(1899, 12, 30), 73_050
 _TIME = r"[ tT,]+\d{1,2}:\d\d.*"
+
+
+def holds_dates(table: CleanTable, summary: ColumnSummary) -> bool:
+    """Under a name that says date, also 20240131, 202401 and a spreadsheet's 45322, alone or among dates."""
+    if summary.rule.kind == "date":
+        return True
+    if not (known.DATE.within(summary.name) or re.search(r"日(\s*[(（].*)?$", summary.name)):
+        return False
+    if not summary.numeric:
+        kinds = table.scan.columns[summary.name].counts
+        return bool(kinds[Kind.DATE]) and not (kinds[Kind.WORD] or summary.preparation.cut or summary.preparation.pool)
+    if summary.preparation.days_before:
+        return False
+    low, high = summary.span.low, summary.span.high
+    return 18e6 < low <= high < 22e6 or 190001 <= low <= high <= 210012 or 3000 <= low <= high <= _LAST_DAY
+
+
+def is_day_number(text: str) -> bool:
+    """Its fraction is the time of day."""
+    return bool(re.fullmatch(r"[1-7]\d{4}(\.\d+)?", text)) and float(text) <= _LAST_DAY
 
 
 def read_date(text: str, order: DateOrder | None) -> date | None:
     """None where it is no date, or could be two. A month alone is its first day; a year needs all its digits."""
     text = unicodedata.normalize("NFKC", text).strip().lower().replace("元年", "1年")
     with suppress(ValueError):
-        if re.fullmatch(r"\d{8}", text):
-            return date.fromisoformat(text)
+        if re.fullmatch(r"(1[89]|2[01])\d{4}(\d\d)?", text):
+            return date.fromisoformat(f"{text}01"[:8])
+        if is_day_number(text):
+            return _DAY_ZERO + timedelta(int(text[:5]))
         if found := _YEAR_LAST.fullmatch(text):
             first, second, year = map(int, found.groups())
             if order or first == second or max(first, second) > 12:
@@ -45,7 +71,7 @@ def read_date(text: str, order: DateOrder | None) -> date | None:
 
 
 def reference_date(text: str) -> date:
-    if found := read_date(text, None):
+    if not is_day_number(text) and (found := read_date(text, None)):
         return found
     raise OptionError("prepare.as_of_date", value=text)
 

@@ -13,9 +13,10 @@ from ...results.findings import Finding, choice
 from .. import vocabulary as known
 from ..cells import marked_numbers
 from ..table import CleanTable, ColumnSummary
+from .dates import holds_dates
 from .missing_codes import MISSING_CODES, verdicts
 from .remarks import Remarks
-from .words import YES_AND_NO, is_non_answer, is_remainder
+from .words import ANSWERS, EQUIVOCAL, PLUS_AND_MINUS, is_non_answer, is_remainder
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,16 @@ def missing_codes(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator
                 yield Amendment(name, remarks=Remarks(findings=(Finding("sentinel", (name,), doubt, advice),)))
 
 
+def words_among_numbers(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
+    """Among numbers, "unknown" and 未測定 have been read as missing, and the reader is told. Dates need them marked."""
+    for summary in summaries:
+        said = table.scan.columns[summary.name].not_known
+        if said and (summary.numeric or holds_dates(table, summary)):
+            told = choice("not_known", "--categorical", column=summary.name, words=list(said), count=sum(said.values()))
+            marks = () if summary.numeric else tuple(said)
+            yield Amendment(summary.name, marks, remarks=Remarks((told,), methods=(told.message,)))
+
+
 def codes_among_words(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
     """A 999 beside male and female."""
     for summary in summaries:
@@ -72,30 +83,29 @@ def codes_among_words(table: CleanTable, summaries: list[ColumnSummary]) -> Iter
 
 def yes_and_no(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
     """Y, Yes, 1 and TRUE become the commonest of them, where the column holds nothing but such answers."""
-    meanings = {
-        word: (way, side) for way, sides in enumerate(YES_AND_NO) for side in (0, 1) for word in sides[side].split()
-    }
     for summary in summaries:
-        if summary.numeric or summary.labelled or not 2 < summary.distinct <= 20:
-            continue
-        levels = [level for level in summary.levels if not is_remainder(level)]
-        if not all(fold(level) in meanings for level in levels):
-            continue
-        ways = [meanings[fold(level)][0] for level in levels]
-        # A T with no F or TRUE beside it may stand for anything.
-        if any(fold(level) in "tf" and ways.count(way) == 1 for level, way in zip(levels, ways, strict=True)):
-            continue
-        sides = [[level for level in levels if meanings[fold(level)][1] == side] for side in (0, 1)]
-        if not all(sides):
-            continue
-        # The two that are kept come from one way of answering, where the column has both.
-        usual = max(ways, key=lambda way: sum(summary.count(it) for it in levels if meanings[fold(it)][0] == way))
-        kept = [max(side, key=lambda it: (meanings[fold(it)][0] == usual, summary.count(it))) for side in sides]
-        recoding = tuple(Replacement(tuple(old), new) for old, new in zip(sides, kept, strict=True) if len(old) > 1)
-        if recoding:
-            changes = [Message("prepared.replacement", old=it.old, new=it.new) for it in recoding]
+        if not (summary.numeric or summary.labelled) and 2 < summary.distinct <= 20 and (merges := _merges(summary)):
+            changes = [Message("prepared.replacement", old=it.old, new=it.new) for it in merges]
             merged = choice("yes_and_no", "--as-is", column=summary.name, changes=changes)
-            yield Amendment(summary.name, recoding=recoding, remarks=Remarks((merged,), methods=(merged.message,)))
+            yield Amendment(summary.name, recoding=merges, remarks=Remarks((merged,), methods=(merged.message,)))
+
+
+def _merges(summary: ColumnSummary) -> Recoding:
+    levels = [level for level in summary.levels if not is_remainder(level) and fold(level).strip("()") not in EQUIVOCAL]
+    if not all(fold(level) in ANSWERS for level in levels):
+        return ()
+    answers = {level: ANSWERS[fold(level)] for level in levels}
+    ways = [it.way for it in answers.values()]
+    # A T with no F or TRUE beside it may stand for anything.
+    if any(fold(level) in "tf" and ways.count(it.way) == 1 for level, it in answers.items()):
+        return ()
+    sides = [[level for level in levels if answers[level].yes == yes] for yes in (True, False)]
+    if not all(sides) or (PLUS_AND_MINUS in ways and ANSWERS["+"] not in answers.values()):
+        return ()
+    # The two that are kept come from one way of answering, where the column has both.
+    usual = max(ways, key=lambda way: sum(summary.count(it) for it in levels if answers[it].way == way))
+    kept = [max(side, key=lambda it: (answers[it].way == usual, summary.count(it))) for side in sides]
+    return tuple(Replacement(tuple(old), new) for old, new in zip(sides, kept, strict=True) if len(old) > 1)
 
 
 def _set_missing(why: str, column: str, **values: object) -> Remarks:
@@ -104,4 +114,7 @@ def _set_missing(why: str, column: str, **values: object) -> Remarks:
 
 
 # Each round sees the table as the round before left it.
-ROUNDS: tuple[tuple[Rule, ...], ...] = ((labelled_non_answers, codes_among_words), (missing_codes, yes_and_no))
+ROUNDS: tuple[tuple[Rule, ...], ...] = (
+    (labelled_non_answers, words_among_numbers, codes_among_words),
+    (missing_codes, yes_and_no),
+)

@@ -13,12 +13,14 @@ from ...i18n.strings import fold, squeeze
 from ...results.findings import Finding
 from ...spec.option_kinds import ColumnSetting
 from ..table import ColumnSummary
-from .words import YES_AND_NO, graded
+from .words import ANSWERS, graded
 
 # Among more levels than this, such as countries, two real ones can well be a letter apart.
 _FEW_LEVELS = 12
 _MOST_LEVELS = 100
-_SYNONYMS = ({"m", "male", "男", "男性"}, {"f", "female", "女", "女性"})
+_SYNONYMS = ({"m", "male", "男", "男性"}, {"f", "female", "女", "女性"}, {"+", "(+)", "1+", "(1+)"})
+_PUNCTUATION = re.compile(r"(?<!\d)[.,;:_\"。、・]|[.,;:。、]$|(?<=[a-z])['’-](?=[a-z])|(?<=[男女])性$")
+_AS_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"), ord("ゖ") + 1)}
 
 
 class Slip(NamedTuple):
@@ -63,15 +65,12 @@ def settle_slips(summaries: Iterable[ColumnSummary]) -> list[Finding]:
 
 
 def _same_word(one: str, other: str) -> bool:
-    """Equal but for punctuation, or two spellings of yes, or 男 and 男性."""
+    """Equal but for punctuation or the kind of kana, or two spellings of yes, or 男 and 男性."""
     pair = {fold(one), fold(other)}
-    letters = {
-        re.sub(r"(?<!\d)[.,;:_\"。、・]|[.,;:。、]$|(?<=[a-z])['’-](?=[a-z])|(?<=[男女])性$", "", it) for it in pair
-    }
-    if any(pair <= it for it in _SYNONYMS):
-        return True
-    spellings = [set(side.split()) for sides in YES_AND_NO for side in sides]
-    return (len(letters) == 1 and letters != {""}) or any(pair <= it for it in spellings if not pair & set("nytf"))
+    letters = {_PUNCTUATION.sub("", it).translate(_AS_KATAKANA) for it in pair}
+    answers = {ANSWERS.get(it) for it in pair}
+    same_answer = len(answers) == 1 and None not in answers and not pair & set("nytf")
+    return same_answer or (len(letters) == 1 and letters != {""}) or any(pair <= it for it in _SYNONYMS)
 
 
 def _mistyped(rare: str, common: str, levels: Iterable[str]) -> bool:

@@ -14,9 +14,8 @@ from ...core.parts import Floats
 from ...design.steps import Cut, DaysBefore, Pool
 from ...i18n.messages import Message
 from ...i18n.strings import fold
-from ...results.findings import Finding
+from ...results.findings import Finding, choice
 from ...spec.options import Options, suggestion
-from .. import vocabulary as known
 from ..cells import marked_numbers
 from ..cleaning import measured
 from ..naming import FILLS, INDICATOR, Names
@@ -34,8 +33,8 @@ def count_days(table: CleanTable, names: Names, options: Options) -> CleanTable:
     if options.as_of is None:
         return table
     end = dates.reference_date(options.as_of).isoformat()
-    spared = {*names.as_is, *names.categorical, *names.exclude, names.cluster, names.outcome}
-    columns = [it for it in table.columns.values() if _holds_dates(it) and it.name not in spared]
+    spared = {*names.as_is, *names.categorical, *names.numeric, *names.exclude, names.cluster, names.outcome}
+    columns = [it for it in table.columns.values() if it.name not in spared and dates.holds_dates(table, it)]
     if not columns:
         raise OptionError("prepare.no_dates")
     for summary in columns:
@@ -46,20 +45,15 @@ def count_days(table: CleanTable, names: Names, options: Options) -> CleanTable:
             table = table.with_summary(replace(summary, rule=ReadingRule("text", problem=problem, not_numeric=problem)))
             continue
         told = Remarks(methods=(Message("prepared.days_before", column=name, date=end),))
+        if number := min(filter(dates.is_day_number, texts), default=None):
+            example = {"number": number, "date": str(dates.read_date(number, None))}
+            told += Remarks((choice("day_numbers", "--as-is", column=name, **example),))
         summary = summary.after(told, days_before=step)
         table = _changed(table, replace(summary, rule=ReadingRule("number"), order=()), _days, step)
         if table.columns[name].span.low < 0:
             later = Finding("leak", (name,), Message("finding.after_as_of", column=name, date=end))
             table = table.with_summary(table.columns[name].after(Remarks(findings=(later,))))
     return table
-
-
-def _holds_dates(summary: ColumnSummary) -> bool:
-    """Also 20240131, under a name that says date."""
-    named = known.DATE.within(summary.name) or summary.name.endswith("日")
-    return summary.rule.kind == "date" or (
-        named and summary.whole and 18e6 < summary.span.low <= summary.span.high < 22e6
-    )
 
 
 def _dates(frame: Frame, name: str) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...i18n.strings import fold, words
 from .. import vocabulary as known
@@ -19,7 +20,21 @@ YES_AND_NO = (
     ("はい", "いいえ"),
     ("○", "×"),
     ("pos positive 陽性", "neg negative 陰性"),
+    ("present", "absent"),
 )
+# A dash is as often a blank, so it says no only beside a plus.
+PLUS_AND_MINUS = ("+ (+)", "- (-) − (−) ー (ー) ― ‐")
+EQUIVOCAL = Vocabulary("± +- +/- equivocal indeterminate borderline", "疑陽性 判定保留 保留")
+
+
+class Answer(NamedTuple):
+    way: tuple[str, str]
+    yes: bool
+
+
+ANSWERS = {
+    word: Answer(way, side == way[0]) for way in (*YES_AND_NO, PLUS_AND_MINUS) for side in way for word in side.split()
+}
 _NON_ANSWER = re.compile(
     r"refus(ed|al)(toanswer)?|(dont|donot|doesnt|doesnot)know|dk|unknown|notknown|(system|user)?missing(data|value)?"
     r"|no(answer|response|reply|data|information)|non(response)|not(answered|stated|reported|recorded|ascertained|asked)"
@@ -89,9 +104,13 @@ _SCALES = (
     "0 i ia ib ii iia iib iii iiia iiib iiic iv iva ivb v vi",
     "なし/無/正常 軽症/軽度 中等症/中等度 高度 重症/重度 最重症",
     "なし/無 低/低い/小/少/少ない 中/普通/ふつう/中程度 高/高い/大/多/多い",
+    "-/−/ー/陰性/neg/negative ±/+-/trace +/1+ ++/2+ +++/3+ ++++/4+",
+    "高分化 中分化 低分化 未分化",
+    "自立 見守り 一部介助/部分介助 全介助",
+    "なし/自立/非該当 要支援 要支援1 要支援2 要介護 要介護1 要介護2 要介護3 要介護4 要介護5",
     "若年 中年 高齢",
     "前 中 後",
-    "なし/非/非喫煙/吸わない/未経験 過去/過去喫煙/禁煙/以前/やめた/既往 現在/現在喫煙/喫煙/吸う",
+    "なし/非/非喫煙/吸わない/未経験 過去/過去喫煙/禁煙/以前/やめた/既往 現在/現在喫煙/現喫煙/喫煙/喫煙中/吸う",
     "ない/なし/全くない/飲まない まれに/ほとんどない たまに 時々/ときどき よく/よくある いつも/毎日",
     "とてもそう思う/強くそう思う そう思う ややそう思う どちらともいえない/どちらでもない あまりそう思わない"
     " そう思わない 全くそう思わない",
@@ -162,7 +181,9 @@ def graded(levels: Sequence[str]) -> list[str] | None:
     split = [words(level) for level in levels]
     shared = set.intersection(*map(set, split))
     bare = [_letters(level) for level in levels]
-    for texts in (bare, ["".join(word for word in it if word not in shared) for it in split], _without_affixes(bare)):
+    unshared = ["".join(word for word in it if word not in shared) for it in split]
+    with_signs = [fold(level).strip("()") for level in levels]
+    for texts in (bare, unshared, _without_affixes(bare), with_signs):
         for grades in _GRADES:
             ranks = [grades.get(text, -1) for text in texts]
             if min(ranks) >= 0 and len(set(ranks)) == len(ranks):

@@ -20,6 +20,7 @@ from . import (
     people,
     replicates,
     restatements,
+    stay,
     sums,
     survey,
     twins,
@@ -54,6 +55,7 @@ RULES: tuple[Rule, ...] = (
     unusable.too_many_values,
     unusable.readable,
     # Predictors that would mislead.
+    stay.length_of_stay,
     follow_up.follow_up_time,
     leaks.leaks,
     twins.twins,

@@ -34,6 +34,11 @@ _SPANS = Vocabulary(
 )
 # Prothrombin, operating, bypass, reaction and other times that are measured.
 _MEASURED = Vocabulary("pro pt op or cpb rt run lap bed air")
+# A time under such a name was over before follow-up began.
+_BEFOREHAND = Vocabulary("pre preop preoperative prior previous past", "術前 入院前 過去 前回 罹病 罹患期間 病悩")
+_EXIT = Vocabulary("exit end stop out last final death died censoring censored fu followup follow")
+_AT_EXIT = Vocabulary("age up contact visit seen study")
+_AGE_AT_EXIT = re.compile(r"(死亡|打ち?切り?|最終(観察|確認|生存|追跡|フォロー).*|(観察|追跡)終了)(時点?)?の?年齢")
 _GESTATION = {"week", "weeks", "週", "週数"}
 _FILLERS = Vocabulary("in of to at on until the total last length len")
 _ELAPSED = Vocabulary("elapsedtime elapseddays", "経過期間 経過日数 経過月数 経過年数")
@@ -49,12 +54,7 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
     if roles.outcome.grouped:
         return
     outcome = roles.outcome.column
-    times = [it for it in given.summaries(roles.optional) if it.numeric and it.span.low >= 0 and it.distinct > 2]
-    times = [
-        it
-        for it in times
-        if _has_time_word(it.name) or _says_follow_up(it.name, outcome.name) or _is_named_after(it.name, outcome.name)
-    ]
+    times = [it for it in possible_times(given, roles) if _could_name_follow_up(it.name, outcome.name)]
     by_value = given.table.frames.sum(tallies, times, roles.outcome, roles.weights) if times else {}
     found = [it.name for it in times if _is_follow_up(given, roles, it, by_value[it.name])]
     if found and len(found) == len(roles.predictors):
@@ -66,9 +66,21 @@ def follow_up_time(given: Given, roles: Roles) -> Iterator[Decision]:
         yield Finding("leak", (name,), Message("finding.follow_up", column=name), Message("remedy.keep", column=name))
 
 
+def possible_times(given: Given, roles: Roles) -> list[ColumnSummary]:
+    """The predictors, not asked for, whose values could be times that ran until the outcome."""
+    amounts = [it for it in given.summaries(roles.optional) if it.numeric and it.span.low >= 0 and it.distinct > 2]
+    return [it for it in amounts if not _BEFOREHAND.within(it.name)]
+
+
+def _could_name_follow_up(name: str, outcome: str) -> bool:
+    named_after = len(outcome) >= 3 and fold(outcome) in fold(name)
+    return named_after or _has_time_word(name) or _says_follow_up(name, outcome) or _says_exit(name)
+
+
 def _is_follow_up(given: Given, roles: Roles, time: ColumnSummary, tally: Tally) -> bool:
     outcome, varied = roles.outcome.column, time.distinct > 5
-    if varied and _says_follow_up(time.name, outcome.name):
+    endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
+    if varied and (_says_follow_up(time.name, outcome.name) or (endpoint and _says_exit(time.name))):
         return True
     columns, auc = list(given.table.columns), tally.auc()
     side_by_side = abs(columns.index(time.name) - columns.index(outcome.name)) == 1
@@ -79,7 +91,6 @@ def _is_follow_up(given: Given, roles: Roles, time: ColumnSummary, tally: Tally)
         return True
     if words(time.name)[:2] in (["day", "of"], ["time", "of"]):
         return False
-    endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
     # Follow-up in whole years looks planned too. But deaths then come early, and in an experiment they come late.
     shortened = endpoint and auc < 0.4 and roles.cluster is None and not _SURVIVING.within(outcome.name)
     if _looks_planned(time, tally) and not (shortened and roles.outcome.events[0] not in _SURVIVING):
@@ -137,8 +148,12 @@ def _says_follow_up(name: str, outcome: str) -> bool:
     return own and 0 < len(rest) < len(parts)
 
 
-def _is_named_after(name: str, outcome: str) -> bool:
-    return len(outcome) >= 3 and fold(outcome) in fold(name)
+def _says_exit(name: str) -> bool:
+    """The age or time at which follow-up ended: `exit`, `age at last contact`, `死亡時年齢`."""
+    parts = words(re.sub(r"[(（].*", "", name))
+    if not all(any(word in it for it in (_EXIT, _AT_EXIT, _TIME, _FILLERS)) for word in parts):
+        return bool(_AGE_AT_EXIT.match(fold(name)))
+    return "exit" in parts or ("age" in parts and any(word in _EXIT for word in parts))
 
 
 def _ends_together(tally: Tally) -> bool:

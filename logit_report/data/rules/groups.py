@@ -8,18 +8,22 @@ from statistics import median
 import numpy as np
 
 from ...core.errors import QuestionError
+from ...core.parts import Floats
+from ...core.tally import Tally
 from ...i18n.messages import Message
 from ...results.findings import Finding, choice
 from .. import vocabulary as known
 from ..identifiers import constant_within, describes_groups, repetition
 from ..roles import Assign, Decision, DesignRole, LeaveOut, Roles, TakeAsCategory
 from ..table import ColumnSummary, Frame, as_words
-from .given import Given
+from .given import Given, tallies
 from .unusable import has_too_many_levels, names_compared_groups
 
 _REPEATING_SHARE = 0.1
 # Groups are few up to the first of these; and up to the second, if each brings ten of the rarer outcome.
 _FEW, _AT_MOST = 10, 20
+_FIRST_NUMBERS = (1, 101, 1001)
+_ERRATIC_Z, _ERRATIC_SHARE = 4.5, 0.75
 
 
 def groups(given: Given, roles: Roles) -> Iterator[Decision]:
@@ -30,7 +34,7 @@ def groups(given: Given, roles: Roles) -> Iterator[Decision]:
     labels = [it for it in free if it.name in identifiers or _is_group(given, roles, it)]
     others = [it for it in given.summaries(roles.predictors) if it not in labels and (it.numeric or it.levels)]
     if roles.cluster is None and roles.strata is None:
-        unnamed = [it for it in free if it not in labels and _is_described(given, it, others, labels)]
+        unnamed = [it for it in free if it not in labels and _is_unnamed_group(given, roles, it, others, labels)]
         labels, others = [*labels, *unnamed], [it for it in others if it not in unnamed]
     clusters, categories = list[ColumnSummary](), list[ColumnSummary]()
     for summary in labels:
@@ -85,19 +89,44 @@ def _is_named_amount(summary: ColumnSummary) -> bool:
     return any(it.within(summary.name) for it in (known.AMOUNT, known.MEASURE, known.STEP))
 
 
-def _is_described(
-    given: Given, summary: ColumnSummary, predictors: list[ColumnSummary], labels: list[ColumnSummary]
+def _is_unnamed_group(
+    given: Given, roles: Roles, summary: ColumnSummary, predictors: list[ColumnSummary], labels: list[ColumnSummary]
 ) -> bool:
-    """Under any name and in any order: many numbers with few gaps, each with its own value of some predictor."""
+    """Under any name, in any order: many numbers with few gaps, each with a predictor or an event rate of its own."""
     if not summary.whole or not _AT_MOST < summary.distinct <= summary.rows / 1.5 or _is_named_amount(summary):
         return False
     if summary.span.high - summary.span.low >= 2 * summary.distinct:
         return False
-    if not describes_groups(given.table, summary, [it for it in predictors if it is not summary]):
+    described = describes_groups(given.table, summary, [it for it in predictors if it is not summary])
+    if not (described or _has_erratic_rates(given, roles, summary)):
         return False
     # A measure that each known subject has once is that subject's, and no group.
     subjects = [it for it in labels if repetition(given.table, it).share >= _REPEATING_SHARE]
     return not any(constant_within(given.table, it, [summary]) for it in subjects)
+
+
+def _has_erratic_rates(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
+    """Whether neighbouring numbers differ in their event rates beyond chance, and about as much as distant ones do.
+
+    An amount's neighbours are alike, whatever the shape of its effect. Each pair's chi-square has mean 1 by chance, and
+    the mean of m overlapping pairs has a variance of at most 3/m.
+    """
+    if roles.counted or not summary.levels or summary.span.low not in _FIRST_NUMBERS:
+        return False
+    tally = given.table.frames.sum(tallies, [summary], roles.outcome, None)[summary.name]
+    near, far = _chi_squares(tally, 1), _chi_squares(tally, len(tally.values) // 3)
+    if min(len(near), len(far)) < _FEW:
+        return False
+    return bool(near.mean() > max(1 + _ERRATIC_Z * np.sqrt(3 / len(near)), _ERRATIC_SHARE * far.mean()))
+
+
+def _chi_squares(tally: Tally, apart: int) -> Floats:
+    """The N − 1 chi-square of each two values that lie so far apart, and have both outcomes between them."""
+    events, trials = (np.array([it[: len(it) - apart], it[apart:]]) for it in (tally.events, tally.trials))
+    total, with_event = trials.sum(axis=0), events.sum(axis=0)
+    margins = trials.prod(axis=0) * with_event * (total - with_event)
+    crossed = (total - 1) * (events[0] * trials[1] - events[1] * trials[0]) ** 2
+    return np.asarray(crossed[margins > 0] / margins[margins > 0])
 
 
 def _many_labels(given: Given, roles: Roles, columns: list[ColumnSummary]) -> list[ColumnSummary]:
@@ -164,7 +193,7 @@ def _is_group(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
 
 def _is_laid_out_as_groups(given: Given, roles: Roles, summary: ColumnSummary) -> bool:
     """Under any name: many blocks of rows numbered in turn from 1, or fewer with a predictor assigned to each."""
-    if not summary.whole or summary.distinct < 8 or summary.span.low not in (1, 101, 1001):
+    if not summary.whole or summary.distinct < 8 or summary.span.low not in _FIRST_NUMBERS:
         return False
     values = summary.span.high - summary.span.low + 1
     if (summary.levels and summary.distinct < 0.9 * values) or values > summary.rows / 1.5:

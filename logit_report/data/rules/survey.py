@@ -23,7 +23,7 @@ _SAMPLING_WEIGHT = re.compile(
     rf"(?:sampl(?:e|ing)|samp|survey|svy|design|per|p|hh|household|raked?|poststrat|llcp|replicate|ipt?w?)"
     rf"{_WEIGHT}\d*|wt(?:mec|int|saf|drd|dr|sa|sb|fa)\d*(?:yr|prp|d|a)?|fin(?:al)?wg?t|wtssall|ipt?w|ipcw|siptw|pspwght"
     rf"|rep{_WEIGHT}\d+|wf(?:stu|sch)r?wt\d*|(?:tot|hou|sen)wgt"
-    r"|dweight|anweight|.*(?:抽出|標本|集計|調査|サンプリング)(?:用|の)?(?:ウ[ェエ]イト|重み)|ウ[ェエ]イトバック.*|乗率"
+    r"|dweight|anweight|.*(?:抽出|標本|集計|調査|サンプリング)(?:用|の)?(?:ウ[ェエ]イト|重み)|ウ[ェエ]イト(?:バック.*)?|乗率"
 )
 # These name a body's weight as often.
 _ANY_WEIGHT = re.compile(rf".*{_WEIGHT}\d*|{_WEIGHT}.*|p?w|.*(?:ウ[ェエ]イト|重み).*")

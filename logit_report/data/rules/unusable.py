@@ -9,6 +9,7 @@ from ...core.errors import DataError
 from ...core.flags import with_flag
 from ...i18n.messages import Message
 from .. import vocabulary as known
+from ..preparation.dates import holds_dates
 from ..roles import Decision, LeaveOut, Roles
 from ..table import ColumnSummary
 from .given import Given
@@ -32,14 +33,7 @@ def _why_unusable(given: Given, roles: Roles, summary: ColumnSummary) -> Message
         return Message("role.mostly_missing", share=summary.missing / table.rows)
     if summary.distinct < 2:
         return Message("role.constant")
-    return Message("role.date") if summary.rule.kind == "date" or _is_numbered_date(summary) else None
-
-
-def _is_numbered_date(summary: ColumnSummary) -> bool:
-    """Under a name that says date: 20240131, 202401, or 45322 as a spreadsheet counts its days."""
-    low, high = summary.span.low, summary.span.high
-    in_range = 19000101 <= low <= high <= 21001231 or 190001 <= low <= high <= 210012 or 3000 <= low <= high <= 73050
-    return summary.numeric and in_range and (known.DATE.within(summary.name) or summary.name.endswith("日"))
+    return Message("role.date") if holds_dates(table, summary) else None
 
 
 def too_many_values(given: Given, roles: Roles) -> Iterator[Decision]:
