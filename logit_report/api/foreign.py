@@ -11,7 +11,7 @@ from ..spec.options import DECLARED, Options
 from ..workflows import pipeline
 from .analysis import Analysis
 from .refusals import in_keywords
-from .steps import finished
+from .reported import written
 
 # Besides those of the output. None of them changes the model.
 _ALLOWED = (
@@ -46,4 +46,5 @@ def from_statsmodels(results: Any, **options: Any) -> Analysis:
     table, restated = restate(results)
     with pipeline.planned(table, Options.of(restated | options)) as plan, numerics():
         fit = adopt(results, build_design(plan.sample, plan.spec))
-        return finished(pipeline.Run(plan, fit, pipeline.report_step(plan, fit, command=())), inputs=[])
+        run = pipeline.Run(plan, fit, pipeline.report_step(plan, fit, command=()))
+    return written(Analysis(run, inputs=[]), plan.spec.options)

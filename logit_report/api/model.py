@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +11,14 @@ from ..core.errors import OptionError
 from ..core.flags import flag
 from ..core.paths import user_path
 from ..i18n.messages import Message
-from ..io.source import input_files, is_dask_frame
+from ..io.source import is_dask_frame
 from ..results.development import Development, load_development
 from ..results.saved_model import SavedModel, load_model
 from ..scoring.frames import score_dask_frame, score_frame
-from ..spec.command_options import SCORE_OPTIONS, VALIDATE_OPTIONS
-from ..spec.options import Options
+from ..spec.command_options import IMPLIED_BY_VALIDATE, SCORE_OPTIONS, VALIDATE_OPTIONS
+from ..spec.options import DECLARED, Options
 from .refusals import in_keywords
-from .reported import Reported
+from .reported import Reported, files_of, written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,30 +44,24 @@ class Model:
         The other options are `lang`, `missing`, `as_of`, and for a file `encoding`, `sheet`, `header` and `decimal`.
         A Dask data frame gives a Dask data frame.
         """
-        checked = self._options(options, SCORE_OPTIONS, "option.not_for_predict")
+        _refuse_others(options, SCORE_OPTIONS, "option.not_for_predict")
+        checked = Options.of({"lang": self._lang, **options})
         return (score_dask_frame if is_dask_frame(data) else score_frame)(data, self._saved, checked)
 
     @in_keywords()
     def validate(self, data: Any, **options: Any) -> Reported:
         """How the model does, with no refit, on other rows whose outcome is known.
 
-        The options are those of the `validate` command, such as `threshold=0.2` and `where="age >= 18"`.
+        The options are those of the `validate` command, such as `threshold=0.2` and `subgroups=["sex"]`.
         The result has `save()`, `to_dict()`, `table()` and `figure()`.
         """
-        from ..workflows.external import validate_model
+        from ..workflows.external import command_with_model, validate_model
 
-        checked = self._options(options, VALIDATE_OPTIONS, "external.not_an_option")
-        report = validate_model(
-            self._saved, self._development, data, checked, model_file=self._file.name if self._file else ""
-        )
-        read = input_files(data) if isinstance(data, str | os.PathLike) else []
-        return Reported(report, [*read, *filter(None, [self._file])])
-
-    def _options(self, given: Mapping[str, Any], allowed: Collection[str], refusal: str) -> Options:
-        checked = Options.of({"lang": self._lang, **given})
-        for name in sorted(set(given) - set(allowed)):
-            raise OptionError(refusal, option=flag(name))
-        return checked
+        _refuse_others(options, VALIDATE_OPTIONS, "external.not_an_option")
+        checked, file = Options.of({"lang": self._lang, **options, **IMPLIED_BY_VALIDATE}), self._file
+        command = command_with_model("validate", file, data, checked) if file else ()
+        report = validate_model(self._saved, self._development, data, checked, file.name if file else "", command)
+        return written(Reported(report, [*files_of(data), *filter(None, [file])]), checked)
 
     def __repr__(self) -> str:
         if self._development is None:
@@ -86,3 +80,9 @@ class Model:
             Message("external.model_methods"),
         )
         return "\n".join(it.text(self._lang) for it in told)
+
+
+def _refuse_others(given: Collection[str], allowed: Collection[str], refusal: str) -> None:
+    for name in given:
+        if name in DECLARED and name not in allowed:
+            raise OptionError(refusal, option=flag(name))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..io.source import input_files
 from ..report.writers import json
 from ..spec.options import Options
 from .refusals import in_keywords
@@ -88,3 +89,18 @@ class Reported:
         from ..report.writers import html
 
         return html.fragment(self._report.document)
+
+
+R = TypeVar("R", bound=Reported)
+
+
+def written(reported: R, options: Options) -> R:
+    """The same report, once it is saved wherever the options ask."""
+    if options.output or options.figures:
+        reported.save(*options.output, figures=options.figures, figure_format=options.figure_format)
+    return reported
+
+
+def files_of(data: Any) -> list[Path]:
+    """Those that no output may overwrite."""
+    return input_files(data) if isinstance(data, str | os.PathLike) else []

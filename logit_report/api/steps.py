@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import OptionError
 from ..i18n.strings import visible
-from ..io.source import input_files, is_dask_frame
+from ..io.source import is_dask_frame
 from ..report.writers import json
 from ..spec.options import Options
 from ..workflows import pipeline
 from .analysis import Analysis
 from .keywords import with_keywords_of
 from .refusals import in_keywords
+from .reported import files_of, written
 from .tables import Record
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def analyze(data: Any, options: Options) -> Analysis:
     The options are those of the command line, as keywords: `outcome="low"`, `predictors=["age", "smoke"]`,
     `reference={"race": 1}`. Whatever is not given is decided from the data, and listed in `choices`.
     """
-    return finished(pipeline.run(data, options), _files_of(data))
+    return written(Analysis(pipeline.run(data, options), files_of(data)), options)
 
 
 @with_keywords_of(Options)
@@ -41,7 +41,7 @@ def plan(data: Any, options: Options) -> Plan:
     if options.scheduler or is_dask_frame(data):
         raise OptionError("fit.steps_on_dask")
     with pipeline.planned(data, options) as planned:
-        return Plan(planned, pipeline.command_for(data, options), _files_of(data))
+        return Plan(planned, pipeline.command_for(data, options), files_of(data))
 
 
 class Plan:
@@ -111,19 +111,7 @@ class Fit:
     def report(self) -> Analysis:
         source = self._source
         report = pipeline.report_step(source._plan, self._fit, source._command)
-        return finished(pipeline.Run(source._plan, self._fit, report), source._inputs)
+        return written(Analysis(pipeline.Run(source._plan, self._fit, report), source._inputs), source.spec.options)
 
     def __repr__(self) -> str:
         return repr(self.params)
-
-
-def finished(run: pipeline.Run, inputs: list[Path]) -> Analysis:
-    analysis = Analysis(run, inputs)
-    options = run.plan.spec.options
-    if options.output or options.figures:
-        analysis.save(*options.output, figures=options.figures, figure_format=options.figure_format)
-    return analysis
-
-
-def _files_of(data: Any) -> list[Path]:
-    return input_files(data) if isinstance(data, str | os.PathLike) else []

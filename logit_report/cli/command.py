@@ -33,4 +33,5 @@ class Command:
     usual: tuple[str, ...] = ()  # the few options that most runs need, which lead its help
     # Where an option means something else here than its declaration says.
     help: Mapping[str, str] = field(default_factory=dict)
+    implied: Mapping[str, bool] = field(default_factory=dict)  # the flags that the command itself stands for
     stages: Sequence[Stage] = ()  # of its work, for the line of progress

@@ -25,7 +25,7 @@ def main(arguments: Sequence[str]) -> int:
     files: list[str] = []
     try:
         command, files, given = parse(arguments)
-        options = Options.of(given)
+        options = Options.of({**given, **command.implied})
         lang = options.lang
         with terminal.progress(() if options.quiet else command.stages, lang):
             done = command.run(files, options)

@@ -11,6 +11,8 @@ from ..spec.options import Options
 from .development import Development, Distribution
 from .findings import Finding
 from .performance import Performance
+from .prediction import SubgroupPerformance
+from .saved_model import SavedModel
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ class RowAccount:
 @dataclass(frozen=True)
 class ExternalValidation:
     options: Options
+    model: SavedModel
     model_file: str  # empty for a model in memory
+    command: tuple[str, ...]  # that repeats this; empty unless both the model and the data are files
     files: tuple[str, ...]
     digest: str
     development: Development  # its `outcome` is as the new rows were read
@@ -47,6 +51,7 @@ class ExternalValidation:
     individuals: float
     performance: Performance
     shows_risk: bool  # False where the rows were chosen by outcome, or the model gives no probabilities
+    subgroups: tuple[SubgroupPerformance, ...]
     shifts: tuple[Shift, ...]
     findings: tuple[Finding, ...]
     notes: tuple[Message, ...]  # for the analyst: how the new rows were read
@@ -54,9 +59,7 @@ class ExternalValidation:
     version: str
 
     def as_json(self, lang: str) -> dict[str, Any]:
-        rows, outcome, measures = self.rows, self.development.outcome, self.performance.as_json()
-        if not self.shows_risk:
-            measures = {name: value for name, value in measures.items() if name.startswith("auc")}
+        rows, outcome = self.rows, self.development.outcome
         return {
             "data": {
                 "outcome": outcome.variable.name,
@@ -72,7 +75,12 @@ class ExternalValidation:
                 "cleaning": [note.text(lang) for note in self.notes],
                 "digest": self.digest,
             },
-            "performance": {"external": measures},
+            "performance": {"external": self._measures(self.performance)},
+            "subgroup_performance": [
+                {"variable": it.variable.name, "level": it.level, "events": it.events, "individuals": it.individuals}
+                | self._measures(it.performance)
+                for it in self.subgroups
+            ],
             **self.performance.curves_as_json(self.shows_risk),
             "shifts": [
                 {
@@ -91,3 +99,7 @@ class ExternalValidation:
             ],
             "versions": {"logit_report": self.version},
         }
+
+    def _measures(self, performance: Performance | None) -> dict[str, Any]:
+        measures = performance.as_json() if performance else {}
+        return {name: value for name, value in measures.items() if self.shows_risk or name.startswith("auc")}

@@ -36,10 +36,15 @@ class RowNotes:
             if fatal:
                 self.scorable, self._fatal[text] = self.scorable & ~rows, message
 
+    def excuse(self, rows: Mask) -> None:
+        """These rows can be scored, whatever was noted of them."""
+        self._notes = {text: noted & ~rows for text, noted in self._notes.items()}
+        self.scorable = self.scorable | rows
+
     def overrule(self, rows: Mask, message: Message) -> None:
         """These rows cannot be scored, for a reason that makes their other notes meaningless."""
         if rows.any():
-            self._notes = {text: noted & ~rows for text, noted in self._notes.items()}
+            self.excuse(rows)
             self.note(rows, message, fatal=True)
 
     def reasons(self) -> dict[str, Reason]:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.parts import Floats, Mask
 from ..core.tally import Grid, Tally
+from ..data.subset import Drop, outside, rows_kept
 from ..design.terms import Variable
+from ..i18n.messages import Message
 from ..io.sheet import Sheet
 from ..sample.observations import Observations
 from .notes import Reason, RowNotes
@@ -41,20 +46,32 @@ class Observed(NamedTuple):
     summary: ObservedCounts
 
 
-def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader) -> Observed:
+def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader, subgroups: Sequence[Variable]) -> Observed:
+    """Of a sheet that is `without_ragged_rows`. The observations' values are each subgroup's codes."""
     rows = RowNotes(len(sheet), scorer.options.lang)
     read, eta, _ = scorer.predicted(sheet, rows)
     observations = reader.read(sheet, rows)
     used = rows.scorable & (observations.trials > 0)
-    kept = observations.select(used)
+    codes = {it.name: reader.column(sheet, it, RowNotes(len(sheet), "en")) for it in subgroups}
+    kept = replace(observations, values=codes).select(used)
     predictors = {
         it.name: _predictor(it, read.values[it.name][used], read.gaps[it.name][used], kept)
         for it in scorer.model.inputs
         if it.name in read.gaps
     }
-    unscored = int((~rows.scorable).sum())
-    summary = ObservedCounts(len(sheet), unscored, len(sheet) - unscored - len(kept), rows.reasons(), predictors)
-    return Observed(kept, eta[used], summary)
+    unscored, ragged, reasons = int((~rows.scorable).sum()), len(sheet.ragged_lines), rows.reasons()
+    if ragged:
+        reasons["ragged"] = Reason(Message("predict.ragged"), ragged)
+    empty = len(sheet) - unscored - len(kept)
+    return Observed(kept, eta[used], ObservedCounts(len(sheet) + ragged, unscored + ragged, empty, reasons, predictors))
+
+
+def without_ragged_rows(sheet: Sheet) -> Sheet:
+    """Their cells may be in the wrong columns, so no condition or outcome is read from them. They stay listed."""
+    if not sheet.ragged_lines:
+        return sheet
+    why = Message("predict.ragged")
+    return rows_kept(sheet, (Drop("condition", partial(outside, sheet.ragged_lines), 0, why, why),))
 
 
 def _predictor(variable: Variable, values: Floats, gaps: Mask, rows: Observations) -> ObservedPredictor:
@@ -63,5 +80,5 @@ def _predictor(variable: Variable, values: Floats, gaps: Mask, rows: Observation
         return ObservedPredictor(Tally.of(values.astype(np.intp), rows.events, recorded), 0.0, filled)
     span = variable.span
     grid = Grid(variable.typical or 0.0, _REACH * (span.high - span.low or 1))
-    outside = float(recorded @ ((values < span.low) | (values > span.high)))
-    return ObservedPredictor(Tally.of(values.astype(float), rows.events, recorded, grid), outside, filled)
+    beyond = float(recorded @ ((values < span.low) | (values > span.high)))
+    return ObservedPredictor(Tally.of(values.astype(float), rows.events, recorded, grid), beyond, filled)

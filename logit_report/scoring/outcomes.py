@@ -17,7 +17,7 @@ from ..data.naming import Names, find_column
 from ..data.outcome import whole_counts
 from ..data.preparation.recode import value_key
 from ..data.preparation.words import YES_AND_NO
-from ..data.table import Frame, as_words
+from ..data.table import Frame
 from ..design.outcome_coding import OutcomeCoding
 from ..design.steps import Replacement
 from ..design.terms import Variable
@@ -52,7 +52,9 @@ class OutcomeReader:
         if coding.size:
             coding = replace(coding, scale=coding.scale or _scale(coding.variable.name, *sheets.sum(_amounts, reader)))
         elif options.event or not coding.variable.levels:
-            coding = _with_own_levels(coding, sheets.sum(_spellings, reader), options.event, names)
+            name = coding.variable.name
+            spellings = sheets.sum(spellings_in, name, (*coding.variable.missing_marks, *names.marks[name]))
+            coding = _with_own_levels(coding, spellings, options.event, names)
         else:
             coding = replace(coding, variable=_with_any_yes_and_no(coding.variable))
         return replace(reader, coding=coding)
@@ -196,21 +198,26 @@ def _scale(name: str, has_fractions: bool, exceeds_one: bool) -> Literal["count"
     return "count" if not has_fractions else "percent" if exceeds_one else "proportion"
 
 
-def _spellings(sheet: Sheet, reader: OutcomeReader) -> set[str]:
-    variable = reader.coding.variable
-    codes, texts = as_words(
-        read_words(sheet, variable.name, (*variable.missing_marks, *reader.names.marks[variable.name]))
-    )
+def spellings_in(sheet: Sheet, name: str, marks: Sequence[str]) -> set[str]:
+    codes, texts = read_words(sheet, name, marks)
     return set(texts.take(np.unique(codes[codes >= 0])[: limits.COEFFICIENTS]).to_pylist())
+
+
+def distinct_values(spellings: set[str]) -> dict[str, str]:
+    """One spelling of each value, by its `value_key`, in natural order."""
+    values: dict[str, str] = {}
+    for text in sorted(sorted(spellings), key=natural_order):
+        values.setdefault(value_key(text), text.strip())
+    return values
 
 
 def _with_own_levels(coding: OutcomeCoding, spellings: set[str], asked: Sequence[str], names: Names) -> OutcomeCoding:
     """With the new table's own levels: where the model does not list its own, or the user names the event."""
     variable = coding.variable
-    levels = {value_key(text): text.strip() for text in sorted(spellings, key=natural_order, reverse=True)}
+    levels = distinct_values(spellings)
     labels = names.value_labels.get(variable.name, ())
     aliases = {value_key(a): value_key(b) for it in labels for a, b in ((it.code, it.label), (it.label, it.code))}
-    shown, events = sorted(levels.values(), key=natural_order), []
+    shown, events = list(levels.values()), []
     for event in asked or coding.events:
         key = value_key(event)
         if (level := levels.get(key) or levels.get(aliases.get(key, key))) is None:

@@ -16,7 +16,7 @@ from ..data.naming import find_column, value_labels
 from ..data.preparation.dates import reference_date
 from ..design.links import LINKS
 from ..design.steps import ValueLabel
-from ..design.terms import BasisFunction, Variable
+from ..design.terms import LOG_BASES, BasisFunction, TermComponent, Variable
 from ..i18n.messages import Message
 from ..io.sheet import Sheet, Source
 from ..results.saved_model import SavedModel
@@ -28,6 +28,7 @@ from .reading import NewColumn, read_columns
 _PROBABILITIES = ("probability", "probability_low", "probability_high")
 _CHUNK_ROWS = 4096
 _BROKEN_ALIAS = 1e-5
+_NO_RESPONSE = 1e-100
 
 
 class Inputs(NamedTuple):
@@ -64,6 +65,7 @@ class Scorer:
             raise DataError("predict.missing_columns", columns=absent, hint=hint)
         if options.as_of and not any(it.preparation.days_before for it in model.inputs):
             raise OptionError("prepare.no_dates")
+        # Without its pieces, which would be sent to a cluster with every job.
         about = Source(source.names, (), source.files, source.has_lines, source.separator, source.unnamed)
         about = replace(about, stored_times=source.stored_times)
         found = {name: column for name, column in columns.items() if column}
@@ -81,17 +83,16 @@ class Scorer:
     def read(self, sheet: Sheet, rows: RowNotes) -> Inputs:
         """The variables' values and the offset, with what is wrong with a row noted in `rows`."""
         model = self.model
-        wanted = [self._new_column(it) for it in (*_columns(model), *filter(None, [model.offset]))]
+        wanted = [self.new_column(it) for it in (*_columns(model), *filter(None, [model.offset]))]
         read = read_columns(sheet, wanted, self.source, self.options.decimal, rows)
         offset = read.pop().values if model.offset else None
         by_name = dict(zip((it.name for it in _columns(model)), read, strict=True))
         values = {name: it.values for name, it in by_name.items()}
         values |= {it.name: by_name[it.indicates].missing.astype(np.int16) for it in model.inputs if it.indicates}
-        for component in {function.component for column in model.design_info.columns for function in column.functions}:
+        for component in _components(model):
             if component.transform not in ("identity", "level"):
-                undefined = ~np.isfinite(BasisFunction(component).value(values[component.variable])) & ~np.isnan(
-                    values[component.variable]
-                )
+                given = values[component.variable]
+                undefined = ~np.isfinite(BasisFunction(component).value(given)) & ~np.isnan(given)
                 rows.note(undefined, Message("predict.undefined", term=component.text()), fatal=True)
         return Inputs(values, {name: it.missing for name, it in by_name.items()}, offset)
 
@@ -100,8 +101,17 @@ class Scorer:
         eta, variance = self.linear_predictor(inputs.values, rows)
         eta += 0.0 if inputs.offset is None else inputs.offset
         rows.note(~np.isfinite(eta + variance) & rows.scorable, Message("predict.too_large"), fatal=True)
+        if (controls := self._controls(inputs)) is not None:
+            # So far down the curve, only the controls' own share is left.
+            eta[controls], variance[controls] = LINKS[self.model.link].of(np.array([_NO_RESPONSE])), 0
+            rows.excuse(controls)
         rows.overrule(np.isin(sheet.lines, sheet.ragged_lines), Message("predict.ragged"))
         return Predicted(inputs, eta, variance)
+
+    def _controls(self, inputs: Inputs) -> Mask | None:
+        """A bioassay's rows at dose 0, whose other cells may be blank. The dose is the one variable that is logged."""
+        logged = {it.variable for it in _components(self.model) if it.transform in LOG_BASES}
+        return inputs.values[logged.pop()] == 0 if self.model.control_mortality and len(logged) == 1 else None
 
     def rank(self, sheet: Sheet) -> Tally:
         rows = RowNotes(len(sheet), self.options.lang)
@@ -111,7 +121,7 @@ class Scorer:
         """Each row's, and its limits."""
         model, (inputs, eta, variance), link = self.model, predicted, LINKS[self.model.link]
         if model.control_mortality:
-            x = model.design_info.standardised(inputs.values, len(eta))
+            x = np.nan_to_num(model.design_info.standardised(inputs.values, len(eta)), posinf=0, neginf=0)
             return model.control_mortality.probabilities(link, eta, variance, x, model.critical)
         half = model.critical * np.sqrt(np.maximum(variance, 0))
         return link.probability(eta), link.probability(eta - half), link.probability(eta + half)
@@ -125,7 +135,7 @@ class Scorer:
         columns = [pa.array(probabilities, mask=~rows.scorable), *limits, *cuts.columns(probabilities, rows.scorable)]
         return pa.table([*columns, rows.notes()], list(self.added().values()))
 
-    def _new_column(self, variable: Variable) -> NewColumn:
+    def new_column(self, variable: Variable) -> NewColumn:
         """With this run's --missing and --as-of beside what the model holds."""
         name, steps = self.columns[variable.name], variable.preparation
         marks = [str(mark).removeprefix(f"{variable.name}=") for mark in self.options.missing]
@@ -155,6 +165,10 @@ class Scorer:
         notes.note(separated & notes.scorable, Message("predict.separated"), fatal=True)
         notes.note(broken & notes.scorable, Message("predict.unseen_combination"), fatal=True)
         return eta, variance
+
+
+def _components(model: SavedModel) -> set[TermComponent]:
+    return {function.component for column in model.design_info.columns for function in column.functions}
 
 
 def _columns(model: SavedModel) -> list[Variable]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from ..core.errors import DataError, ModelFileError
+from ..core.errors import DataError, ModelFileError, OptionError
 from ..core.parts import Parts, numerics
 from ..core.progress import Stage, announce
 from ..core.streamed import StreamedParts
@@ -17,6 +19,7 @@ from ..data.subset import Drop, rows_kept
 from ..data.where import drop_where
 from ..design.links import LINKS
 from ..design.steps import Recoding
+from ..design.terms import Variable
 from ..i18n.messages import Message
 from ..io.sheet import Sheet, Source
 from ..io.source import is_dask_frame, open_source
@@ -28,19 +31,23 @@ from ..report.writers.json import strict
 from ..results.development import Development, Distribution
 from ..results.external import ExternalValidation, RowAccount, Shift
 from ..results.findings import Finding
+from ..results.performance import Performance
+from ..results.prediction import SubgroupPerformance
 from ..results.saved_model import SavedModel
 from ..sample.observations import Totals
-from ..scoring.observed import Observed, ObservedCounts, observe
+from ..scoring.observed import Observed, ObservedCounts, observe, without_ragged_rows
 from ..scoring.outcomes import OutcomeReader
 from ..scoring.score import Scorer
+from ..scoring.subgroups import subgroup_variables
 from ..spec.options import Options
 from ..spec.threshold import check_threshold_by_outcome
 from ..validation.given_scores import performance_of, scored_block
 from ..validation.shift import distribution, standardised_differences
 from ..version import __version__
-from .pipeline import presentation_of
+from .pipeline import command_for, presentation_of
 
 _FEWEST_EVENTS = 100  # Vergouwe et al. 2005; Collins et al. 2016
+_FEWEST_IN_SUBGROUP = 5  # of each outcome
 _NOTABLE_LOSS, _NOTABLE_OUTSIDE = 0.05, 0.2
 
 
@@ -50,9 +57,12 @@ def validate_model(
     data: Any,
     options: Options,
     model_file: str = "",
+    command: tuple[str, ...] = (),
 ) -> Report[ExternalValidation]:
     if development is None:
         raise ModelFileError("external.no_record")
+    if model.control_mortality:
+        raise DataError("external.control_mortality")
     presentation = presentation_of(options)
     chosen_sections(EXTERNAL, presentation.sections)
     with ExitStack() as stack, numerics():
@@ -62,11 +72,19 @@ def validate_model(
 
             source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
         else:
-            source = open_source(data, options)
+            source = open_source(data, options, keep_ragged=True)
             sheets = StreamedParts(source.pieces)
         announce(Stage.VALIDATING)
-        found = replace(_validated(model, development, sheets, source, options), model_file=model_file)
+        found = _validated(model, development, sheets.map(without_ragged_rows), source, options)
+    found = replace(found, model_file=model_file, command=command)
     return Report(found, EXTERNAL, _as_json, source.digest, presentation)
+
+
+def command_with_model(word: str, model: str | Path, data: Any, options: Options) -> tuple[str, ...]:
+    """The `predict` or `validate` command that these options stand for; none, unless the data are a file."""
+    *program, model_name = command_for(model, Options())
+    words = command_for(data, replace(options, prediction=False))
+    return (*program, word, model_name, *words[len(program) :]) if words else ()
 
 
 def _as_json(found: ExternalValidation, lang: str) -> dict[str, Any]:
@@ -77,8 +95,6 @@ def _as_json(found: ExternalValidation, lang: str) -> dict[str, Any]:
 def _validated(
     model: SavedModel, development: Development, sheets: Parts[Sheet], source: Source, options: Options
 ) -> ExternalValidation:
-    if model.control_mortality:
-        raise DataError("external.control_mortality")
     # A model from a case-control sample still ranks people, though it gives no probability.
     ranks_only = model.no_probabilities == "case_control"
     scorer = Scorer.of(replace(model, no_probabilities=None) if ranks_only else model, source, options)
@@ -89,23 +105,22 @@ def _validated(
     drop = drop_where(options.where, sheets, source, names, options.decimal) if options.where is not None else None
     sheets = sheets.map(_prepared, (drop,) if drop else (), names.recode)
     reader = OutcomeReader.of(development.outcome, sheets, source, names, options)
-    coding, observed = reader.coding, sheets.map(observe, scorer, reader).keep()
+    coding, subgroups = reader.coding, tuple(subgroup_variables(scorer, sheets, names))
+    if coding.variable.name in names.subgroups:
+        raise OptionError("option.two_roles", column=coding.variable.name, first="--outcome", second="--subgroups")
+    observed = sheets.map(observe, scorer, reader, subgroups).keep()
     summary, totals = observed.sum(_summaries)
-    excluded, reasons = (
-        drop.rows if drop else 0,
-        sorted(summary.reasons.values(), key=lambda it: (-it.rows, str(it.message))),
-    )
-    counted = tuple((it.message, it.rows) for it in reasons)
-    rows = RowAccount(summary.rows + excluded, excluded, summary.unscored, summary.empty, totals.rows, counted)
+    rows = _account(summary, totals, drop.rows if drop else 0)
     dependent = bool(coding.cluster or coding.survey_weights)
-    performance = performance_of(
-        observed.map(_block), LINKS[model.link], options.threshold, options.level, dependent=dependent
-    )
+    measure = partial(performance_of, link=LINKS[model.link], level=options.level, dependent=dependent)
+    performance = measure(observed.map(_block), threshold=options.threshold)
     if performance is None:
         raise _nothing_to_measure(rows, totals, coding.variable.name)
     result = ExternalValidation(
         options=options,
+        model=model,
         model_file="",
+        command=(),
         files=tuple(source.files),
         digest=source.digest,
         development=replace(development, outcome=coding),
@@ -114,6 +129,7 @@ def _validated(
         individuals=totals.trials,
         performance=performance,
         shows_risk=shows_risk,
+        subgroups=tuple(_in_subgroups(observed, subgroups, partial(measure, threshold=performance.threshold))),
         shifts=tuple(_shifts(model, development, summary, totals)),
         findings=(),
         notes=(*source.notes, *(it.message for it in source.choices), *reader.notes),
@@ -121,6 +137,25 @@ def _validated(
         version=__version__,
     )
     return replace(result, findings=(*_findings(result, development), *source.findings))
+
+
+def _account(summary: ObservedCounts, totals: Totals, excluded: int) -> RowAccount:
+    reasons = sorted(summary.reasons.values(), key=lambda it: (-it.rows, str(it.message)))
+    counted = tuple((it.message, it.rows) for it in reasons)
+    return RowAccount(summary.rows + excluded, excluded, summary.unscored, summary.empty, totals.rows, counted)
+
+
+def _in_subgroups(
+    observed: Parts[Observed],
+    variables: Sequence[Variable],
+    measure: Callable[[Parts[DesignBlock]], Performance | None],
+) -> Iterator[SubgroupPerformance]:
+    for variable in variables:
+        for at, level in enumerate(variable.levels):
+            blocks = observed.map(_block_within, variable.name, at)
+            if (totals := blocks.sum(_totals)).trials:
+                found = measure(blocks) if totals.rarer >= _FEWEST_IN_SUBGROUP else None
+                yield SubgroupPerformance(variable, level, totals.events, totals.trials, found)
 
 
 def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Recoding]) -> Sheet:
@@ -137,6 +172,15 @@ def _summaries(part: Observed) -> tuple[ObservedCounts, Totals]:
 
 def _block(part: Observed) -> DesignBlock:
     return scored_block(part.observations, part.eta)
+
+
+def _block_within(part: Observed, name: str, level: int) -> DesignBlock:
+    rows = part.observations.values[name] == level
+    return scored_block(part.observations.select(rows), part.eta[rows])
+
+
+def _totals(block: DesignBlock) -> Totals:
+    return Totals.of(block.observations)
 
 
 def _nothing_to_measure(rows: RowAccount, totals: Totals, outcome: str) -> DataError:

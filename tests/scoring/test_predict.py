@@ -231,3 +231,14 @@ def test_files_whose_types_differ_are_scored_together(births, tmp_path):
         assert scored.age.tolist() == [20, 20.5]
         assert scored.memo.fillna("").tolist() == ["", "called"]
         assert scored.probability.notna().all()
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_a_dose_of_0_has_the_control_mortality_and_its_limits(link):
+    assay = lr.analyze(EXAMPLES / "assay.csv", formula="dead ~ compound + log10(conc)", link=link)
+    controls = assay.to_dict()["controls"]
+    scored = assay.predict({"compound": ["A", "control", None, "A", "A"], "conc": [0, 0, 0, -1, None]})
+    for row in scored[:3].itertuples():
+        found = row.probability, row.probability_low, row.probability_high, row.note
+        assert found == pytest.approx((controls["estimate"], controls["low"], controls["high"], ""))
+    assert scored.probability[3:].isna().all() and all(scored.note[3:])

@@ -1,13 +1,17 @@
 """Validating a saved model: the outcome is read as it was in training, and every row is accounted for."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import logit_report as lr
 from logit_report.cli.main import main
+from logit_report.spec.command_options import VALIDATE_OPTIONS
+from logit_report.spec.options import DECLARED
 from tests.support import CASES, EXAMPLES, SAVED
 
 TRAIN, TEST = (pd.read_csv(EXAMPLES / f"pima_{part}.csv") for part in ("train", "test"))
@@ -64,6 +68,10 @@ def test_the_outcome_however_it_is_written(path, data, options):
         (TEST.assign(glu="high"), {}, "“glu” is not a number"),
         (TEST, {"event": "Maybe"}, "never has the value"),
         (TEST, {"folds": 5}, "folds= does not apply"),
+        (TEST, {"subgroups": "age"}, "grouped with cut="),
+        (TEST, {"subgroups": "type"}, "subgroups="),
+        (TEST, {"cut": {"age": 30}}, "only makes subgroups"),
+        (TEST, {"subgroups": "age", "cut": {"age": "median"}}, "rising order"),
     ],
 )
 def test_refusals(path, data, options, told):
@@ -146,3 +154,57 @@ def test_a_model_that_expects_no_events_at_all_still_gets_its_report(path, tmp_p
     report = lr.load(path).validate(TEST.assign(glu=-1000 * TEST.glu))
     report.save(tmp_path / "report.json", tmp_path / "report.html")
     assert report.to_dict()["performance"]["external"]["observed_expected"] is None
+
+
+def test_a_subgroup_has_the_performance_of_its_rows_alone(path):
+    rows = TEST.assign(site=np.resize(["North", "south ", "South", None], len(TEST)))
+    rows.loc[:3, "site"] = "West"
+    report = lr.load(path).validate(rows, subgroups=["site", "age"], cut={"age": [30]}, threshold="top:20%")
+    found = {(it["variable"], it["level"]): it for it in report.to_dict()["subgroup_performance"]}
+    assert [level for _, level in found] == ["North", "South", "West", "<30", "≥30"]
+    assert found["site", "West"] == {"variable": "site", "level": "West", "events": 2, "individuals": 4}
+    assert measures(report) == pytest.approx(EXPECTED, rel=1e-6)
+    risk, y = lr.load(path).predict(TEST).probability, TEST.type == "Yes"
+    threshold = report.to_dict()["performance"]["external"]["threshold"]
+    for key, within in {("site", "South"): rows.site.isin(["South", "south "]), ("age", "≥30"): TEST.age >= 30}.items():
+        assert found[key]["individuals"] == within.sum()
+        assert found[key]["auc"] == pytest.approx(roc_auc_score(y[within], risk[within]))
+        assert found[key]["observed_expected"] == pytest.approx(y[within].sum() / risk[within].sum())
+        assert found[key]["threshold"] == threshold
+
+
+def test_a_subgroup_that_the_model_prepares_has_the_models_levels(tmp_path):
+    options = {"outcome": "low", "predictors": ["age", "race"], "cut": {"age": 25}, "recode": {"race": {1: "white"}}}
+    model = reopened(lr.analyze(EXAMPLES / "birthwt.csv", **options), tmp_path)
+    found = model.validate(EXAMPLES / "birthwt.csv", subgroups=["age", "race"]).to_dict()["subgroup_performance"]
+    assert {it["level"]: it["individuals"] for it in found} == {"<25": 120, "≥25": 69, "white": 96, "2": 26, "3": 67}
+
+
+def test_a_ragged_row_is_counted_and_none_of_its_cells_is_read(path, tmp_path):
+    header, *lines = TEST.to_csv(index=False).splitlines()
+    (file := tmp_path / "new.csv").write_text("\n".join([header, *lines[:9], lines[0] + ",x", "1,2", *lines[9:]]))
+    report = lr.load(path).validate(file, where="age > 0")
+    data = report.to_dict()["data"]
+    assert (data["rows_read"], data["rows_excluded"], data["rows_unscored"], data["rows_used"]) == (334, 0, 2, 332)
+    assert "more or fewer cells" in data["unscored"][0]["reason"]
+    assert measures(report) == pytest.approx(EXPECTED, rel=1e-6)
+
+
+def test_it_takes_every_output_option(path, tmp_path, capsys):
+    assert {name for name, it in DECLARED.items() if it.group == "Output"} <= set(VALIDATE_OPTIONS)
+    (tmp_path / "look").mkdir()
+    (tmp_path / "look" / "report.css").write_text("body { color: teal }")
+    page, figures = tmp_path / "report.html", tmp_path / "figures"
+    options = {"title": "Second site", "sections": "calibration", "decimals": 4, "template": tmp_path / "look"}
+    options |= {"figures": figures, "figure_format": "svg", "output": page}
+    words = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    for validate in (
+        lambda: main(["validate", str(path), str(EXAMPLES / "pima_test.csv"), *words, "--quiet"]),
+        lambda: lr.load(path).validate(TEST, **options),
+    ):
+        validate()
+        text = page.read_text(encoding="utf-8")
+        assert all(it in text for it in ("Second site", "teal")) and "How the data differ" not in text
+        assert [it.suffix for it in figures.glob("*calibration*")] == [".svg"] and not capsys.readouterr().out
+        page.unlink()
+        shutil.rmtree(figures)

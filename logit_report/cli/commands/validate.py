@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ...core.paths import user_path
 from ...core.progress import VALIDATION
 from ...i18n.messages import Message
-from ...spec.command_options import VALIDATE_OPTIONS
-from ...spec.options import DECLARED, Options
+from ...spec.command_options import IMPLIED_BY_VALIDATE, VALIDATE_OPTIONS
+from ...spec.options import Options
 from ..command import Command, Done
 
 
@@ -17,13 +17,14 @@ def run(files: Sequence[str], options: Options) -> Done:
     from ...report.writers.outputs import Outputs
     from ...results.development import load_development
     from ...results.saved_model import load_model
-    from ...workflows.external import validate_model
+    from ...workflows.external import command_with_model, validate_model
     from ..reporting import deliver
 
     path, data = user_path(files[0]), files[1]
     model = load_model(path)
     outputs = Outputs.of(options, [*input_files(data), path])
-    report = validate_model(model, load_development(path), data, options, path.name)
+    command = command_with_model("validate", path, data, options)
+    report = validate_model(model, load_development(path), data, options, path.name, command)
     return deliver(report, outputs, data, "reports/{stem}_validation.html")
 
 
@@ -34,11 +35,14 @@ COMMAND = Command(
         "The outcome is read as it was for the model, unless the options say otherwise."
     ),
     files=("MODEL.json", "DATA"),
-    options=tuple(
-        name for name in DECLARED if name in (*VALIDATE_OPTIONS, "output", "figures", "figure_format", "quiet")
-    ),
+    usual=("threshold", "subgroups", "outcome", "event", "output", "lang"),
+    options=VALIDATE_OPTIONS,
+    implied=IMPLIED_BY_VALIDATE,
     needs_files=Message("external.needs_files"),
     examples=("churn.json next_quarter.csv --threshold top:10% -o check.html",),
-    help={"outcome": "the outcome's column, if it has another name here"},
+    help={
+        "outcome": "the outcome's column, if it has another name here",
+        "cut": "make --subgroups of an amount: age=50,65",
+    },
     stages=VALIDATION,
 )
