@@ -121,13 +121,3 @@ def counted(pieces: Collection[T], work: Message | None = None) -> Iterator[T]:
         for piece in pieces:
             yield piece
             advance(1)
-
-
-class Step(NamedTuple):
-    stage: str
-    done: int
-    total: int
-
-
-def unwatched(stage: str | Step) -> None:
-    """For the callers that still pass progress as an argument."""

@@ -20,7 +20,6 @@ class Context:
     plan: Plan
     fit: Fit
     results: Results
-    progress: Callable[..., None] = lambda *_: None
 
 
 # None where it was not asked for, or does not apply.
