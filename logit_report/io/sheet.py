@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -49,7 +50,9 @@ class Sheet:
     def divided(self, total_rows: int) -> list[Sheet]:
         """Parts for threads to share. Their sizes do not depend on the machine, so neither do the sums."""
         size = min(_PART_ROWS, max(_SMALL_ROWS, -(-total_rows // 4)))
-        step = -(-len(self) // -(-len(self) // size)) if len(self) else 1
+        count = math.ceil(len(self) / size)
+        # An even number of them leaves neither of two cores idle.
+        step = math.ceil(len(self) / max(1, count - count % 2)) or 1
         starts = range(0, len(self) or 1, step)
         parts = [
             Sheet(
@@ -109,7 +112,7 @@ class Loaded:
 
 
 def joined(sheets: Sequence[Sheet]) -> list[Sheet]:
-    """Runs of small sheets of one kind as single sheets, since every later pass costs something for each."""
+    """Runs of sheets of one kind as single sheets, which can then be divided into equal parts."""
 
     def kind(sheet: Sheet) -> tuple[Any, ...]:
         stored = {name: column.type for name, column in sheet.typed.items()}
@@ -118,12 +121,14 @@ def joined(sheets: Sequence[Sheet]) -> list[Sheet]:
     found = []
     for (small, *_), group in groupby(sheets, kind):
         run = list(group)
-        if not small or len(run) == 1:
+        if len(run) == 1:
             found += run
             continue
+        table = pa.concat_tables([sheet.table for sheet in run])
         whole = replace(
             run[0],
-            table=pa.concat_tables([sheet.table for sheet in run]).combine_chunks(),
+            # Every later step costs something for each chunk, but large ones are not worth a copy.
+            table=table.combine_chunks() if small else table,
             lines=np.concatenate([sheet.lines for sheet in run]),
             typed={
                 name: pa.chunked_array([chunk for sheet in run for chunk in sheet.typed[name].chunks], column.type)
