@@ -34,7 +34,7 @@ Quantity = Literal[
     "other_sd",
 ]
 C = TypeVar("C", covariant=True)
-_TERSE = 40  # characters
+_TERSE = 48  # bytes of UTF-8, by which a Japanese character counts as wide
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,9 @@ class Table:
     @property
     def is_terse(self) -> bool:
         """Whether all but the last column hold a few words, which are best kept on one line."""
-        return all(sum(len(cell.text) for cell in row.cells[:-1]) <= _TERSE for row in self.rows)
+        return all(
+            sum(len(cell.text.encode(errors="replace")) for cell in row.cells[:-1]) <= _TERSE for row in self.rows
+        )
 
     def heading_in_list(self, at: int) -> str:
         """For a phone, where a row is a list of its cells. Beside a forest plot, a spanner is named only if needed."""
