@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln, xlog1py, xlogy
 
 from ..core.parts import Floats
 from ..i18n.messages import Message
@@ -19,7 +19,8 @@ from ..sample.observations import Observations
 from .design_matrix import Design
 from .dispersion import Dispersion, measure_dispersion
 from .engine.blocks import DesignBlock
-from .engine.kernel import ModelRows, solve, together
+from .engine.kernel import ModelRows, Task, solve, together
+from .engine.profile import Profile
 from .engine.solver import Likelihood, Maximum, maximise
 from .existence import maximum_or_separation, null_start
 from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit, Software
@@ -81,10 +82,14 @@ class BinomialFit(LikelihoodFit):
     def deviance(self) -> float:
         return max(0.0, 2 * (self.constants.saturated - self.best.point.loglik))
 
+    def profile(self) -> Task[Profile]:
+        profile, design = (yield from super().profile()), self.design
+        plain = not (self.estimator.is_penalised or design.separated or design.spec.offset or design.spec.controls)
+        return replace(profile, null=null_loglik(design)) if plain else profile
+
     def statistics(self) -> FitStatistics:
         design, count, reached = self.design, self.design.totals.weighted_trials, self.best.point.loglik
-        intercept_only = Likelihood(ModelRows(design.sample.parts.map(_intercept_only), design.link), count)
-        null = solve(maximise(intercept_only, null_start(design, 1), 1e-12)).value
+        null = null_loglik(design)
         comparable = self.estimator.maximises_likelihood and self.dispersion == 1
         return FitStatistics(
             penalty=float(np.max(self.likelihood.ridge)) or None,
@@ -159,6 +164,15 @@ def described(fit: Fit, name: Message, estimation: Message) -> Description:
         note, intervals = Message("interval_note.profile"), Message("interval_method.profile", level=fit.level_text)
     software = fit.binomial.solution.software if fit.binomial else "kernel"
     return Description(name, note, (estimation, intervals), Message("term_tests.lr"), software)
+
+
+def null_loglik(design: Design) -> float:
+    """The maximum with an intercept alone. Without an offset, that gives everyone the overall rate."""
+    count, rate = design.totals.weighted_trials, design.totals.rate
+    if design.spec.offset is None:
+        return count * float(xlogy(rate, rate) + xlog1py(1 - rate, -rate))
+    intercept_only = Likelihood(ModelRows(design.sample.parts.map(_intercept_only), design.link), count)
+    return solve(maximise(intercept_only, null_start(design, 1), 1e-12)).value
 
 
 def _intercept_only(observations: Observations) -> DesignBlock:

@@ -10,6 +10,8 @@ from .fit import Estimate, TermTest
 
 Setting = tuple[str, str | float]  # a variable's name, and a level or a number
 
+MOST_PLOTTED = 24  # of the predictors, the strongest so many have a plot of their own
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -67,7 +69,7 @@ class Predictor:
     interactions: tuple[TermTest, ...]  # of the terms that it shares with others
     observed: tuple[Rate, ...]  # each level, or up to ten groups of a number
     adjusted: tuple[Prediction, ...]  # averaged over the sample: at each estimable level, or at the quartiles
-    curve: tuple[Prediction, ...]  # a number's adjusted probabilities on a fine grid
+    curve: tuple[Prediction, ...]  # a number's adjusted probabilities on a fine grid, if it is plotted
     with_event: Spread | None  # numbers only
     without_event: Spread | None
     ame: Estimate | None  # numbers only: the average slope of the probability, per one unit

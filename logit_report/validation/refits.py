@@ -46,11 +46,13 @@ def refit_resamples(
     likelihoods = _with_penalties(fit, [replace(fit.likelihood, rows=it, ridge=slight) for it in rows], redrawn)
     # The full fit's Hessian serves unless a resample could lose most of what is known about some column.
     sparse = whole or design.reach.max() ** 2 > design.totals.rarer / 20
-    nearby = None if sparse else best.cov_unscaled
+    outcomes = blocks.sum(_outcome_totals)
+    share = float(outcomes.sum(axis=0).mean()) / design.totals.weighted_trials  # of the information, in a resample
+    nearby = None if sparse else best.cov_unscaled / share
     fits = fit.estimator.refit(design, likelihoods, [best.beta] * count, design.tolerance, nearby)
     limit = _UNSTABLE * np.diag(best.cov_unscaled)
     stable = np.array([it.converged and (np.diag(it.cov_unscaled) < limit).all() for it in fits])
-    stable &= blocks.sum(_outcome_totals).min(axis=0) > 0
+    stable &= outcomes.min(axis=0) > 0
     betas, kept, rescued = np.array([it.beta for it in fits]), np.flatnonzero(stable), np.flatnonzero(~stable)
     if len(kept):
         betas[kept] = solve(together(for_prediction(likelihoods[at], betas[at]) for at in kept))
