@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import DataError, FitError
 from ..core.host import no_warnings
-from ..core.parts import Floats, Integers, Mask
-from ..design.terms import Alias, variables_of
+from ..design.terms import DesignColumn, variables_of
 from ..i18n.messages import Message
 from ..sample.matched_sets import MatchedSets
 from ..spec.analysis import AnalysisSpec
 from .binomial import described
 from .conditional_likelihood import ConditionalLikelihood, batches_of
 from .covariance import ModelBased
-from .design_matrix import Design, design_with, independent_columns
+from .design_matrix import Design
 from .engine.kernel import ModelRows, solve
 from .engine.solver import Maximum, maximise
 from .existence import checked
 from .fit import Description, Estimator, Fit, FitStatistics, InferenceSpec, LikelihoodFit, Software
+from .separation import Separation
+from .set_members import Members, within_sets
 
 # The work on a set is its size times the number of its cases, or of its controls if they are fewer.
 _LARGE_SET, _MOST_WORK_IN_LARGE_SETS = 100, 5_000_000
@@ -30,20 +30,11 @@ _AFFORDABLE_WORK = 3_000
 _AGREEMENT = 1e-6  # in standard errors
 
 
-class _Members(NamedTuple):
-    """The rows of the sets that hold a case and a control, without the intercept's column."""
-
-    x: Floats  # (k − 1, rows), less each set's mean
-    offset: Floats
-    cases: Mask
-    sets: Integers  # numbered from 0
-
-
 @dataclass(frozen=True, kw_only=True)
 class ConditionalFit(LikelihoodFit):
     sets: MatchedSets
     software: Software
-    informative_cases: int  # the cases, or the controls if fewer, of each set whose members differ in some term
+    informative_cases: int
 
     @property
     def prediction_params(self) -> None:
@@ -55,13 +46,13 @@ class ConditionalFit(LikelihoodFit):
 
     def statistics(self) -> FitStatistics:
         loglik = self.best.point.loglik
-        return FitStatistics(loglik=loglik, aic=2 * (self.design.size - 1) - 2 * loglik)
+        return FitStatistics(loglik=loglik, aic=2 * (self.design.rank - 1) - 2 * loglik)
 
 
 @dataclass(frozen=True)
 class Conditional(Estimator):
     name = "conditional"
-    separation_caveat = Message("check.separation_ml")
+    separation_caveat = Message("matched.separation_caveat")
 
     @classmethod
     def is_asked_for(cls, spec: AnalysisSpec) -> bool:
@@ -70,11 +61,8 @@ class Conditional(Estimator):
     def fit(self, design: Design) -> ConditionalFit:
         sets = MatchedSets.of(design.sample)
         work = _checked_work(design, sets)
-        design, members = _within_sets(design, _members(design, sets))
-        likelihood = ConditionalLikelihood(
-            ModelRows(design.blocks, design.link), len(members.sets), batches=tuple(batches_of(*members))
-        )
-        best = _maximum(design, likelihood, members)
+        design, members = within_sets(design, Members.of(design))
+        design, members, likelihood, best = _maximum(design, members, is_refit=self.inference is not None)
         # Further models of a settled analysis are refits, which our solver makes.
         affordable = self.inference is None and work * (design.size + 1) <= _AFFORDABLE_WORK
         stock = _stock_fit(members, best) if affordable else None
@@ -88,8 +76,9 @@ class Conditional(Estimator):
             cov_unscaled=best.cov_unscaled,
             likelihood=likelihood,
             best=best,
+            separation=_separation(design),
             sets=sets,
-            informative_cases=_informative_cases(members, sets),
+            informative_cases=members.informative_cases,
             software="statsmodels_conditional" if stock else "kernel",
         )
 
@@ -99,6 +88,8 @@ class Conditional(Estimator):
         estimation = Message("matched.estimation", sets=count, name=fit.spec.matched)
         if idle:
             estimation = estimation.then(Message("matched.idle", idle=idle))
+        if fit.separation:
+            estimation = estimation.then(Message("matched.limit", columns=_names(fit.design, _lost(fit.design))))
         return described(fit, Message("estimator.conditional"), estimation)._replace(software=fit.software)
 
 
@@ -111,66 +102,59 @@ def _checked_work(design: Design, sets: MatchedSets) -> int:
     return int((sets.sizes * sets.cases)[sets.informative].sum())
 
 
-def _members(design: Design, sets: MatchedSets) -> _Members:
-    rows = design.sample.in_memory()
-    assert rows.stratum is not None and design.x is not None
-    renumbered = np.full(sets.numbers[-1] + 1, -1)
-    renumbered[sets.numbers[sets.informative]] = np.arange(np.count_nonzero(sets.informative))
-    used = np.flatnonzero(renumbered[rows.stratum] >= 0)
-    x, numbers, sizes = design.x[1:].take(used, axis=1), renumbered[rows.stratum[used]], sets.sizes[sets.informative]
-    for column in x:
-        column -= (np.bincount(numbers, column) / sizes)[numbers]
-    offset = np.zeros(len(used)) if rows.offset is None else rows.offset[used]
-    return _Members(x, offset, rows.row_events[used] > 0, numbers)
+def _maximum(
+    design: Design, members: Members, *, is_refit: bool
+) -> tuple[Design, Members, ConditionalLikelihood, Maximum]:
+    """Towards a maximum Newton's steps shrink to nothing. Under separation they gain nothing, and stay long.
 
-
-def _within_sets(design: Design, members: _Members) -> tuple[Design, _Members]:
-    """Without the columns that are constant within every set, or differ there only as earlier ones do."""
-    products = np.pad(members.x @ members.x.T / len(members.sets), (1, 0))
-    products[0, 0] = 1
-    kept, relations = independent_columns(products)
-    if not relations:
-        return design, members
-    info = design.design_info
-    if len(kept) == 1:
-        raise DataError("matched.no_contrast", column=info.columns[1].variables[0], sets=design.spec.matched)
-    # Each of the old columns in terms of those that are kept, apart from what is constant within sets.
-    old = np.eye(design.size)[:, kept]
-    for index, weights in relations.items():
-        old[index, : len(weights)] = weights
-    aliases = [replace(it, weights=tuple((np.array(it.weights) @ old).tolist())) for it in info.aliases]
-    aliases += [Alias(info.columns[at], info.scales[at], tuple(old[at].tolist())) for at in relations]
-    info = replace(
-        info,
-        columns=tuple(info.columns[at] for at in kept),
-        centres=tuple(info.centres[at] for at in kept),
-        scales=tuple(info.scales[at] for at in kept),
-        aliases=tuple(aliases),
-    )
-    narrowed = members._replace(x=members.x[np.array(kept[1:]) - 1])
-    return design_with(design.sample, design.spec, info, design.reach[kept]), narrowed
-
-
-def _informative_cases(members: _Members, sets: MatchedSets) -> int:
-    differs = np.bincount(members.sets, (abs(members.x) > 1e-9).any(axis=0)) > 0
-    return int(np.minimum(sets.cases, sets.sizes - sets.cases)[sets.informative][differs].sum())
-
-
-def _maximum(design: Design, likelihood: ConditionalLikelihood, members: _Members) -> Maximum:
-    """Towards a maximum Newton's steps shrink to nothing. Under separation they gain nothing, and stay long."""
+    A subgroup's model is then taken to its limit, as is one in which only a confounder's levels run off.
+    """
+    rows, batches = ModelRows(design.blocks, design.link), tuple(batches_of(*members))
+    likelihood = ConditionalLikelihood(rows, len(members.sets), batches=batches)
     rough = solve(maximise(likelihood, np.zeros(design.size), 1e-9))
     moves = abs(rough.step[1:]) * abs(members.x).max(axis=1)
-    if not moves.sum() < 0.01:
-        running = np.flatnonzero(moves > moves.max() / 20) + 1
-        if not len(running):
-            raise FitError("fit.not_converged")
-        names = variables_of(design.design_info.columns[at].term for at in running)
-        columns = [design.design_info.name_of(design.design_info.columns[at]) for at in running]
-        raise FitError("matched.separated", columns=columns, names=names)
-    return checked(solve(maximise(likelihood, checked(rough).beta, 1e-14)))
+    if moves.sum() < 0.01:
+        return design, members, likelihood, checked(solve(maximise(likelihood, checked(rough).beta, 1e-14)))
+    running = [design.design_info.columns[at] for at in np.flatnonzero(moves > moves.max() / 20) + 1]
+    if not running:
+        raise FitError("fit.not_converged")
+    rest = members.undecided_by(rough.step[1:])
+    if rest and rest.informative_cases:
+        limit, rest = within_sets(design, rest, separated=True)
+        if limit.size < design.size and (is_refit or _spares_exposure(limit)):
+            return _maximum(limit, rest, is_refit=is_refit)
+    names = variables_of(column.term for column in running)
+    raise FitError("matched.separated", columns=_names(design, running), names=names)
 
 
-def _stock_fit(members: _Members, guard: Maximum) -> Maximum | None:
+def _spares_exposure(limit: Design) -> bool:
+    """Whether only other variables' levels were lost, and each coefficient that is left keeps its meaning."""
+    info, exposure = limit.design_info, limit.spec.exposure
+    return exposure is not None and all(
+        exposure not in alias.column.variables
+        and all(it.transform == "level" for it in alias.column.term)
+        and not info.repeated_by(alias)
+        for alias in info.aliases
+        if alias.separated
+    )
+
+
+def _lost(design: Design) -> list[DesignColumn]:
+    return [alias.column for alias in design.design_info.aliases if alias.separated]
+
+
+def _names(design: Design, columns: list[DesignColumn]) -> list[str]:
+    return [design.design_info.name_of(column) for column in columns]
+
+
+def _separation(design: Design) -> Separation | None:
+    if not (lost := _lost(design)):
+        return None
+    evidence = Message("matched.one_way", columns=_names(design, lost))
+    return Separation(tuple(variables_of(column.term for column in lost)), evidence)
+
+
+def _stock_fit(members: Members, guard: Maximum) -> Maximum | None:
     """statsmodels' estimates, if they are the maximum. Its Hessian is a finite difference, so the exact one stays."""
     from statsmodels.discrete.conditional_models import ConditionalLogit
 

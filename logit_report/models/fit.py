@@ -20,6 +20,7 @@ from ..results.findings import Choice, Finding
 from ..results.fit import AscentTrace, Estimate
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
+from ..spec.threshold import Threshold, is_given
 from .design_matrix import Design, build_design
 from .dispersion import Dispersion
 from .distributions import critical_value, two_sided
@@ -177,6 +178,16 @@ class Fit:
     @property
     def critical(self) -> float:
         return critical_value(self.level, self.t_df)
+
+    @property
+    def threshold(self) -> Threshold:
+        """The one asked for, among the sample's probabilities. With a prevalence, it was meant for the population's."""
+        asked, prevalence = self.spec.options.threshold, self.spec.options.prevalence
+        if prevalence is None or not isinstance(asked, float) or not is_given(asked):
+            return asked
+        rate = self.design.totals.rate
+        odds = asked / (1 - asked) * rate / (1 - rate) * (1 - prevalence) / prevalence
+        return odds / (1 + odds)
 
     @property
     def prediction_params(self) -> Floats | None:

@@ -50,3 +50,14 @@ class Cutoffs(Supplement):
             for it in self.markers
         ]
         return {"cutoffs": rows}
+
+
+@dataclass(frozen=True)
+class PopulationThreshold(Supplement):
+    """A case-control study's cut at a population's probability. Only its four counts are the sample's."""
+
+    prevalence: float
+    classification: Classification
+
+    def as_json(self, lang: str) -> dict[str, Any]:
+        return {"thresholds": [self.classification.as_json()]}

@@ -57,6 +57,7 @@ class Curve:
     reference: float
     effects: tuple[Effect, ...]
     nonlinearity: TermTest | None
+    is_given: bool  # whether the user chose the reference, which is otherwise the median
 
 
 class NumberNeeded(NamedTuple):
@@ -115,6 +116,11 @@ class Exposure(Supplement):
     def measured(self, measure: str) -> list[tuple[Comparison, Estimate]]:
         """The standardised estimates of one measure that exist."""
         return [(it.comparison, it.estimate) for it in self.standardised if it.measure == measure and it.estimate]
+
+    @property
+    def risk_points(self) -> list[str | float]:
+        """The levels or amounts at which risks are standardised, the reference first."""
+        return [it.comparison.to for it in self.standardised if it.null is None]
 
     @property
     def numbers_needed(self) -> list[tuple[Comparison, NumberNeeded]]:

@@ -59,7 +59,7 @@ def curve(fit: Fit, exposure: Variable) -> Curve | None:
         with_estimate(it.comparison, None if it.contrast is None else fit.contrast(it.contrast))
         for it in moved(fit, name, changes)
     )
-    return Curve(reference, as_effects(fit, points), _nonlinearity(fit, name))
+    return Curve(reference, as_effects(fit, points), _nonlinearity(fit, name), name in fit.spec.curve_references)
 
 
 def _is_straight(function: BasisFunction) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 from ...core.errors import FitError
 from ...design.terms import Term, TermComponent, Variable
 from ...models.fit import Fit
 from ...results.exposure import Stratum, Subgroup
-from ...results.fit import TermTest
+from ...results.fit import Estimate, TermTest
 from ...results.predictors import Comparison
 from ..contrasts import Planned, forms_of, plan_comparisons
 from ..hypotheses import type_two
@@ -31,8 +32,9 @@ def subgroup(fit: Fit, exposure: Variable, name: str) -> Subgroup:
     is_fitted = True
     try:
         comparisons, test = _within_levels(fit, exposure.name, name, within)
-    except FitError:  # the larger model has no finite estimates
-        comparisons, test, is_fitted = [comparison for _, comparison in within], None, False
+    except FitError:
+        comparisons, test = _in_each_imputation(fit, exposure.name, name, within), None
+        is_fitted = any(it.adjusted for it in comparisons)
     strata = (
         Stratum(level, counts, as_effects(fit, (_without(it, name) for it in comparisons if (name, level) in it.given)))
         for level, counts in zip(variable.levels, counts_by(fit.sample, exposure, variable), strict=True)
@@ -50,16 +52,37 @@ def _without(comparison: Comparison, name: str) -> Comparison:
     return replace(comparison, given=tuple(setting for setting in comparison.given if setting[0] != name))
 
 
+def _with_interaction(fit: Fit, exposure: str, name: str) -> list[Term]:
+    factor = TermComponent(name, "level")
+    products: list[Term] = [(form, factor) for form in forms_of(fit.design, exposure)]
+    return [*fit.spec.terms, *lacking([(factor,), *products], fit.spec.terms)]
+
+
+def _in_each_imputation(
+    fit: Fit, exposure: str, name: str, within: list[tuple[Planned, Comparison]]
+) -> list[Comparison]:
+    """A level that is separated in some imputations only spoils their pooled fit, and not the other levels."""
+
+    def estimates(one: Fit) -> dict[int, Estimate]:
+        larger = one.like(_with_interaction(one, exposure, name))
+        plans = enumerate(moved(larger, exposure, within))
+        return {at: larger.contrast(plan.contrast) for at, plan in plans if plan.contrast is not None}
+
+    found: dict[int, Estimate] = {}
+    if len(fit.completed) > 1:
+        with suppress(FitError):
+            found = fit.pool(estimates)
+    return [replace(comparison, adjusted=found.get(at)) for at, (_, comparison) in enumerate(within)]
+
+
 def _within_levels(
     fit: Fit, exposure: str, name: str, within: list[tuple[Planned, Comparison]]
 ) -> tuple[list[Comparison], TermTest | None]:
-    factor = TermComponent(name, "level")
-    products: list[Term] = [(form, factor) for form in forms_of(fit.design, exposure)]
-    terms = [*fit.spec.terms, *lacking([(factor,), *products], fit.spec.terms)]
+    terms = _with_interaction(fit, exposure, name)
     rest = [term for term in terms if not {exposure, name} <= {it.variable for it in term}]
     larger = fit.like(terms)
     plans = moved(larger, exposure, within)
-    if larger.design.separated:
+    if larger.design.rank > larger.design.size:
         # The rows of a cell with one outcome are evidence of interaction, though they inform no finite coefficient.
         smaller = fit.like(rest)
         test = against_smaller(larger, smaller, (larger.statistics(), smaller.statistics()))
