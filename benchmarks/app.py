@@ -5,12 +5,13 @@ import re
 import shutil
 import statistics
 import subprocess
+from contextlib import contextmanager
 
 import tables
 from playwright.sync_api import sync_playwright
 from timing import OURS
 
-ROWS, REPEATS, AIM_SECONDS = 1000, 9, 0.7
+ROWS, REPEATS = 1000, 9
 SHAPES = {"8 predictors": {"numbers": 5, "texts": 3}, "20 predictors": {}}
 
 # Ticks or unticks a predictor, and gives the seconds until the new report has loaded in its frame.
@@ -21,28 +22,36 @@ CHANGE = """() => new Promise((done) => {
 })"""
 
 
-def seconds_to_follow(browser, data):
+@contextmanager
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextmanager
+def served(chromium, data):
+    """The page of a new server that has this file open."""
     environment = os.environ | {"BROWSER": "true"}
     with subprocess.Popen([*OURS, "app", data], stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            page = browser.new_page(viewport={"width": 1366, "height": 800})
-            page.goto(re.search(r"http://\S+", server.stdout.readline())[0])
-            seconds = []
-            for _ in range(REPEATS):
-                page.wait_for_selector("#results[data-state=current]", timeout=120_000)
-                page.frame_locator("iframe").locator("h1").wait_for()
-                page.wait_for_timeout(1000)
-                seconds.append(page.evaluate(CHANGE))
-            page.close()
-            return seconds
+            with chromium.new_page(viewport={"width": 1366, "height": 800}) as page:
+                page.set_default_timeout(600_000)
+                page.goto(re.search(r"http://\S+", server.stdout.readline())[0])
+                yield page
         finally:
             server.terminate()
 
 
+def seconds_to_follow(page):
+    page.wait_for_selector("#results[data-state=current]")
+    page.frame_locator("iframe").locator("h1").wait_for()
+    page.wait_for_timeout(1000)
+    return page.evaluate(CHANGE)
+
+
 if __name__ == "__main__":
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with browser() as chromium:
         for name, shape in SHAPES.items():
-            seconds = seconds_to_follow(browser, tables.csv("app_" + name.replace(" ", "_"), ROWS, **shape))
-            middle = statistics.median(seconds)
-            print(f"{ROWS:,} rows, {name}: median {middle:.2f} s, slowest {max(seconds):.2f} s; aim {AIM_SECONDS} s")
+            with served(chromium, tables.csv("app_" + name.replace(" ", "_"), ROWS, **shape)) as page:
+                seconds = [seconds_to_follow(page) for _ in range(REPEATS)]
+            print(f"{ROWS:,} rows, {name}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")

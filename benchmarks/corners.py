@@ -1,4 +1,4 @@
-"""Every feature against the default run of the same size. Usage: python benchmarks/corners.py [ROWS] [NAME...]
+"""Each method, link and input format against the default run. Usage: python benchmarks/corners.py [ROWS] [NAME...]
 
 Each is timed as a whole command, and as a Python call in this process, whose libraries are loaded already.
 """
@@ -72,33 +72,31 @@ def writers(frame):
 
 
 def cases(rows):
-    """Each case's name, input file, function that writes that file, options and output format."""
+    """Each case's name, input file, function that writes that file, and options."""
     plain = tables.table(rows)
 
     def as_csv(frame):
         return lambda path: frame.to_csv(path, index=False)
 
     for name, options in OPTIONS.items():
-        yield name, "csv", as_csv(plain), options, "html"
+        yield name, "csv", as_csv(plain), options
     for name, (frame, options) in other_tables(rows).items():
-        yield name, f"{name.replace(' ', '_')}.csv", as_csv(frame), options, "html"
+        yield name, f"{name.replace(' ', '_')}.csv", as_csv(frame), options
     for ending, write in writers(plain).items():
-        yield f"from {ending}", ending, write, {}, "html"
-    for suffix in ("md", "docx", "json"):
-        yield f"to {suffix}", "csv", as_csv(plain), {}, suffix
+        yield f"from {ending}", ending, write, {}
 
 
 def main(rows, wanted):
     tables.FOLDER.mkdir(exist_ok=True)
     baseline = None
     with tempfile.TemporaryDirectory() as scratch:
-        lr.analyze(tables.table(500)).save(*(Path(scratch, f"warm.{suffix}") for suffix in ("html", "md", "docx")))
-        for name, ending, write, options, suffix in cases(rows):
+        lr.analyze(tables.table(500)).save(Path(scratch, "warm.html"))
+        for name, ending, write, options in cases(rows):
             if wanted and name not in (*wanted, "default"):
                 continue
             if not (data := tables.FOLDER / f"corner{rows}.{ending}").exists():
                 write(data)
-            output = Path(scratch, f"report.{suffix}")
+            output = Path(scratch, "report.html")
             command = run([*OURS, data, *Options.of(options).arguments(), "-o", output]).seconds
             started = time.perf_counter()
             lr.analyze(data, **options).save(output)

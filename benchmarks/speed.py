@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import tables
+from studies import STUDIES
 from timing import OURS, run, side_by_side
 
 HERE = Path(__file__).parent
@@ -24,14 +25,20 @@ OUT = Path(SCRATCH.name)
 PEERS = {path.stem: path for path in (HERE / "peers").iterdir() if path.suffix in (".sh", ".R", ".py")}
 RUNNERS = {".sh": "bash", ".R": "Rscript", ".py": sys.executable}
 REFUSED = 2
+USUAL_ROWS = 10_000
 
 
 def report(path, *options):
     return [*OURS, path, "-o", OUT / "report.html", *options]
 
 
+def usual(name):
+    """A study's file and options."""
+    return STUDIES[name].data(USUAL_ROWS), *STUDIES[name].arguments
+
+
 def against(peer, title, path, *options, outcome="y", repeats=3):
-    commands = [report(path, "--outcome", outcome, *options)]
+    commands = [report(path, *(options or ("--outcome", outcome)))]
     if script := PEERS.get(peer):
         commands.append([RUNNERS[script.suffix], script, path, outcome, OUT / "peer.html"])
     us, *others = side_by_side(commands, repeats)
@@ -42,8 +49,8 @@ def against(peer, title, path, *options, outcome="y", repeats=3):
     print(line, flush=True)
 
 
-def relative_to(usual, commands, **how):
-    first, *costs = side_by_side([usual, *commands.values()], 3, **how)
+def relative_to(plain, commands, **how):
+    first, *costs = side_by_side([plain, *commands.values()], 3, **how)
     for title, cost in zip(commands, costs, strict=True):
         print(
             f"{title}: {cost.seconds:.2f} s; {cost.seconds / first.seconds:.2f} times {first.seconds:.2f} s", flush=True
@@ -55,7 +62,7 @@ def small():
     lines = [line.rpartition(",")[0] for line in (HERE.parent / "examples" / "birthwt.csv").read_text().splitlines()]
     (births := OUT / "birthwt.csv").write_text("\n".join(lines) + "\n")
     against("knit", "189 rows", births, outcome="low", repeats=5)
-    against("knit", "10,000 rows", tables.csv("10k", 10_000))
+    against("knit", "10,000 rows", STUDIES["default"].data(USUAL_ROWS))
 
 
 def large():
@@ -65,29 +72,19 @@ def large():
 
 
 def prediction():
-    against("bootstrap", "--prediction, 10,000 rows", tables.csv("10k", 10_000), "--prediction")
+    against("bootstrap", "--prediction, 10,000 rows", *usual("prediction"))
 
 
 def imputation():
-    data = tables.csv("gaps", 10_000, tables.with_gaps)
-    against("impute", "20 imputations, 10,000 rows", data, "--impute", "multiple", "--imputations", "20", repeats=1)
+    against("impute", "20 imputations, 10,000 rows", *usual("imputation"), repeats=1)
 
 
 def studies():
     """Against the default report, on as many rows of the same predictors."""
-    data, model = tables.csv("10k", 10_000), OUT / "model.json"
+    data, model = STUDIES["default"].data(USUAL_ROWS), OUT / "model.json"
     run([*OURS, data, "-o", model])
-    numbers, texts = [f"x{index}" for index in range(1, 16)], ["t1", "t2", "t3", "t4"]
-    models = ["--adjust", *numbers[:2], "--adjust", *numbers[2:], *texts]
-    subgroups = ["--subgroups", *texts, "x1", "--cut", "x1=0"]
-    design = ["--survey-weights", "weight", "--strata", "stratum", "--cluster", "unit"]
-    commands = {
-        "--exposure, 3 models, 5 subgroups": report(data, "--exposure", "t5", *models, *subgroups),
-        "--matched": report(tables.csv("matched", 10_000, tables.matched), "--outcome", "y", "--matched", "set"),
-        "--survey-weights": report(tables.csv("survey", 10_000, tables.survey), "--outcome", "y", *design),
-        "validate": [*OURS, "validate", model, data, "-o", OUT / "report.html"],
-    }
-    relative_to(report(data), commands)
+    commands = {name: report(*usual(name)) for name in ("exposure", "matched", "survey")}
+    relative_to(report(data), commands | {"validate": [*OURS, "validate", model, data, "-o", OUT / "report.html"]})
 
 
 def hard():
@@ -118,7 +115,7 @@ def growth():
 
 def predict():
     data, tiny, model = tables.csv("1m", 1_000_000), tables.csv("10", 10), OUT / "model.json"
-    run([*OURS, tables.csv("10k", 10_000), "-o", model])
+    run([*OURS, STUDIES["default"].data(USUAL_ROWS), "-o", model])
     copy = "import sys, pyarrow.csv as c; c.write_csv(c.read_csv(sys.argv[1]), sys.argv[2])"
     commands = [[*OURS, "predict", model, path, "-o", OUT / "scored.csv"] for path in (data, tiny)]
     commands += [[sys.executable, "-c", copy, path, OUT / "copy.csv"] for path in (data, tiny)]

@@ -48,6 +48,24 @@ def survey(rows):
     return table(rows).assign(stratum=unit // 10, unit=unit, weight=random.lognormal(4, 0.5, rows).round(1))
 
 
+def assay(rows):
+    """Groups of 20 insects under three compounds, with controls of which a tenth die."""
+    random = np.random.default_rng(1)
+    compound, dose = random.integers(3, size=rows), random.choice([0, 1, 2, 4, 8, 16, 32], rows)
+    killed = dose**2 / (dose**2 + (4 + 2 * compound) ** 2)
+    return pd.DataFrame(
+        {"compound": WORDS[compound], "dose": dose, "y": random.binomial(20, 0.1 + 0.9 * killed), "total": 20}
+    )
+
+
+def factorial(rows):
+    """Three treatments crossed with four diets."""
+    random = np.random.default_rng(1)
+    treatment, diet = random.integers(3, size=rows), random.integers(4, size=rows)
+    y = _drawn(random, 0.3 * treatment - 0.1 * treatment * diet - 0.5)
+    return pd.DataFrame({"y": y, "treatment": WORDS[treatment], "diet": WORDS[diet]})
+
+
 def towns(rows, tail=0.0, lone=False):
     """Two numbers and a category of 200 levels, whose shares fall as rank^−tail. With `lone`, one more has one row."""
     random, shares = np.random.default_rng(1), np.arange(1, 201) ** -tail
