@@ -122,7 +122,9 @@ def _moments(observations: Observations, columns: list[DesignColumn]) -> _Moment
     return _Moments(count, mean, x @ x.T, low, high)
 
 
-def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[DesignColumn] = ()) -> Design:
+def build_design(
+    sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[DesignColumn] = (), *, may_be_null: bool = False
+) -> Design:
     """Of columns that determine one another the last is dropped, unless one is named to go first."""
     columns = sorted(expand(spec.terms, spec.variables), key=lambda column: column in first_to_drop)
     if sample.parts.local:
@@ -137,7 +139,7 @@ def build_design(sample: Sample, spec: AnalysisSpec, first_to_drop: Collection[D
     correlation = moments.products / np.outer(scales, scales) / moments.count * np.outer(varies, varies)
     correlation[0, 0] = 1
     kept, relations = independent_columns(correlation)
-    if len(kept) == 1:
+    if len(kept) == 1 and not may_be_null:
         raise DataError("data.no_predictors")
     centres = np.append(0, moments.mean[1:])
     aliases = []

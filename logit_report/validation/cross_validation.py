@@ -67,7 +67,7 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
         assert isinstance(fit, BinomialFit)
         predictions, rescued = _fit_folds(fit, how)
         rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
-        folds = _scored(predictions, fit.spec.options.threshold, score_grid(design, beta, rows))
+        folds = _scored(predictions, fit.threshold, score_grid(design, beta, rows))
         crossed = _performance(
             fit,
             fit.sample,
@@ -106,7 +106,7 @@ def _performance(
     return performance(
         scores,
         predictions.link,
-        fit.spec.options.threshold if threshold is None else threshold,
+        fit.threshold if threshold is None else threshold,
         fit.level,
         how.repeats if how else 1,
         predictions.betas[:, 0].tolist() if how and (how.whole or pooled) else (),
@@ -121,7 +121,7 @@ def _on_test_rows(plan: Plan, fit: Fit, apparent: Performance, notes: list[Messa
     """Youden's cut is learned from outcomes, so it comes from the training rows, as the model does."""
     if plan.test is None:
         return None
-    rows, beta, asked = plan.account.rows_test, fit.prediction_params, fit.spec.options.threshold
+    rows, beta, asked = plan.account.rows_test, fit.prediction_params, fit.threshold
     assert beta is not None
     threshold = apparent.threshold if isinstance(asked, Youden) else asked
     predictions = Predictions(fit.design.blocks_of(plan.test), fit.design.link, beta)
@@ -138,6 +138,8 @@ def _on_test_rows(plan: Plan, fit: Fit, apparent: Performance, notes: list[Messa
 
 def overfitting_directions(fit: Fit) -> float:
     """In how many equal ways the slopes can overfit. Their common scale is not one, as it changes no rank."""
+    if fit.design.size <= 2:
+        return 1.0
     ratios = np.ones(fit.design.size - 1)
     if fit.vcov is not None and not fit.inference.covariance.is_model_based:
         # Satterthwaite's count: slopes that clusters make far less sure do most of the overfitting.
@@ -213,7 +215,7 @@ class Leading(NamedTuple):
     def scores(self) -> Sequence[Scores]:
         rows = self.sample.totals.rows * (self.how.folds if self.how and self.sample.totals.has_groups else 1)
         grid = score_grid(self.fit.design, self.fit.params, rows)
-        return _scored(self.predictions, self.fit.spec.options.threshold, grid)
+        return _scored(self.predictions, self.fit.threshold, grid)
 
     def within(self, name: str, level: int, like: Performance | None = None) -> Performance | None:
         """At one level of a variable. A fold may hold few of it, so the folds' scores are pooled."""

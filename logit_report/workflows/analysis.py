@@ -58,7 +58,7 @@ def _common_results(
     announce(Stage.VALIDATING)
     # Under multiple imputation each completed sample is validated and checked. Otherwise there is one.
     scores = [
-        None if it.prediction_params is None else apparent_scores(it.design, it.prediction_params, options.threshold)
+        None if it.prediction_params is None else apparent_scores(it.design, it.prediction_params, it.threshold)
         for it in fit.completed
     ]
     each, versions = list(zip(fit.completed, scores, strict=True)), _versions()
