@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -36,14 +36,15 @@ class Adjusted:
     effects: dict[int, Estimate] = field(default_factory=dict)  # by level; an amount's slope is at 0
 
 
-def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]]) -> dict[str, Adjusted]:
-    """By variable, for those whose averages the data determine."""
+def adjust(fit: Fit, comparisons: dict[str, tuple[Comparison, ...]], plotted: Collection[str]) -> dict[str, Adjusted]:
+    """By variable, for those whose averages the data determine. Only an amount that is `plotted` gets a curve."""
     if (population := population_fit(fit)) is None:
         return {}
     design = population.design
     tied = design.design_info.tied_variables | design.separated_variables
     names = [name for name, told in comparisons.items() if name not in tied and _can_average(told)]
-    grids = {name: _grid(design, name) for name in names if not design.spec.variables[name].levels}
+    amounts = [name for name in names if not design.spec.variables[name].levels]
+    grids = {name: _grid(design, name) if name in plotted else np.empty(0) for name in amounts}
     points = {name: _points(design, name, grids.get(name)) for name in names}
 
     def estimates(one: Fit) -> dict[_Key, Estimate]:
@@ -95,7 +96,7 @@ def _points(design: Design, name: str, grid: Floats | None) -> NDArray[Any]:
     """Where the model is averaged. A category has no grid."""
     if grid is None:
         return np.arange(len(design.spec.variables[name].levels))
-    everywhere = _bends(design, name) or design.totals.rows <= _FULL_CURVE_ROWS
+    everywhere = not len(grid) or _bends(design, name) or design.totals.rows <= _FULL_CURVE_ROWS
     return np.union1d(grid if everywhere else grid[[0, -1]], quartiles(design.sample.recorded_tallies[name]))
 
 

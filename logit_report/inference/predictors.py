@@ -16,7 +16,7 @@ from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import solve, together
 from ..models.fit import Fit
 from ..results.fit import Coefficient, Estimate, TermTest
-from ..results.predictors import Comparison, Predictor, Spread
+from ..results.predictors import MOST_PLOTTED, Comparison, Predictor, Spread
 from .adjusted import Adjusted, adjust
 from .coefficients import tabulate
 from .contrasts import Planned, plan_comparisons, replanned
@@ -55,19 +55,27 @@ def describe(fit: Fit) -> Described:
     )
     by_group, gvifs = dict(zip(groups, found, strict=True)), inflation(fit, terms)
     tests = [replace(by_group[term,], gvif=gvifs.get(term)) for term in terms]
-    adjusted, spreads = adjust(fit, {name: comparisons[name] for name in told}), _spreads(design)
-    predictors, level, held = [], fit.level, [variables_of([test.term]) for test in tests]
+    tests_of: dict[str, list[TermTest]] = {name: [] for name in names}
+    for test in tests:
+        for name in variables_of([test.term]):
+            tests_of[name].append(test)
+    wholes = {name: by_group.get(tuple(alone[name])) for name in names}
+    strengths = {
+        name: max((_strength(test, fit) for test in filter(None, [*own, wholes[name]])), default=-1e9)
+        for name, own in tests_of.items()
+    }
+    plotted = sorted(told, key=lambda name: -strengths[name])[:MOST_PLOTTED]
+    adjusted, spreads = adjust(fit, {name: comparisons[name] for name in told}, plotted), _spreads(design)
+    predictors, level = [], fit.level
     for name, variable in design.spec.variables.items():
-        averaged = adjusted.get(name, Adjusted())
-        own = [test for test, its in zip(tests, held, strict=True) if name in its]
-        whole = by_group.get(tuple(alone[name]))
+        averaged, own = adjusted.get(name, Adjusted()), tests_of[name]
         with_event, without_event = spreads.get(name, (None, None))
         predictors.append(
             Predictor(
                 variable=variable,
                 comparisons=comparisons[name],
                 tests=tuple(test for test in own if variables_of([test.term]) == [name]),
-                whole=whole,
+                whole=wholes[name],
                 crude_whole=crude_tests.get(name),
                 interactions=tuple(test for test in own if variables_of([test.term]) != [name]),
                 observed=observed_rates(design.sample, variable, level),
@@ -76,7 +84,7 @@ def describe(fit: Fit) -> Described:
                 with_event=with_event,
                 without_event=without_event,
                 ame=None if variable.levels else averaged.effects.get(0),
-                strength=max((_strength(test, fit) for test in filter(None, [*own, whole])), default=-1e9),
+                strength=strengths[name],
                 settings_cut=plans[name][1],
             )
         )
