@@ -14,8 +14,9 @@ from ..core.parts import Floats, Integers, numerics
 from ..data.naming import Names
 from ..data.preparation.prepared import prepared_table
 from ..data.table import CleanTable, ColumnSummary, Frame
-from ..io.source import check_fits_in_memory, load_locally, open_source
-from ..spec.options import DECLARED, Options
+from ..io.sheet import Source
+from ..io.source import load_locally
+from ..spec.options import Options
 
 _BARS = 16
 _MOST_LEVELS = 50  # more are not listed
@@ -41,12 +42,9 @@ class Overview:
         return [column.name for column in self.columns]
 
 
-def overview_of(data: str, keywords: Mapping[str, Any]) -> Overview:
-    """Of all rows. They are prepared as the options ask or, if that is refused, only read."""
-    reading = Options.of({name: it for name, it in keywords.items() if DECLARED[name].group == "Input"})
-    check_fits_in_memory(data)
+def overview_of(source: Source, keywords: Mapping[str, Any], reading: Options) -> Overview:
+    """Of all rows. They are prepared as the keywords ask or, if that is refused, only read."""
     with numerics():
-        source = open_source(data, reading)
         sheets = load_locally(source)
         with suppress(LogitReportError):
             options = Options.of(keywords)

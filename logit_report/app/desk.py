@@ -14,9 +14,9 @@ from ..core.errors import DataError
 from ..report.writers.environment import TEMPLATES
 from . import jobs
 from .choices import Choices
-from .jobs import Task
 from .questions import ANALYSES, USES_OF_A_MODEL, Question
 from .study import Study
+from .task import Task
 from .worker import Worker
 
 UPLOAD_MEGABYTES = 200

@@ -49,11 +49,12 @@ class Field:
 class Form:
     """What the templates ask about one state of a study."""
 
-    multiple, by_column = MULTIPLE, BY_COLUMN
+    multiple = MULTIPLE
 
     def __init__(self, state: State, lang: str) -> None:
         self.state, self.lang, self.choices = state, lang, state.task.choices
         self.question = self.choices.question
+        self.by_column = () if state.task.model else BY_COLUMN
         refusal = state.refusal
         self.answers = refusal.answers if isinstance(refusal, QuestionError) else ()
         asked = refusal.question if isinstance(refusal, QuestionError) else refusal and refusal.message
@@ -177,7 +178,8 @@ class Form:
             return True
         if name == "event" and not self._values(name):
             return False
-        makes_sense = not declared.needs or any(it in given or it == self.question.defined_by for it in declared.needs)
+        present = {*given, *self.question.implied, self.question.defined_by}
+        makes_sense = not declared.needs or not present.isdisjoint(declared.needs)
         can_be_seen = self.state.overview is not None or declared.group == "Input"
         return name in self.question.options and makes_sense and can_be_seen
 
@@ -185,7 +187,7 @@ class Form:
         """What there is to choose among."""
         declared, outcome = DECLARED[name], self.choices.words("outcome") or self.state.decided("outcome")
         if declared.metavar == "LEVEL":
-            is_count = self.state.understanding is not None and not self.state.decided(name)
+            is_count = self.state.understanding and self.state.understanding.is_grouped
             columns = self.state.overview.columns if self.state.overview and not is_count else ()
             return [level for column in columns if column.name in outcome for level in column.levels]
         if declared.metavar in ("COL", "TERM"):

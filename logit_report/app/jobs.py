@@ -5,94 +5,44 @@ from __future__ import annotations
 import csv
 import io
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..core.errors import LogitReportError, OptionError
-from ..core.flags import flag
-from ..core.progress import ANALYSIS, SCORING, VALIDATION, Stage, announce, watched
+from ..core.errors import LogitReportError, QuestionError
+from ..core.progress import Progress, Stage, announce, watched
 from ..i18n.messages import Message
-from ..io.source import open_source
+from ..io.sheet import Source
+from ..io.source import check_fits_in_memory, open_source
 from ..report.report import Report
 from ..report.writers.outputs import FORMATS, Outputs, save
 from ..results.development import load_development
-from ..results.findings import Choice
 from ..results.saved_model import load_model
 from ..sample.plan import Plan
+from ..scoring.score import Scorer
 from ..spec.options import DECLARED, Options
 from ..workflows import pipeline
-from .choices import Choices
-from .columns import overview_of
+from ..workflows.external import command_with_model, validate_model
+from ..workflows.scored_file import write_scores
+from .columns import Overview, overview_of
+from .task import Task, Understanding
 
-# Takes a `Progress`, an `Overview` or an `Understanding`. It raises if the job has been cancelled.
-Tell = Callable[[Any], None]
+# It raises if the job has been cancelled.
+Tell = Callable[[Progress | Overview | Understanding], None]
 
 # One suffix for each writer.
 REPORT_FORMATS = tuple({writer: suffix[1:] for suffix, (writer, _) in reversed(FORMATS.items())}.values())[::-1]
 FIGURE_FORMATS = DECLARED["figure_format"].choices
 SCORED_FORMATS = ("xlsx", "csv")
+_READING = [name for name, it in DECLARED.items() if it.group == "Input" or name == "lang"]
 _PREVIEW_ROWS = 15
 _KEPT_REPORTS = 3
 _reports: dict[str, Report[Any]] = {}  # the latest, by their task's key, so that a download computes nothing again
-
-
-@dataclass(frozen=True)
-class Task:
-    key: str
-    data: str  # where the table is
-    name: str  # what the command calls it
-    model: Path | None
-    choices: Choices
-    scratch: Path
-    columns: tuple[str, ...] = ()  # as an earlier run found them
-
-    @property
-    def scores(self) -> bool:
-        return self.choices.question.command == "predict"
-
-    @property
-    def stages(self) -> tuple[Stage, ...]:
-        return SCORING if self.scores else VALIDATION if self.model else ANALYSIS
-
-    @property
-    def stem(self) -> str:
-        stem = Path(self.name).stem.replace("*", "") or "report"
-        return stem + ("_scored" if self.scores else "_validation" if self.model else "")
-
-    def options(self) -> Options:
-        needed = self.choices.question.defined_by
-        if needed and needed not in self.choices.given:
-            raise OptionError("app.needs", option=flag(needed))
-        return Options.of(self.choices.in_force(self.columns).keywords())
-
-    def command(self) -> tuple[str, ...]:
-        words = pipeline.command_for(self.name, self.options())
-        return (*words[:3], self.choices.question.command, self.model.name, *words[3:]) if self.model else words
-
-
-@dataclass(frozen=True)
-class Understanding:
-    """What the plan made of the columns."""
-
-    roles: Mapping[str, Message]
-    references: Mapping[str, str]  # of the categories in the model
-    decided: Mapping[str, tuple[str, ...]]  # by option, what it came to, whether or not it was given
-    choices: tuple[Choice, ...]
-
-    @classmethod
-    def of(cls, plan: Plan) -> Understanding:
-        spec, roles = plan.spec, {it.column: it.role for it in plan.account.dispositions}
-        decided = {name: (it,) for name in DECLARED if isinstance(it := getattr(spec, name, None), str)}
-        in_model = tuple(name for name in spec.variables if name in roles)
-        references = {name: it.levels[0] for name, it in spec.variables.items() if it.levels}
-        return cls(
-            roles, references, {**decided, "event": plan.account.event_levels, "predictors": in_model}, plan.choices
-        )
 
 
 @dataclass(frozen=True)
@@ -118,23 +68,17 @@ def rehearse(task: Task) -> None:
 
 def analyse(tell: Tell, task: Task) -> Result:
     with watched(tell, task.stages):
-        return _analysed(tell, task)
-
-
-def _analysed(tell: Tell, task: Task) -> Result:
-    if task.scores:
-        with suppress(LogitReportError):  # scoring takes ragged rows, which an analysis refuses
-            tell(overview_of(task.data, task.choices.keywords()))
-        content, lines, added = _scored(tell, task, "csv")
-        return Result(task.command(), SCORED_FORMATS, lines=lines, preview=_preview(content, added))
-    tell(overview_of(task.data, task.choices.keywords()))
-    return Result(task.command(), (*REPORT_FORMATS, *FIGURE_FORMATS), export(tell, task, "html").content)
+        if task.scores:
+            content, lines, added = _scored(task, _read(tell, task), "csv")
+            return Result(_command(task), SCORED_FORMATS, lines=lines, preview=_preview(content, added))
+        return Result(_command(task), (*REPORT_FORMATS, *FIGURE_FORMATS), export(tell, task, "html").content)
 
 
 def export(tell: Tell, task: Task, form: str) -> Download:
     """One format's file, or a zip of its several."""
     if task.scores:
-        return Download(f"{task.stem}.{form}", _scored(tell, task, form)[0])
+        source = open_source(task.data, task.options(), keep_ragged=True)
+        return Download(f"{task.stem}.{form}", _scored(task, source, form)[0])
     report = _reports[task.key] = _reports.get(task.key) or _report(tell, task)
     for old in list(_reports)[:-_KEPT_REPORTS]:
         del _reports[old]
@@ -152,31 +96,54 @@ def export(tell: Tell, task: Task, form: str) -> Download:
         return Download(f"{task.stem}_{form}.zip", Path(shutil.make_archive(str(folder), "zip", folder)).read_bytes())
 
 
-def _report(tell: Tell, task: Task) -> Report[Any]:
-    options = task.options()
+def _command(task: Task) -> tuple[str, ...]:
     if task.model:
-        from ..workflows.external import validate_model
-
-        model, development = load_model(task.model), load_development(task.model)
-        return validate_model(model, development, task.data, options, task.model.name)
-    with pipeline.planned(task.data, options) as plan:
-        tell(Understanding.of(plan))
-        return pipeline.report_step(plan, pipeline.fit_step(plan), task.command())
+        return command_with_model(task.choices.question.command, task.model.name, task.name, task.options())
+    return pipeline.command_for(task.name, task.options())
 
 
-def _scored(tell: Tell, task: Task, form: str) -> tuple[bytes, tuple[Message, ...], list[str]]:
+def _read(tell: Tell, task: Task) -> Source:
+    """The table, whose pieces stay loaded for the work that follows. The page is told of its columns at once."""
+    keywords = {**task.choices.keywords(), **task.choices.question.implied}
+    reading = Options.of({name: it for name, it in keywords.items() if name in _READING})
+    check_fits_in_memory(task.data)
+    source = open_source(task.data, reading, keep_ragged=bool(task.model))
+    source = replace(source, pieces=[cache(piece) for piece in source.pieces])
+    # A saved model takes cells that an analysis refuses.
+    with suppress(LogitReportError) if task.model else nullcontext():
+        tell(overview_of(source, keywords, reading))
+    return source
+
+
+def _report(tell: Tell, task: Task) -> Report[Any]:
+    if task.model:
+        source, model, development = _read(tell, task), load_model(task.model), load_development(task.model)
+        return validate_model(model, development, source, task.options(), task.model.name, _command(task))
+    plan = _planned(tell, task)
+    return pipeline.report_step(plan, pipeline.fit_step(plan), _command(task))
+
+
+def _planned(tell: Tell, task: Task) -> Plan:
+    source, options = _read(tell, task), task.options()
+    try:
+        with pipeline.planned(source, options) as plan:
+            tell(Understanding.of(task, plan))
+            return plan
+    except QuestionError as question:
+        # The page can show the other columns' roles while it asks which level is the event.
+        if question.answers and all(it.keys() == {"event"} for it in question.answers):
+            supposed = replace(options, event=tuple(question.answers[0]["event"]))
+            with suppress(LogitReportError), pipeline.planned(source, supposed) as plan:
+                tell(Understanding.of(task, plan, event_is_open=True))
+        raise
+
+
+def _scored(task: Task, source: Source, form: str) -> tuple[bytes, tuple[Message, ...], list[str]]:
     """The file, what to say of it, and the names of the columns that were added."""
-    from ..scoring.score import Scorer
-    from ..workflows.scored_file import write_scores
-
     assert task.model
-    options = task.options()
-    source = open_source(task.data, options, keep_ragged=True)
-    scorer = Scorer.of(load_model(task.model), source, options)
-    with TemporaryDirectory(dir=task.scratch) as scratch:
-        with (path := Path(scratch, "scored")).open("wb") as file:
-            lines = write_scores(scorer, source, options, f".{form}", file)
-        return path.read_bytes(), tuple(lines), list(scorer.added().values())
+    scorer, file = Scorer.of(load_model(task.model), source, task.options()), io.BytesIO()
+    lines = write_scores(scorer, source, f".{form}", file)
+    return file.getvalue(), tuple(lines), list(scorer.added().values())
 
 
 def _preview(content: bytes, added: list[str]) -> tuple[list[str], ...]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 
-from ..spec.command_options import SCORE_OPTIONS, VALIDATE_OPTIONS
+from ..spec.command_options import IMPLIED_BY_VALIDATE, SCORE_OPTIONS, VALIDATE_OPTIONS
 from ..spec.options import DECLARED, Options
 
 # No request may name a path or another machine. The rest of these mean nothing in a page.
@@ -23,6 +24,7 @@ class Question:
     defined_by: str | None = None  # a flag that the question sets, or an option that it cannot do without
     enters_by: str = "predictors"  # the option that puts a column in the model
     command: str = ""  # the command's first word, where it works on a saved model
+    implied: Mapping[str, bool] = field(default_factory=dict)  # the flags that this command stands for
 
 
 def _analysis(
@@ -38,8 +40,9 @@ def _analysis(
     return Question(name, tuple(first.split()), options, defined_by, enters_by)
 
 
-def _use(name: str, first: str, options: tuple[str, ...], command: str) -> Question:
-    return Question(name, tuple(first.split()), tuple(it for it in ON_PAGE if it in options), command=command)
+def _use(name: str, first: str, options: tuple[str, ...], command: str, **implied: bool) -> Question:
+    on_page = tuple(it for it in ON_PAGE if it in options)
+    return Question(name, tuple(first.split()), on_page, command=command, implied=implied)
 
 
 ANALYSES = (
@@ -51,5 +54,5 @@ ANALYSES = (
 )
 USES_OF_A_MODEL = (
     _use("score", "threshold decile", SCORE_OPTIONS, "predict"),
-    _use("validate", "outcome event threshold", VALIDATE_OPTIONS, "validate"),
+    _use("validate", "outcome event threshold", VALIDATE_OPTIONS, "validate", **IMPLIED_BY_VALIDATE),
 )

@@ -14,7 +14,8 @@ from ..core.progress import Progress
 from . import jobs
 from .choices import Choices
 from .columns import Overview
-from .jobs import Download, Result, Task, Understanding
+from .jobs import Download, Result
+from .task import Task, Understanding
 from .worker import Job, JobError, Worker
 
 _IDLE_WAIT_SECONDS, _BUSY_WAIT_SECONDS = 5.0, 0.4
@@ -50,7 +51,6 @@ class Study:
         self.state = State(task)
         self._changed = threading.Condition()
         self._job: Job | None = None
-        self._understood: Choices | None = None  # the choices that `state.understanding` came from
         self.change(lambda state: task.choices)
 
     def change(self, edit: Callable[[State], Choices]) -> None:
@@ -64,9 +64,8 @@ class Study:
             )
             self._update(task=task, revision=revision, progress=Progress.at(task.stages[0], task.stages), refusal=None)
             self._job = job = Job(partial(jobs.analyse, task=task))
-            heard: set[type] = set()
-            job.hear = partial(self._hear, job, heard)
-            job.future.add_done_callback(partial(self._finish, job, heard))
+            job.hear = partial(self._hear, job)
+            job.future.add_done_callback(partial(self._finish, job))
             self._worker.submit(job)
 
     def cancel(self) -> None:
@@ -90,36 +89,28 @@ class Study:
         made: Download = self._worker.submit(Job(partial(jobs.export, task=state.task, form=form))).future.result()
         return made
 
-    def _hear(self, job: Job, heard: set[type], news: Any) -> None:
+    def _hear(self, job: Job, news: Progress | Overview | Understanding) -> None:
         """This wakes no tab, so that a quick job redraws the page once."""
         with self._changed:
             if job.cancelled:
                 return
-            heard.add(type(news))
             if isinstance(news, Overview):
                 self.state = replace(self.state, overview=news, version=self.state.version + 1)
             elif isinstance(news, Understanding):
-                self._understood = self.state.task.choices
                 self.state = replace(self.state, understanding=news, version=self.state.version + 1)
             else:
                 self.state = replace(self.state, progress=news)
 
-    def _finish(self, job: Job, heard: set[type], future: Future[Result]) -> None:
+    def _finish(self, job: Job, future: Future[Result]) -> None:
         with self._changed:
             if job.cancelled:
                 return
             if refusal := future.exception():
-                holds = Understanding in heard or self._still_understood(refusal)
-                understanding = self.state.understanding if holds else None
-                self._update(progress=None, refusal=refusal, understanding=understanding)
+                known = self.state.understanding
+                holds = known and known.holds_for(self.state.task, isinstance(refusal, QuestionError))
+                self._update(progress=None, refusal=refusal, understanding=known if holds else None)
             else:
                 self._update(progress=None, result=future.result(), result_revision=self.state.revision)
-
-    def _still_understood(self, refusal: BaseException) -> bool:
-        """What an earlier run made of the columns outlives a mistyped field, but not a question or another outcome."""
-        if self._understood is None or isinstance(refusal, QuestionError):
-            return False
-        return self._understood.words("outcome") == self.state.task.choices.words("outcome")
 
     def _update(self, **changes: Any) -> None:
         self.state = replace(self.state, version=self.state.version + 1, **changes)

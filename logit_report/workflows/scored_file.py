@@ -17,9 +17,10 @@ from ..scoring.stream import TableWriter, Workers, find_cuts, score_file
 from ..spec.options import Options
 
 
-def write_scores(scorer: Scorer, source: Source, options: Options, suffix: str, file: BinaryIO) -> list[Message]:
+def write_scores(scorer: Scorer, source: Source, suffix: str, file: BinaryIO) -> list[Message]:
     """In the format that the suffix names. Returns the lines that tell what was done."""
     announce(Stage.SCORING)
+    options = scorer.options
     with numerics(), _workers(options) as workers:
         cuts = find_cuts(scorer, source.pieces, workers)
         counts = score_file(scorer, cuts, source.pieces, suffix, file, workers, _workbook)

@@ -1,6 +1,6 @@
 "use strict";
 // Sends each change to the server, and puts the HTML that comes back in place. It knows no option and no statistic.
-(() => {
+addEventListener("DOMContentLoaded", () => {
   const work = document.getElementById("work");
   const notice = document.getElementById("notice");
   const words = document.body.dataset;
@@ -224,4 +224,4 @@
     showTab();
     listen();
   }
-})();
+});

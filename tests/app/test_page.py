@@ -70,7 +70,8 @@ def test_prediction_then_scoring_and_validating_another_file(opened, here):
     assert user.download("#download-csv", here).read_bytes() == user.run_command(here / "a.csv").read_bytes()
     assert len(pd.read_excel(user.download("#download-xlsx", here), engine="openpyxl")) == 332
     assert user.ask("validate").command.startswith("python -m logit_report validate pima_train.json pima_test.csv")
-    user.json_as_the_command_gives(here)
+    user.tick("subgroups", "age").type("cut", "age=30")
+    assert [it["level"] for it in user.json_as_the_command_gives(here)["subgroup_performance"]] == ["<30", "≥30"]
 
 
 def test_dose_and_response_in_every_format(opened, here):
@@ -138,7 +139,12 @@ def test_a_question_is_asked_with_the_columns_in_view(visit, saved):
     user = visit().open(saved(frame.to_csv(index=False)))
     user.sees("#field-event .warning", "Which is the event?")
     expect(user.page.locator("#column-1")).to_be_visible()
+    ticked = user.page.locator("#field-predictors label:has(:checked)")
+    while_asking = ticked.all_inner_texts()
+    assert user.page.inner_text("#event :checked") == "Automatic"
     user.page.get_by_role("button", name="Event: 2").click()
+    user.settled()
+    assert while_asking == ticked.all_inner_texts() != []
     assert user.command.endswith("--event 2")
 
 
@@ -178,12 +184,23 @@ def test_bad_files(visit, saved):
         ("c.pdf", b"%PDF-", ".pdf"),
     ]:
         user.open(saved(content, name)).sees("#stopped", told)
-        with user.page.expect_navigation():  # a file chosen before the script has loaded would be missed
+        with user.page.expect_navigation():
             user.page.click(".brand")
     with (large := saved(b"", "large.csv")).open("wb") as file:
         file.truncate(200_000_001)
     user.page.set_input_files("#open", large)
     user.sees("#notice", "larger than 200 MB")
+    assert user.open(EXAMPLES / "beetles.csv").state == "current"
+
+
+def test_a_file_is_not_missed_while_the_script_is_loading(visit):
+    user = visit()
+    held = []
+    user.page.route("**/page.js", lambda route: held.append(route), times=1)
+    user.page.reload(wait_until="commit")
+    user.page.wait_for_timeout(500)
+    assert held and not user.page.locator("#open").count()
+    held[0].continue_()
     assert user.open(EXAMPLES / "beetles.csv").state == "current"
 
 

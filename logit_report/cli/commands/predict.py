@@ -36,7 +36,7 @@ def run(files: Sequence[str], options: Options) -> Done:
     path = default.path if default else named[0]
     scorer = Scorer.of(model, source, options)
     with staged(inputs) as staging, staging.open(path) as file:
-        lines = write_scores(scorer, source, options, path.suffix.lower(), file)
+        lines = write_scores(scorer, source, path.suffix.lower(), file)
     if default:
         # Without its mark, the file is merely kept by the next run.
         with suppress(OSError):
