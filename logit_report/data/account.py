@@ -13,17 +13,18 @@ from ..io.sheet import Sheet
 from ..results.account import ColumnDisposition, DataSummary, Exclusion, Fill
 from ..results.findings import Choice, Finding, choice
 from .cleaning import read_numbers
+from .described import described
+from .naming import FILLS
 from .notes import cleaning_notes
 from .roles import Roles
 from .rows import Rows
 from .rules import Given
-from .variables import LEARNED
 
 # A column of counts: its name, missing marks and decimal mark.
 _Counts = tuple[str, list[str], str]
 
 
-def account(given: Given, roles: Roles, rows: Rows, variables: Mapping[str, Variable], label: str) -> DataSummary:
+def account(given: Given, roles: Roles, rows: Rows, variables: Mapping[str, Variable]) -> DataSummary:
     table, names, source, outcome = given.table, given.names, given.source, roles.outcome
     fills = [_fill(variables[it], names.impute[it].lower(), rows.gaps[it]) for it in names.impute if rows.gaps[it]]
     imputed = [Message(f"note.filled_{it.how}", column=it.column, count=it.count, value=it.value) for it in fills]
@@ -38,7 +39,7 @@ def account(given: Given, roles: Roles, rows: Rows, variables: Mapping[str, Vari
         files=tuple(source.files),
         digest=source.digest,
         outcome=outcome.column.name,
-        outcome_label=label,
+        outcome_label=described(given, outcome.column.name).label,
         event=outcome.event or outcome.column.name,
         event_levels=outcome.events,
         other_levels=() if outcome.grouped else tuple(it for it in outcome.column.levels if it not in outcome.events),
@@ -118,4 +119,4 @@ def _parts(roles: Roles, variables: Mapping[str, Variable]) -> dict[str, Message
 def _fill(variable: Variable, how: str, count: int) -> Fill:
     assert variable.fill is not None
     value = variable.levels[int(variable.fill)] if variable.levels else amount(variable.fill, 6)
-    return Fill(variable.name, how if how in LEARNED else "value", value, count)
+    return Fill(variable.name, how if how in FILLS else "value", value, count)

@@ -79,7 +79,7 @@ def _candidate(given: Given, roles: Roles, terms: Sequence[Term]) -> str | None:
     amounts = variables_of([tuple(it for it in term if it.transform != "level") for term in terms])
     if len(amounts) != 1 or _sole_form(terms, name := amounts[0]) not in ("identity", *LOG_BASES):
         return None
-    is_confounder = given.names.question.exposure not in (None, name)
+    is_confounder = given.names.nesting.exposure not in (None, name)
     if (options.ed or options.control_mortality) and (known.DOSE.within(name) or not is_confounder):
         return name
     if not known.DOSE.within(name):

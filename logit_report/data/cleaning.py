@@ -19,9 +19,9 @@ from ..io.sheet import Sheet, Source
 from .cells import Cells, Kind, marked_numbers, plain_numbers
 from .naming import Names
 from .preparation.recode import recoded, recoded_text, value_key
-from .preparation.words import names_label
 from .table import MOST_LISTED, CleanTable, ColumnMeasures, ColumnSummary, DistinctValues, Frame, Words
 from .type_inference import Evidence, ReadingRule, decide, proven_marks, scan
+from .vocabulary import names_label
 
 
 class Instructions(NamedTuple):

@@ -12,11 +12,11 @@ from ..core.parts import Parts
 from ..core.tally import Grid
 from ..design.terms import Term, TermComponent, Variable
 from ..i18n.messages import Message
-from ..io.sheet import Source
 from ..results.findings import Finding
 from ..sample.observations import Observations
 from ..sample.sample import Sample
 from .coding import coding_choices
+from .described import described
 from .naming import INDICATOR, Names
 from .notes import total_levels, unused_marks
 from .preparation.grouping import group_medians
@@ -24,8 +24,9 @@ from .preparation.remarks import Remarks
 from .preparation.slips import settle_slips
 from .roles import Roles
 from .rows import Rows
+from .rules import Given
 from .table import CleanTable, ColumnSummary
-from .variables import blank_level, check_domains, fill_values, ordered_levels, recode, recoding, with_knots
+from .variables import check_domains, fill_values, ordered_levels, renumbered, renumbering, with_knots
 
 
 @dataclass(frozen=True)
@@ -40,33 +41,27 @@ class Coded:
     remarks: Remarks  # on the values of every column that is used
 
 
-def code_variables(
-    table: CleanTable,
-    names: Names,
-    source: Source,
-    roles: Roles,
-    terms: list[Term],
-    rows: Rows,
-) -> Coded:
+def code_variables(given: Given, roles: Roles, terms: list[Term], rows: Rows) -> Coded:
     """Levels, ranges, fill values and knots come from the training rows."""
+    table, names = given.table, given.names
     training, test, levels, spans = rows.training, rows.test, rows.levels, rows.spans
     remarks, count, variables = _remarks_on_used(table, names, roles), training.sum(len), {}
     for name in roles.variables:
-        variable = described(table, name, names, source)
+        variable = described(given, name)
         if name in levels:
             summary, wanted = table.columns[name], names.reference.get(name)
-            ordered = ordered_levels(summary, levels[name], wanted, blank_level(table, names, name))
+            ordered = ordered_levels(summary, levels[name], wanted)
             variables[name] = replace(variable, levels=ordered, scores=_scores(table, summary, ordered, training))
         else:
             variables[name] = replace(variable, low=spans[name].low, high=spans[name].high)
-    recodings = {name: recoding(table.columns[name], variables[name].levels) for name in levels}
-    training = training.map(recode, recodings)
+    renumberings = {name: renumbering(table.columns[name], variables[name].levels) for name in levels}
+    training = training.map(renumbered, renumberings)
     fills = fill_values(training, count, names.impute, variables, table.columns)
     imputed = [name for name in rows.needs.imputed if name not in names.impute]
     typical_values = {name: "mode" if name in levels else "median" for name in imputed}
     held = fills | fill_values(training, count, typical_values, variables, table.columns)
     training = training.map(Observations.filled, held).keep()
-    test = test.map(recode, recodings).map(Observations.filled, held).keep() if test else None
+    test = test.map(renumbered, renumberings).map(Observations.filled, held).keep() if test else None
     for parts in filter(None, (training, test)):
         check_domains(terms, parts, table.places)
 
@@ -89,7 +84,7 @@ def code_variables(
     offset = None
     if roles.offset:
         span, typical = table.columns[roles.offset].span, training.sum(_offset_sum) / sample.totals.weighted_trials
-        offset = replace(described(table, roles.offset, names, source), low=span.low, high=span.high, typical=typical)
+        offset = replace(described(given, roles.offset), low=span.low, high=span.high, typical=typical)
     knotted = tuple(with_knots(terms, training, count, variables))
     whole = frozenset(name for name, it in variables.items() if it.indicates or table.columns[name].whole)
     return Coded(
@@ -154,24 +149,6 @@ def _gap_count(observations: Observations, name: str) -> int:
 def _with_indicators(observations: Observations, indicators: list[Variable]) -> Observations:
     return observations.with_values(
         {it.name: observations.gaps[it.indicates or ""].astype(np.int16) for it in indicators}
-    )
-
-
-def described(table: CleanTable, name: str, names: Names, source: Source) -> Variable:
-    summary = table.columns[name]
-    # Two columns may share a label in the file, and must still be told apart.
-    declared = source.labels.get(name) if list(source.labels.values()).count(source.labels.get(name, "")) == 1 else None
-    return Variable(
-        name,
-        names.label.get(name) or declared or name,
-        numbers=summary.numeric,
-        decimal=summary.rule.decimal,
-        match_case=summary.match_case,
-        missing_marks=summary.marks,
-        percent=summary.rule.percent,
-        value_labels=summary.value_labels,
-        preparation=summary.preparation,
-        unit=names.unit_words.get(name, ""),
     )
 
 

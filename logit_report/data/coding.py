@@ -10,11 +10,12 @@ from ..i18n.messages import Message
 from ..results.findings import Choice, choice
 from . import vocabulary as known
 from .naming import Names
-from .preparation.words import ARMS, names_nominal
 from .roles import Roles
 from .table import CleanTable, ColumnSummary
 
 _MOST_CODES = 30
+# With more values than this, numbers are groups to compare only if the user says so.
+_MOST_GROUPS = 15
 # A column of whole numbers with no more values than this could be codes, so the reader is told that it is an amount.
 _FEW_VALUES = 10
 
@@ -57,7 +58,7 @@ def model_terms(table: CleanTable, names: Names, roles: Roles) -> list[Term]:
 def categories_among(table: CleanTable, names: Names, roles: Roles, terms: list[Term]) -> set[str]:
     """The sample's variables that are categories, given the model's terms."""
     for summary in (table.columns[name] for name in (*names.subgroups, *names.pairwise)):
-        if summary.numeric and summary.distinct > _MOST_CODES / 2 and summary.name not in names.categorical:
+        if summary.numeric and summary.distinct > _MOST_GROUPS and summary.name not in names.categorical:
             raise OptionError("question.needs_groups", column=summary.name)
     beside = [name for name in roles.companions if name not in roles.predictors]
     in_model = {it.variable for term in terms for it in term if it.transform == "level"}
@@ -79,6 +80,8 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
         summary.check_usable()
         if summary.rule.kind == "date":
             raise DataError("data.date", column=name)
+    if "level" not in uses and _is_reference_on_a_line(summary, names):
+        raise OptionError("option.reference_on_line", column=name)
     if asked or not summary.numeric:
         if not summary.levels:
             raise DataError("data.too_many_levels", column=name)
@@ -86,6 +89,15 @@ def _is_category(summary: ColumnSummary, uses: set[Transform], names: Names, rol
     if names.is_in_formula(name):
         return summary.levels == ["0", "1"]
     return summary.distinct == 2 or _holds_codes(summary)
+
+
+def _is_reference_on_a_line(summary: ColumnSummary, names: Names) -> bool:
+    """A reference makes a category of a column with few values. Of a measurement, that cannot be meant."""
+    name = summary.name
+    if name not in names.reference or name in (*names.categorical, *names.grouped_by_user) or not summary.numeric:
+        return False
+    labels = known.names_label(name) or known.names_identifier(name) or known.names_group(name, numbered=True)
+    return summary.distinct > _MOST_GROUPS and not labels
 
 
 def _is_asked_category(name: str, names: Names, roles: Roles) -> bool:
@@ -107,13 +119,13 @@ def _holds_codes(summary: ColumnSummary) -> bool:
         return True
     if not summary.whole or not summary.levels:
         return False
-    if known.names_code(name):
+    if known.names_code(name) or known.legend(name).keys() >= set(summary.levels):
         return True
     # Codes repeat, and a few values among few rows prove nothing.
-    if names_nominal(name) and count <= min(_MOST_CODES, summary.rows / 2) and summary.span.low >= 0:
+    if known.names_nominal(name) and count <= min(_MOST_CODES, summary.rows / 2) and summary.span.low >= 0:
         return True
     digits = 0 <= summary.span.low <= summary.span.high <= 9 and count <= summary.rows / 2
-    if digits and ARMS.within(name) and not known.AMOUNT.within(name):
+    if digits and known.ARMS.within(name) and not known.AMOUNT.within(name):
         return True
     return count <= 6 and (summary.span.low, summary.span.high) == (1, count) and not known.AMOUNT.within(name)
 

@@ -2,8 +2,8 @@
 
 condition  = all ("or" all)*
 all        = one ("and" one)*
-one        = "not" one | "(" condition ")" | comparison
-comparison = operand (sign operand)+ | operand ["not"] "in" "(" operand, ... ")" | operand "is" ["not"] "missing"
+one        = "not" one | "(" condition ")" | relation
+relation = operand (sign operand)+ | operand ["not"] "in" "(" operand, ... ")" | operand "is" ["not"] "missing"
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ class Operand(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Relation:
     left: Operand
     sign: str
     right: Operand
@@ -79,7 +79,7 @@ class Joined:
     conditions: tuple[Condition, ...]
 
 
-Condition: TypeAlias = Comparison | IsMissing | Not | Joined
+Condition: TypeAlias = Relation | IsMissing | Not | Joined
 
 
 def parse(text: str, is_column: Callable[[str], bool]) -> Condition:
@@ -172,11 +172,11 @@ class _Parser:
             condition = self.condition()
             self._expect(")")
         else:
-            condition = self._comparison()
+            condition = self._relation()
         self.depth -= 1
         return condition
 
-    def _comparison(self) -> Condition:
+    def _relation(self) -> Condition:
         left = self._operand()
         if self._take("is"):
             negated = self._take("not")
@@ -193,7 +193,7 @@ class _Parser:
         while self.tokens and isinstance(sign := self.tokens[-1], str) and sign in _SIGNS:
             self.tokens.pop()
             right = self._operand()
-            chain.append(Comparison(left, _SIGNS[sign], right))
+            chain.append(Relation(left, _SIGNS[sign], right))
             left = right
         if not chain:
             self.refuse()
@@ -205,7 +205,7 @@ class _Parser:
         while self._take(",") and self.tokens[-1:] != [")"]:
             values.append(self._operand())
         self._expect(")")
-        return Joined("or", tuple(Comparison(left, "==", value) for value in values))
+        return Joined("or", tuple(Relation(left, "==", value) for value in values))
 
     def _operand(self) -> Operand:
         if not self.tokens or isinstance(operand := self.tokens[-1], str):

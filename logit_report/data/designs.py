@@ -29,8 +29,6 @@ def with_survey(sample: Sample, given: Given, roles: Roles, needs: Needs) -> Sam
     """With its design, and with its sampling units numbered across the strata, within which they are nested."""
     if roles.survey_weights is None:
         return sample
-    if not sample.parts.local:
-        raise OptionError("option.conflict", first="--survey-weights", second="--scheduler")
     columns = (needs.strata and needs.strata.summary, needs.cluster and needs.cluster.summary)
     kept = np.hstack(given.table.frames.collect(_labels, columns))
     weights = np.concatenate(given.table.frames.collect(Frame.numbers, roles.survey_weights))

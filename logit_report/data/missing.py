@@ -54,6 +54,14 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
     yield Finding("missing", tuple(losses.gaps), message, advice, None if lopsided else brief)
 
 
+def lost_to_companions(roles: Roles, losses: Losses) -> Iterator[Finding]:
+    """Asking for a subgroup changes the main estimate, if its column has gaps."""
+    if losses.for_companions:
+        columns = tuple(name for name in losses.gaps if name in roles.companions and name not in roles.predictors)
+        message = Message("finding.missing_companion", count=losses.for_companions, columns=columns)
+        yield Finding("missing", columns, message, Message("remedy.missing_companion"))
+
+
 def _differences(table: CleanTable, needs: Needs) -> list[Message]:
     found = []
     for name, moments in table.frames.sum(_moments, needs).items():

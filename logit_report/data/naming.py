@@ -15,10 +15,11 @@ from ..io.sheet import Source
 from ..spec.formula import Formula
 from ..spec.option_kinds import ColumnSetting, Settings, as_number
 from ..spec.options import DECLARED, MULTIPLE, Options, suggestion
+from .nesting import Nesting
 from .preparation.recode import value_key
-from .question import Question
+from .vocabulary import without_brackets
 
-# What --impute takes besides a value.
+# What --impute takes besides a value: a fill that is learned from the rows, or one with an indicator.
 FILLS = ("median", "mean", "mode")
 INDICATOR = "indicator"
 
@@ -83,7 +84,7 @@ class Names:
         self.matched = self._one(options.matched, "matched")
         self.survey_weights = self._one(options.survey_weights, "survey_weights")
         self.strata = self._one(options.strata, "strata")
-        self.question = Question.of(options, lambda name: bool(find_column(name, columns)), self.column)
+        self.nesting = Nesting.of(options, lambda name: bool(self.find(name)), self.column)
         self.subgroups = self._many(options.subgroups, "subgroups")
         self.pairwise = self._many(options.pairwise, "pairwise")
         self.markers = self._many(options.cutoff, "cutoff")
@@ -118,7 +119,7 @@ class Names:
         # No column has the empty name, so it can stand for the dot, whose columns are not yet known.
         written = self.formula.terms(lambda name: self.column(name, "formula"), lambda: [""]) if self.formula else []
         self._in_formula = variables_of(written)
-        written = [*written, *self.question.terms]
+        written = [*written, *self.nesting.terms]
         self.named = list(filter(None, dict.fromkeys([*self.predictors, *variables_of(written)])))
         curved = [it.variable for term in written for it in term if it.transform not in ("identity", "level")]
         # A curve's reference is a value on it. Any other column's is a level, and makes it a category.
@@ -139,11 +140,11 @@ class Names:
     @property
     def plain_predictors(self) -> list[str]:
         """Those named outside a formula, which keep their usual coding."""
-        return [name for name in (*self.predictors, *self.question.bare) if not self.is_in_formula(name)]
+        return [name for name in (*self.predictors, *self.nesting.bare) if not self.is_in_formula(name)]
 
     def is_in_formula(self, name: str) -> bool:
         """In a formula, by its name or its dot, numbers are amounts unless it says otherwise."""
-        beside = name in self.question.bare or name in self.companions
+        beside = name in self.nesting.bare or name in self.companions
         return self.formula is not None and (name in self._in_formula or not beside)
 
     @property
@@ -164,8 +165,15 @@ class Names:
         named = [*new, *events, *self.order.get(column, ()), *filter(None, [self.reference.get(column)])]
         return set(map(value_key, named))
 
+    def find(self, typed: str) -> str | None:
+        """The user may also leave off what a header has in brackets, if only one column is then so named."""
+        if found := find_column(typed, self.columns):
+            return found
+        alike = [it for it in self.columns if fold(without_brackets(it)) == fold(typed)]
+        return alike[0] if len(alike) == 1 and typed.strip() else None
+
     def column(self, name: str, option: str) -> str:
-        found = find_column(name, self.columns)
+        found = self.find(name)
         if found is None:
             hint = suggestion(name, self.columns)
             raise OptionError("option.no_column", option=flag(option), name=name, hint=hint, columns=list(self.columns))
@@ -177,18 +185,15 @@ class Names:
 
     def _many(self, names: Sequence[str], option: str) -> list[str]:
         """A list may also be typed with commas: `age,sex` or `age, sex`."""
-        listed = [
-            [name] if find_column(name, self.columns) else filter(None, name.replace("、", ",").split(","))
-            for name in names
-        ]
+        listed = [[name] if self.find(name) else filter(None, name.replace("、", ",").split(",")) for name in names]
         return list(dict.fromkeys(self.column(name, option) for group in listed for name in group))
 
     def _split(self, pair: ColumnSetting | str) -> tuple[str, str] | None:
         """At the `=` that ends a column's name."""
         if isinstance(pair, ColumnSetting):
-            return (column, pair.values[0]) if (column := find_column(pair.column, self.columns)) else None
+            return (column, pair.values[0]) if (column := self.find(pair.column)) else None
         for at in reversed([index for index, sign in enumerate(pair) if sign in "=＝"]):
-            if column := find_column(pair[:at], self.columns):
+            if column := self.find(pair[:at]):
                 return column, pair[at + 1 :]
         return None
 
@@ -228,13 +233,13 @@ class Names:
         return recodings
 
     def _typed_recoding(self, text: str) -> ColumnSetting:
-        """COL:OLD=NEW, where either value may begin with <= or >=, and the column's name may hold a colon."""
+        """COL:OLD=NEW, where either value may begin with <= or >=, and the name may hold a colon. No OLD is a blank."""
         colons = [at for at, sign in enumerate(text) if sign in ":："]
-        at = next((at for at in reversed(colons) if find_column(text[:at], self.columns)), min(colons, default=0))
-        found = re.fullmatch(r"(.+?)(?<![<>])[=＝](.+)", text[at + 1 :], re.S) if at else None
-        if not found or not _listed(found[1]) or not found[2].strip():
+        at = next((at for at in reversed(colons) if self.find(text[:at])), min(colons, default=0))
+        found = re.fullmatch(r"(.*?)(?<![<>])[=＝](.+)", text[at + 1 :], re.S) if at else None
+        if not found or not found[2].strip():
             raise OptionError("option.not_pair", option="--recode", value=text, form=_form("recode"))
-        return ColumnSetting(text[:at], (found[2].strip(),), _listed(found[1]))
+        return ColumnSetting(text[:at], (found[2].strip(),), _listed(found[1]) or ("",))
 
     def _check(self, step_option: str) -> None:
         roles: dict[str, list[str | None]] = {
@@ -259,12 +264,12 @@ class Names:
                 both = {taken.setdefault(name, role), role}
                 if len(both) > 1 and not (both & shared and both & {"formula", "predictors"}):
                     typed = role
-                    if role in ("formula", "predictors") and name in variables_of(self.question.terms):
-                        typed = "exposure" if name == self.question.exposure else step_option
+                    if role in ("formula", "predictors") and name in variables_of(self.nesting.terms):
+                        typed = "exposure" if name == self.nesting.exposure else step_option
                     raise OptionError("option.two_roles", column=name, first=flag(taken[name]), second=flag(typed))
         for role, columns in {"subgroups": self.subgroups, "cutoff": self.markers, "auxiliary": self.auxiliary}.items():
             for name in columns:
-                other = "exposure" if name == self.question.exposure and role == "subgroups" else taken.get(name)
+                other = "exposure" if name == self.nesting.exposure and role == "subgroups" else taken.get(name)
                 if other not in (None, "formula", "predictors", "dose", "cluster", "strata"):
                     raise OptionError("option.two_roles", column=name, first=flag(other or ""), second=flag(role))
         for name in set(self.categorical) & set(self.numeric):

@@ -72,14 +72,6 @@ def whole_counts(frame: Frame, name: str, places: Places, key: str = "outcome.no
     return np.rint(counts)
 
 
-def require_numbers(summary: ColumnSummary) -> None:
-    summary.check_usable()
-    if summary.missing == summary.rows:
-        raise DataError("data.all_missing", column=summary.name)
-    if not summary.numeric:
-        raise DataError(summary.rule.not_numeric or Message("data.not_numbers", column=summary.name))
-
-
 def last_digit(table: CleanTable, name: str) -> float:
     """What a column was rounded to."""
     return 10.0 ** -max(table.frames.collect(_decimals, name))

@@ -12,21 +12,21 @@ from ..io.sheet import Sheet, Source
 from ..results.findings import choice
 from ..sample.plan import Plan
 from ..spec.analysis import AnalysisSpec
+from ..spec.features import check_features
 from ..spec.options import Options
 from .account import account, left_out, single_imputation
 from .assay import dose_of, set_controls_aside
-from .coded import code_variables, described
+from .coded import code_variables
 from .coding import model_terms
+from .described import outcome_coding
 from .designs import design_sentences, with_survey
-from .missing import notable_loss
-from .naming import Names
-from .outcome_coding import outcome_coding
+from .missing import lost_to_companions, notable_loss
+from .naming import FILLS, Names
 from .preparation.prepared import prepared_table
 from .roles import DesignRole, LeaveOut, Roles
 from .rows import Rows, select_rows
 from .rules import Given, decide_roles
 from .subset import Drop, Subset, outside
-from .variables import LEARNED
 from .where import drop_where
 
 
@@ -40,16 +40,13 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
     given = replace(given, table=aside.table)
     table, outcome = given.table, roles.outcome
     roles, terms, rows = _rows(given, roles)
-    coded = code_variables(table, names, source, roles, terms, rows)
-    nested = names.question.nested(coded.terms, coded.variables)
+    coded = code_variables(given, roles, terms, rows)
+    nested = names.nesting.nested(coded.terms, coded.variables)
     in_model = variables_of(coded.terms)
     variables = {name: it for name, it in coded.variables.items() if name in in_model}
     dose = dose_of(given, roles, terms, variables, aside.controls)
-    summary = account(given, roles, rows, coded.variables, described(table, outcome.column.name, names, source).label)
+    summary = account(given, roles, rows, coded.variables)
     summary = replace(aside.told(summary), preparation=(*summary.preparation, *coded.remarks.methods))
-    sample = with_survey(coded.sample, given, roles, rows.needs)
-    weighted_share = sample.totals.rate if sample.survey else None
-    summary = replace(summary, design=design_sentences(sample, roles), weighted_share=weighted_share)
     spec = AnalysisSpec(
         options=options,
         outcome=outcome.column.name,
@@ -60,7 +57,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         curve_references=names.curve_reference,
         whole=coded.whole,
         learned_fills={
-            name: how.lower() for name, how in names.impute.items() if how.lower() in LEARNED and name in in_model
+            name: how.lower() for name, how in names.impute.items() if how.lower() in FILLS and name in in_model
         },
         outcome_coding=outcome_coding(given, roles),
         weights=roles.weights,
@@ -68,7 +65,7 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         cluster=roles.cluster,
         dose=dose,
         controls=aside.controls,
-        exposure=names.question.exposure,
+        exposure=names.nesting.exposure,
         nested=nested,
         subgroups=tuple(names.subgroups),
         pairwise=tuple(names.pairwise),
@@ -81,11 +78,16 @@ def make_plan(sheets: Parts[Sheet], source: Source, options: Options) -> Plan:
         strata=roles.design.get(DesignRole.STRATA),
         case_control=roles.case_control,
     )
+    check_features(spec, coded.sample.parts.local)
+    sample = with_survey(coded.sample, given, roles, rows.needs)
+    weighted_share = sample.totals.rate if sample.survey else None
+    summary = replace(summary, design=design_sentences(sample, roles), weighted_share=weighted_share)
     findings = (
         *source.findings,
         *roles.findings,
         *coded.remarks.findings,
         *notable_loss(table, roles, rows.needs, rows.losses),
+        *lost_to_companions(roles, rows.losses),
         *single_imputation(summary),
     )
     chosen_dose = [choice("dose", "--dose", column=dose)] if dose != names.dose else []

@@ -218,16 +218,16 @@ def as_wished(table: CleanTable, names: Names, outcome: Outcome) -> Roles:
     wishes = Wishes.of(names)
     taken = {*outcome.columns, *wishes.design.values(), *wishes.aside}
     available = [name for name in table.columns if name not in taken]
-    question, terms = names.question, None
+    nesting, terms = names.nesting, None
     if names.formula:
         terms = names.formula.terms(lambda name: names.column(name, "formula"), lambda: available)
         predictors = variables_of(terms)
-    elif names.predictors or question.exposure:
+    elif names.predictors or nesting.exposure:
         predictors = names.predictors
     else:
         predictors = [it for it in table.columns if it not in taken or it in wishes.predictors]
-    if question.terms:
-        terms = question.all_terms([(TermComponent(name),) for name in predictors] if terms is None else terms)
+    if nesting.terms:
+        terms = nesting.all_terms([(TermComponent(name),) for name in predictors] if terms is None else terms)
         predictors = variables_of(terms)
     for name in (it for it in (names.dose, *names.pairwise) if it and it not in predictors):
         raise OptionError(

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..core.errors import DataError
 from ..core.parts import Parts
 from ..core.tally import Span, Tally
@@ -15,13 +13,13 @@ from ..i18n.messages import Message
 from ..sample.observations import Observations, Totals
 from ..sample.sample import tallies_of
 from ..spec.options import Options
-from .cells import marked_numbers
 from .coding import categories_among
+from .holdout import split
 from .naming import Names
 from .roles import Roles
-from .selection import Losses, Needs, complete_cases, needs_of, split
+from .selection import Losses, Needs, complete_cases, needs_of
 from .table import CleanTable
-from .variables import blank_level, spans_of
+from .variables import spans_of
 
 _LARGEST = 1e100
 
@@ -55,18 +53,12 @@ def select_rows(table: CleanTable, names: Names, roles: Roles, terms: list[Term]
     for name, span in spans.items():
         if (largest := max(-span.low, span.high)) > _LARGEST:
             raise DataError("data.huge", column=name, value=f"{largest:g}")
-    # A column of ones and blanks varies once the blanks are filled with 0.
-    for name in spans.keys() & +gaps & names.impute.keys():
-        spans[name] += Span.of(np.array(marked_numbers([names.impute[name]]), float))
     constant = [name for name, span in spans.items() if not span.low < span.high]
-    constant += [
-        name
-        for name in roles.variables
-        if name in levels and len(levels[name].values) < 2 and not (gaps[name] and blank_level(table, names, name))
-    ]
-    for name in constant:
-        if name in roles.named:
-            raise DataError("data.constant", column=name, rows=totals.rows)
+    constant += [name for name in roles.variables if name in levels and len(levels[name].values) < 2]
+    for summary in (table.columns[name] for name in constant if name in roles.named):
+        if summary.ticked:
+            raise DataError("data.ticked", column=summary.name, level=summary.levels[0], fill=f"{summary.name}=0")
+        raise DataError("data.constant", column=summary.name, rows=totals.rows)
     return Rows(needs, training, test, losses, totals, spans, levels, gaps, constant)
 
 

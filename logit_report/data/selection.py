@@ -1,8 +1,7 @@
-"""Which rows the model sees: complete cases, less those held out for testing."""
+"""Which rows the model sees: the complete cases."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -16,14 +15,11 @@ from ..core.errors import DataError, OptionError
 from ..core.parts import Floats, Integers, Mask, Parts
 from ..core.places import Places
 from ..design.terms import is_missing
-from ..sample.observations import Observations, Totals, clusters_in
+from ..sample.observations import Observations, Totals
 from .identifiers import distinct_hashes, row_hashes
 from .outcome import Outcome, whole_counts
 from .roles import Roles
 from .table import CleanTable, ColumnSummary, Frame
-
-# Weighted rows are split as scikit-learn would split their copies up to the first; numpy can draw up to the second.
-_SHUFFLED, _DRAWN = 20_000_000, 1_000_000_000
 
 
 class Individuals(NamedTuple):
@@ -40,6 +36,7 @@ class Losses(NamedTuple):
     by_column: Counter[str]
     lost: Individuals  # in the incomplete rows
     kept: Individuals
+    for_companions: int  # the incomplete rows that lack nothing which the model itself needs
 
     @property
     def gaps(self) -> dict[str, int]:
@@ -78,6 +75,7 @@ class Needs:
     survey_weights: str | None
     cluster: Grouping | None
     strata: Grouping | None
+    companions: Collection[str]  # among `predictors`, though in no model
 
 
 def needs_of(table: CleanTable, roles: Roles, categories: Collection[str], imputed: Collection[str]) -> Needs:
@@ -93,6 +91,7 @@ def needs_of(table: CleanTable, roles: Roles, categories: Collection[str], imput
         roles.survey_weights,
         cluster,
         strata,
+        set(roles.companions) - {*roles.predictors, *roles.design.values()},
     )
 
 
@@ -172,59 +171,9 @@ def _select(frame: Frame, needs: Needs) -> tuple[Observations, Losses]:
         Individuals(*(float(np.nansum(counts[side])) for counts in (individuals, events, individuals - events)))
         for side in (incomplete, ~incomplete)
     )
-    return rows.select(~(incomplete | empty)), Losses(int(incomplete.sum()), int(empty.sum()), by_column, lost, kept)
-
-
-def split(
-    observations: Parts[Observations], share: float, seed: int
-) -> tuple[Parts[Observations], Parts[Observations]]:
-    """Training and test rows, as scikit-learn's train_test_split picks them. Clusters stay whole."""
-    clusters = clusters_in(observations)
-    sizes = [int(totals.expanded_rows) for totals in observations.collect(Totals.of)]
-    count = len(clusters) or sum(sizes)
-    weights = observations.collect(_freq_weights) if not len(clusters) and _SHUFFLED < count < _DRAWN else []
-    if weights and weights[0] is not None:
-        # Too many copies to shuffle, so each row's count of test copies is drawn, from the same distribution.
-        drawn = np.random.default_rng(seed).multivariate_hypergeometric(
-            np.concatenate(weights), math.ceil(share * count)
-        )
-        held_out = np.split(drawn, np.cumsum([len(part) for part in weights])[:-1])
-        return observations.map(_copies, False, each=held_out), observations.map(_copies, True, each=held_out)
-    if count > limits.SPLIT_INDIVIDUALS:
-        raise OptionError("limit.split", limit=limits.SPLIT_INDIVIDUALS)
-    # Shuffled in place, 32-bit positions fall as `permutation`'s 64-bit ones do. With a flag, that is 5 bytes each.
-    limits.check_memory(5 * count)
-    order, tested = np.arange(count, dtype=np.uint32), np.zeros(count, bool)
-    np.random.RandomState(seed).shuffle(order)
-    for positions in np.array_split(order[: math.ceil(share * count)], 100):  # indexing widens them to 64 bits
-        tested[positions] = True
-    del order, positions
-    each: list[Any]
-    if len(clusters):
-        each = [clusters[tested]] * len(sizes)
-    else:
-        each = [np.packbits(part) for part in np.split(tested, np.cumsum(sizes)[:-1])]
-    return observations.map(_side, False, each=each), observations.map(_side, True, each=each)
-
-
-def _side(observations: Observations, test: bool, chosen: NDArray[Any]) -> Observations:
-    """`chosen` lists the test clusters, or has a bit for each copy of each row."""
-    if observations.cluster is not None:
-        return observations.select(np.isin(observations.cluster, chosen) == test)
-    if observations.freq_weights is None:
-        return observations.select(np.unpackbits(chosen, count=len(observations)) == test)
-    # The bits set before each row's end: those of the whole bytes, and the leading ones of the next.
-    whole, leading = np.divmod(np.append(0, observations.freq_weights.cumsum()).astype(np.int64), 8)
-    in_bytes = np.append(0, np.bitwise_count(chosen).cumsum())[whole]
-    held_out = np.diff(in_bytes + np.bitwise_count(np.append(chosen, 0)[whole] >> (8 - leading))).astype(float)
-    return _copies(observations, test, held_out)
-
-
-def _freq_weights(observations: Observations) -> Any:
-    return None if observations.freq_weights is None else observations.freq_weights.astype(np.int64)
-
-
-def _copies(observations: Observations, test: bool, held_out: NDArray[Any]) -> Observations:
-    assert observations.freq_weights is not None
-    freq_weights = held_out.astype(float) if test else observations.freq_weights - held_out
-    return replace(observations, freq_weights=freq_weights).select(freq_weights > 0)
+    for_companions = 0
+    if by_column.keys() & needs.companions:
+        for_model = np.logical_or.reduce([gap for name, gap in gaps.items() if name not in needs.companions])
+        for_companions = int((incomplete & ~for_model).sum())
+    losses = Losses(int(incomplete.sum()), int(empty.sum()), by_column, lost, kept, for_companions)
+    return rows.select(~(incomplete | empty)), losses

@@ -23,9 +23,10 @@ from ..i18n.messages import Message
 from ..i18n.numbers import exact
 from ..i18n.strings import fold, natural_order, squeeze
 from .cells import marked_numbers
-from .preparation.recode import recoded_text, value_key
+from .preparation.recode import is_genotype, recoded_text, value_key
 from .preparation.remarks import Remarks
-from .preparation.words import ANSWERS, are_bands, graded, is_remainder
+from .preparation.scales import are_bands, graded
+from .preparation.words import ANSWERS, is_remainder
 from .type_inference import CellScan, ReadingRule
 
 # More distinct values than this could never be levels, so they are not listed.
@@ -131,6 +132,11 @@ class ColumnSummary:
         return len(set(map(exact, counts))) if self.numeric else len(self.levels)
 
     @property
+    def ticked(self) -> bool:
+        """Whether it has one value, and blanks."""
+        return self.distinct == 1 and self.missing > 0
+
+    @property
     def counts_rows(self) -> bool:
         """Whether it goes 1, 2, 3 (or 0, 1, 2) down the table."""
         runs = self.measures.runs
@@ -141,10 +147,7 @@ class ColumnSummary:
     def match_case(self) -> bool:
         """Case is all that tells the genotypes AA, Aa and aa apart."""
         spellings = [text for text in self.measures.listing.counts or () if isinstance(text, str)]
-        return any(
-            re.fullmatch(r"(([a-z])/?\2)+", text, re.I) and text not in (text.lower(), text.upper())
-            for text in spellings
-        )
+        return any(is_genotype(text) and text not in (text.lower(), text.upper()) for text in spellings)
 
     def key(self, text: str) -> str:
         return level_key(text, self.match_case)

@@ -23,7 +23,6 @@ from ..i18n.strings import fold
 from ..io.sheet import Sheet, Source
 from . import vocabulary as known
 from .cells import NOT_KNOWN, NUMBER_KINDS, Cells, Kind, marked_numbers, plain_numbers
-from .preparation.words import names_label
 
 _SAMPLES = 10
 _PADDED = r"^0\d+$"
@@ -129,7 +128,7 @@ def _evidence(sheet: Sheet, name: str, marks: Sequence[str], places: Places) -> 
 
 def _may_be_padded(name: str, column: pa.ChunkedArray) -> bool:
     """The first cells spare most columns a search for leading zeros."""
-    return names_label(name) or bool(pc.any(pc.match_substring_regex(column.slice(0, 1000), _PADDED)).as_py())
+    return known.names_label(name) or bool(pc.any(pc.match_substring_regex(column.slice(0, 1000), _PADDED)).as_py())
 
 
 def proven_marks(columns: Collection[Evidence]) -> set[str]:
@@ -162,7 +161,8 @@ def decide(name: str, evidence: Evidence, source: Source, proven: set[str], deci
     if words:
         if counts[Kind.DATE] >= 0.8 * (words + numbers):
             return ReadingRule("date")
-        stray = Message("data.text_in_numbers", column=name, count=words, **example(Kind.WORD, Kind.DATE))
+        first = example(Kind.WORD, Kind.DATE)
+        stray = Message("data.text_in_numbers", column=name, count=words, recode=f"{name}:{first['value']}=…", **first)
         return ReadingRule("text", problem=stray if _is_spoilt(name, evidence) else None, not_numeric=stray)
     # A long identifier would lose digits as a number, and its neighbours would seem to repeat it.
     long = known.names_identifier(name) and any(abs(it) >= 1e15 for it in marked_numbers(list(evidence.numbers)))

@@ -14,14 +14,12 @@ from ..core.tally import Earliest, Span, Tally
 from ..design.terms import BasisFunction, Term, TermComponent, Variable
 from ..sample.observations import Observations
 from ..sample.statistics import StatisticRequest, exact_statistics
-from ..spec.options import suggestion
-from . import vocabulary as known
 from .cells import marked_numbers
-from .naming import FILLS, INDICATOR, Names
-from .preparation.words import is_remainder
-from .table import CleanTable, ColumnSummary
+from .naming import FILLS, INDICATOR
+from .preparation.recode import no_such_level
+from .preparation.words import denies, is_remainder
+from .table import ColumnSummary
 
-LEARNED = FILLS
 # A level is rare with under this share or count of the individuals, and under a quarter of an even share.
 _RARE_SHARE, _RARE_COUNT = 0.05, 10
 # Harrell's quantiles for the outermost knots of a restricted cubic spline; the rest are evenly spaced.
@@ -32,12 +30,12 @@ def spans_of(observations: Observations, names: Collection[str]) -> dict[str, Sp
     return {name: Span.of(observations.values[name]) for name in names}
 
 
-def ordered_levels(summary: ColumnSummary, tally: Tally, wanted: str | None, blank: str | None) -> tuple[str, ...]:
+def ordered_levels(summary: ColumnSummary, tally: Tally, wanted: str | None) -> tuple[str, ...]:
     """The levels that the rows hold, with the reference first."""
     every = summary.levels
     counts = {every[int(code)]: float(trials) for code, trials in zip(tally.values, tally.trials, strict=True)}
-    levels = [*filter(None, [blank]), *counts]
-    reference = _level(summary, wanted, levels, "--reference") if wanted else blank or _reference(summary, counts)
+    levels = list(counts)
+    reference = _level(summary, wanted, levels, "--reference") if wanted else _reference(summary, counts)
     return (reference, *(level for level in levels if level != reference))
 
 
@@ -48,7 +46,7 @@ def _reference(summary: ColumnSummary, counts: Mapping[str, float]) -> str:
     if summary.order_given or (summary.order and not summary.labelled) or (summary.numeric and len(levels) == 2):
         return levels[0]
     proper = [level for level in levels if not is_remainder(level) and level not in summary.added_levels] or levels
-    absences = [] if summary.order else [level for level in proper if known.denies(level, levels)]
+    absences = [] if summary.order else [level for level in proper if denies(level, levels)]
     if len(proper) == 2 and (absences or summary.ordered):
         return (absences or proper)[0]
     total = sum(counts.values())
@@ -61,20 +59,19 @@ def _reference(summary: ColumnSummary, counts: Mapping[str, float]) -> str:
 def _level(summary: ColumnSummary, wanted: str, levels: list[str] | tuple[str, ...], option: str) -> str:
     found = wanted if wanted in levels else summary.find(wanted)
     if found is None or found not in levels:
-        hint = suggestion(wanted, levels)
-        raise OptionError("option.no_level", option=option, column=summary.name, level=wanted, levels=levels, hint=hint)
+        raise no_such_level(option, summary.name, wanted, levels)
     return found
 
 
-def recoding(summary: ColumnSummary, levels: tuple[str, ...]) -> Integers:
+def renumbering(summary: ColumnSummary, levels: tuple[str, ...]) -> Integers:
     """From positions among a column's levels to positions among the model's, with −2 for one that it lacks."""
     positions = {level: index for index, level in enumerate(levels)}
     return np.array([*(positions.get(level, -2) for level in summary.levels), -1], np.int16)
 
 
-def recode(observations: Observations, recodings: Mapping[str, Integers]) -> Observations:
+def renumbered(observations: Observations, renumberings: Mapping[str, Integers]) -> Observations:
     """The rows under the model's levels. A test row with a level that training lacked cannot be scored."""
-    values = {name: table[observations.values[name]] for name, table in recodings.items()}
+    values = {name: table[observations.values[name]] for name, table in renumberings.items()}
     seen = np.logical_and.reduce([np.ones(len(observations), bool), *(codes != -2 for codes in values.values())])
     return replace(observations, values=observations.values | values).select(seen)
 
@@ -97,9 +94,9 @@ def fill_values(
         how = how if how != INDICATOR else "mode" if variable.levels else "median"
         if how == "mode" and not observations.local and not summaries[name].levels:
             raise OptionError("limit.mode", column=name)
-        if how in LEARNED and (how == "mode" or not variable.levels):
+        if how in FILLS and (how == "mode" or not variable.levels):
             wanted.append(StatisticRequest(name, how, variable.span))
-        elif variable.levels and how in LEARNED:
+        elif variable.levels and how in FILLS:
             raise OptionError("option.impute_category", column=name, how=how)
         elif variable.levels:
             fills[name] = float(variable.levels.index(_level(summaries[name], text, variable.levels, "--impute")))
@@ -146,10 +143,3 @@ def _undefined(observations: Observations, components: list[TermComponent]) -> d
         if (wrong := ~np.isfinite(BasisFunction(component).value(values))).any():
             found[component] = Earliest(int(observations.lines[wrong.argmax()]), float(values[wrong.argmax()]))
     return found
-
-
-def blank_level(table: CleanTable, names: Names, name: str) -> str | None:
-    """For a column of ticks and blanks, the second level that --impute gives it."""
-    summary, fill = table.columns[name], names.impute.get(name)
-    ticked = fill and summary.distinct == 1 and fill.lower() not in (*LEARNED, INDICATOR) and not summary.find(fill)
-    return fill if ticked else None

@@ -1,11 +1,11 @@
-"""What headers and levels usually mean, in English and Japanese. The lists are model-written."""
+"""What a header usually means, in English and Japanese. The lists are model-written."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import unicodedata
 from dataclasses import dataclass
-from itertools import permutations
+from functools import cached_property
 
 from ..i18n.strings import fold, words
 
@@ -17,14 +17,20 @@ class Vocabulary:
     english: str
     japanese: str = ""
 
+    @cached_property
+    def _entries(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(self.english.split()), frozenset(self.japanese.split())
+
     def __contains__(self, text: str) -> bool:
         """Whether the whole text is an entry."""
-        return fold(text).replace("_", "").rstrip(".") in (*self.english.split(), *self.japanese.split())
+        entry, (english, japanese) = fold(text).replace("_", "").rstrip("."), self._entries
+        return entry in english or entry in japanese
 
     def within(self, name: str) -> bool:
         """Whether a word of the name is an entry. A single letter counts only as the whole name."""
-        found = {word for word in words(name) if len(word) > 1} & set(self.english.split())
-        return name in self or bool(found) or any(entry in fold(name) for entry in self.japanese.split())
+        folded, (english, japanese) = fold(name), self._entries
+        found = any(word in english for word in words(name) if len(word) > 1)
+        return found or name in self or any(entry in folded for entry in japanese)
 
 
 OUTCOME = Vocabulary(
@@ -37,9 +43,6 @@ COVARIATE = Vocabulary(
     "sex gender male female treatment treat treated trt arm group grp site centre center region cohort batch "
     "condition variant version drug therapy smoker smoking race side year wave period time",
     "性別 治療 群 施設 地域 グループ 喫煙 介入",
-)
-COVARIATE_LEVELS = Vocabulary(
-    "a b m f male female man woman men women boy girl left right placebo", "男 女 男性 女性 雄 雌 左 右"
 )
 EVENTS = Vocabulary(
     "killed dead died deaths death events successes success cases ncases positive positives responders responded "
@@ -67,24 +70,7 @@ AMOUNT = Vocabulary(
 DOSE = Vocabulary("dose ldose logdose dosage conc concentration", "用量 濃度 投与量 線量")
 ROW_NUMBER = Vocabulary("no nr # № row rows obs index serial", "行 連番 通番 番号")
 DATE = Vocabulary("date dob birthday", "日付 年月 生年 日時")
-YES = Vocabulary(
-    "true t yes y case cases positive pos + present dead died death deceased event churned success "
-    "won closedwon ja oui sí si",
-    "あり 有 有り はい 陽性 死亡 症例 症例群 ケース ケース群 再発 解約 発症 該当 ○ 成功 合格 有効 奏効 改善",
-)
-ABSENCE = Vocabulary(
-    "false no n none never control controls ctrl placebo negative neg - − absent normal baseline untreated unexposed "
-    "vehicle sham wt wildtype nonsmoker non-smoker healthy observation obs benign nein non "
-    "referent",
-    "なし 無 無し いいえ 陰性 対照 対照群 プラセボ 正常 非該当 × 未治療 無治療 経過観察 偽薬 非喫煙 非喫煙者 良性 "
-    "コントロール コントロール群 健常 健常者 健常群",
-)
-_CASE = Vocabulary("case cases ncase ncases", "症例 症例群 ケース ケース群")
-_CONTROL = Vocabulary("control controls ctrl ncontrol ncontrols referent", "対照 対照群 コントロール コントロール群")
-_PATIENT = Vocabulary("patient patients", "患者 患者群")
 CASE_STATUS = Vocabulary("case casecontrol case-control case/control casestatus iscase", "症例対照 症例/対照")
-_DEAD = Vocabulary("dead died death deceased expired", "死亡")
-_ALIVE = Vocabulary("alive living live lived survived survivor censored", "生存 打ち切り")
 # Numbers under such a name are labels.
 CODES = Vocabulary(
     "site centre center hospital clinic prefecture region industry occupation nationality",
@@ -121,9 +107,6 @@ _PLACES = Vocabulary(
 # Years of school, or the size of a litter.
 GROUP_OR_AMOUNT = Vocabulary("school litter brood family household", "世帯")
 _LABEL = Vocabulary("id no nr num number code name", "番号 コード 名")
-_TOTAL = Vocabulary(
-    "total totals subtotal sum all overall both combined pooled gesamt summe", "合計 総計 小計 総数 全体 全施設 全例"
-)
 # With many values these identify a household, and with few they count its members.
 HOUSEHOLD = Vocabulary("household family", "世帯")
 CREATURES = Vocabulary(
@@ -143,7 +126,24 @@ _NUMBERED = Vocabulary(
 )
 
 
+_NOMINAL = Vocabulary(
+    "race ethnicity ethnic ethnicgroup occupation occup occ job profession industry sector type kind category cat "
+    "religion marital maritalstatus marstat employment nationality country state province county city language "
+    "colour color brand breed species strain genotype histology diagnosis cause reason method mode channel department "
+    "district dept party purpose location bloodgroup celltype jobtype worktype insurance payer residence",
+    "職業 職種 業種 人種 民族 国籍 宗教 種類 種別 区分 分類 型 タイプ 婚姻 婚姻状況 診療科 部位 術式 原因 理由 品種 "
+    "居住地",
+)
+_NOMINAL_ENDINGS = tuple(_NOMINAL.japanese.split())
+# Under these, single digits are labels, but larger numbers may be doses.
+ARMS = Vocabulary("treatment trt arm group grp condition regimen status", "群 グループ 治療法")
+_POSTAL = Vocabulary("zip zipcode postcode postal postalcode fips plz", "郵便")
 _FILLER = Vocabulary("n no num number of count size group sample", "数")
+
+
+def without_brackets(name: str) -> str:
+    """`Weight (kg)` is Weight."""
+    return re.split(r"[(（\[［【]", name, maxsplit=1)[0].strip()
 
 
 def names_group_size(name: str) -> bool:
@@ -172,60 +172,19 @@ def names_group(name: str, numbered: bool) -> bool:
     return word in _INSTITUTIONS or (numbered and (word in _PLACES or abbreviated))
 
 
-def names_total(level: str) -> bool:
-    return _TOTAL.within(level) or fold(level).endswith("計")
-
-
-def are_case_and_control(levels: Sequence[str]) -> bool:
-    meanings = [meaning(level) for level in levels]
-    return any(it in _CASE for it in meanings) and any(it in _CONTROL for it in meanings)
-
-
-def are_patients_and_controls(levels: Sequence[str]) -> bool:
-    meanings = [meaning(level) for level in levels]
-    return any(it in _PATIENT for it in meanings) and any(it in _CONTROL for it in meanings)
-
-
-def death_among(levels: Sequence[str]) -> str | None:
-    """Of two levels that say alive and dead, in words (生存退院, 死亡退院) or as A and D, the one for death."""
-    for first, second in permutations(levels, 2) if len(levels) == 2 else ():
-        worded = _DEAD.within(first) and _ALIVE.within(second) and not (_ALIVE.within(first) or _DEAD.within(second))
-        if worded or (meaning(first), meaning(second)) in (("d", "a"), ("d", "l"), ("死", "生")):
-            return first
-    return None
-
-
 def names_code(name: str) -> bool:
     return name in CODES or words(name)[-1:] == ["code"] or fold(name).endswith("コード")
 
 
 def legend(name: str) -> dict[str, str]:
-    """What a header such as `relapse (1: yes, 2: no)` says that each number means."""
-    return dict(re.findall(r"(\d+)[:=]([^\d,;/、・)\]]+)", fold(name)))
-
-
-def meaning(level: str) -> str:
-    """A level without its code or brackets: "1: yes", "yes (1)" and "(+)" mean yes, yes and +."""
-    bare = re.sub(r"^\(?\d+[.:=)_-]?(?=[^\d.-])|(?<=.)\(\d+\)$", "", fold(level))
-    return bare[1:-1] if bare.startswith("(") and bare.endswith(")") else bare
-
-
-def denies(level: str, levels: Sequence[str]) -> bool:
-    """Whether a level means absence: no, placebo, 再発なし, or "non-responder" beside "responder"."""
-    word, others = meaning(level), (meaning(other) for other in levels if other != level)
-    # N is "no" beside Y, and north beside S.
-    if word == "n":
-        return set(others) <= {"y", "yes", "p", "u", "unknown"}
-    # Beside a word for absence, a dash is a blank.
-    if word in ("-", "−"):
-        return not any(other in ABSENCE for other in others)
-    if word.startswith("どちら"):  # neither
-        return False
-    negated = re.fullmatch(r"(?:not|non|no|un|非|未|無|不)[-_]?(.+)", word)
-    # A verb in the negative: "did not buy", "hasn't", しなかった, 受けていない.
-    verb = re.match(r"(?:\w+ )?(?:not|never) \w|\w+n['’]t\b|(?:no|without) \w", level.casefold().replace("_", " "))
-    ending = re.search(r"(?:なし|無し|\(-\)|(?<!少)ない|なかった|ません(?:でした)?|[せらわ]ず|.-free)$", word)
-    return word in ABSENCE or bool(ending or (verb and len(levels) == 2) or (negated and negated[1] in others))
+    """What a header says that each number means: `relapse (1: yes, 2: no)`, or `転帰(生存=0、死亡=1)`."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    listed = re.search(r"[(\[]([^(\[]*)[)\]]\s*$", text)
+    text = listed[1] if listed else text
+    code_first = re.findall(r"(\d+)\s*[:=;.]?\s*([^\W\d_][^\d,;/、・)\]]*)", text)
+    code_last = [pair[::-1] for pair in re.findall(r"([^\W\d_][^\d,;:=/、・]*)[:=;]?\s*(\d+)", text)]
+    found = {code: fold(word) for code, word in (code_last if text.rstrip()[-1:].isdigit() else code_first)}
+    return found if len(found) > 1 else {}
 
 
 def names_identifier(name: str) -> bool:
@@ -246,3 +205,17 @@ def names_identifier(name: str) -> bool:
         or name in _CONTACTS
         or fold(name).endswith(("番号", "氏名"))
     )
+
+
+def names_nominal(name: str) -> bool:
+    """`race`, `chest pain type` and `race2` do; `job satisfaction` and `number of job` do not."""
+    parts = [word for word in words(without_brackets(name)) if not word.isdigit() and word != "cd"]
+    if not parts or AMOUNT.within(name):
+        return False
+    leading = parts[1:2] == ["of"] and parts[0] in _NOMINAL
+    return leading or parts[-1] in _NOMINAL or "".join(parts) in _NOMINAL or parts[-1].endswith(_NOMINAL_ENDINGS)
+
+
+def names_label(name: str) -> bool:
+    """Whether digits under this name spell something, as a postal code's do."""
+    return _POSTAL.within(name) or names_code(name) or names_nominal(name)

@@ -7,7 +7,6 @@ and `not` the complement (Kleene's logic, as in SQL), and only rows at 1 are kep
 from __future__ import annotations
 
 import operator
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,9 +23,10 @@ from ..io.sheet import Sheet, Source
 from ..spec.options import suggestion
 from .cells import marked_numbers
 from .cleaning import read_numbers, read_words
-from .condition import Comparison, Condition, IsMissing, Joined, Not, Operand, parse, readable
-from .naming import Names, find_column
-from .preparation.recode import as_shown
+from .condition import Condition, IsMissing, Joined, Not, Operand, Relation, parse, readable
+from .naming import Names
+from .preparation.dates import read_whole_date
+from .preparation.recode import as_shown, is_genotype
 from .subset import Drop
 from .type_inference import ReadingRule, decide, proven_marks, scan
 
@@ -40,7 +40,6 @@ _COMPARE = {
     ">=": operator.ge,
 }
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_DAY = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)")
 _LISTED = 1_000
 
 
@@ -52,7 +51,7 @@ class _Column:
     labelled: bool  # its words have numbers behind them
 
     def numbers(self, sheet: Sheet) -> Floats:
-        """A date is the number 20240131."""
+        """A date is the number of its day."""
         if self.rule.kind == "date":
             return self.by_text(sheet, self.day)
         return read_numbers(sheet, self.name, self.marks, self.rule.decimal)
@@ -65,15 +64,15 @@ class _Column:
         return values.take(codes)
 
     def day(self, text: str) -> float:
-        if (day := _as_day(text)) is None:
+        if (day := read_whole_date(text)) is None:
             raise DataError("where.date", column=self.name, value=text)
-        return day
+        return day.toordinal()
 
 
 def drop_where(text: str, sheets: Parts[Sheet], source: Source, names: Names, decimal: str | None) -> Drop:
-    condition = parse(text, lambda name: find_column(name, source.names) is not None)
+    condition = parse(text, lambda name: names.find(name) is not None)
     test = partial(_as_shown, _Reader(sheets.map(_shown), source, names, decimal).test(condition))
-    failed, unknown, kept = sheets.sum(_verdicts, test).tolist()
+    failed, unknown, kept = sheets.sum(_count_rows, test).tolist()
     if not kept:
         raise DataError("where.no_rows", condition=text, rows=failed + unknown)
     method = Message("where.method", condition=readable(text), kept=kept, rows=failed + unknown + kept)
@@ -98,7 +97,7 @@ class _Reader:
                 return partial(_complement, self.test(inner))
             case IsMissing(operand):
                 return partial(_is_missing, self._column(operand))
-            case Comparison(left, sign, right):
+            case Relation(left, sign, right):
                 if not self._is_column(left) and self._is_column(right):
                     left, sign, right = right, _MIRRORED.get(sign, sign), left
                 column = self._column(left)
@@ -110,7 +109,7 @@ class _Reader:
 
     def _is_column(self, operand: Operand) -> bool:
         bare = operand.kind == "word" and not _as_number(operand.text)
-        return operand.kind == "column" or (bare and find_column(operand.text, self.source.names) is not None)
+        return operand.kind == "column" or (bare and self.names.find(operand.text) is not None)
 
     def _column(self, operand: Operand) -> _Column:
         name = self.names.column(operand.text, "where")
@@ -154,7 +153,7 @@ class _Reader:
     def _spellings(self, column: _Column, text: str) -> tuple[set[str], list[str]]:
         """The cells that this text means, and some of the column's values. Case counts only in genotypes."""
         alike, levels = self.sheets.sum(_alike, column, text)
-        if re.fullmatch(r"(([a-z])/?\2)+", text, re.IGNORECASE):
+        if is_genotype(text):
             alike = {it for it in alike if squeeze(it) == squeeze(text)} or alike
         return alike, sorted(levels)
 
@@ -168,11 +167,6 @@ def _require_order(column: _Column, sign: str) -> None:
 
 def _as_number(text: str) -> list[float]:
     return [it for it in marked_numbers([unicodedata.normalize("NFKC", text)]) if np.isfinite(it)]
-
-
-def _as_day(text: str) -> float | None:
-    found = _DAY.match(unicodedata.normalize("NFKC", text))
-    return None if found is None else 1e4 * int(found[1]) + 100 * int(found[2]) + int(found[3])
 
 
 def _alike(sheet: Sheet, column: _Column, text: str) -> tuple[set[str], set[str]]:
@@ -217,6 +211,6 @@ def _passes(test: _Test, sheet: Sheet) -> Mask:
     return passes
 
 
-def _verdicts(sheet: Sheet, test: _Test) -> Integers:
+def _count_rows(sheet: Sheet, test: _Test) -> Integers:
     """How many rows fail, are unknown, and pass."""
     return np.bincount((2 * test(sheet)).astype(int), minlength=3)

@@ -183,7 +183,6 @@ _EXCLUSIVE = (
     ("matched", "survey_weights"),
     ("weights", "survey_weights"),
 )
-PREDICT_OPTIONS = ("missing", "encoding", "sheet", "header", "decimal", "as_of", "lang")
 
 
 def suggestion(word: str, known: Iterable[str]) -> Message | str:
@@ -236,7 +235,7 @@ def _check_ranges(options: Options) -> None:
 
 
 def _check_combinations(options: Options) -> None:
-    """Options that contradict each other. What an estimator cannot honour is for it to say (`features.py`)."""
+    """Options that contradict each other. What a method cannot honour is in `features.py`."""
     given = [option.name for option in fields(options) if getattr(options, option.name) != option.default]
     for name in given:
         if (needs := DECLARED[name].needs) and set(needs).isdisjoint(given):

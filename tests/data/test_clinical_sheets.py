@@ -172,3 +172,47 @@ def test_shuffled_groups_under_any_name_are_known_by_their_rates():
     for log_odds in (0, number / 10 - 3, 4 * (number > 30) - 2, (number - 30) ** 2 / 200 - 2):
         assert cluster(log_odds) is None
     assert cluster(random.normal(0, 1, 61)[number], patient=2 * number + np.arange(1500) % 2) == "patient"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "転帰（死亡=1、生存=2）",
+        "再発 (有;1、無;2)",
+        "再発(1あり 2なし)",
+        "relapse (yes=1, no=2)",
+        "status 1=dead 2=alive",
+    ],
+)
+def test_a_legend_either_way_round_tells_the_event(name):
+    assert plan(table(**{name: [1, 2]}), outcome=name).account.event == "1"
+
+
+def test_numbers_that_a_legend_explains_are_a_category():
+    coded, scored = "治療 (無;0、有;1、不明;2)", "pain (0=none, 10=worst)"
+    variables = plan(table(**{coded: [0, 1, 2], scored: range(11)})).spec.variables
+    assert (variables[coded].levels, variables[scored].levels) == (("0", "1", "2"), ())
+
+
+@pytest.mark.parametrize(("tick", "blank"), [("○", "なし"), (1.0, "0"), ("済", "未")])
+def test_blanks_beside_ticks_are_answers_and_not_gaps(tick, blank, tmp_path):
+    frame = table(x=[tick, None, None])
+    with pytest.raises(lr.DataError, match="If a blank means no"):
+        plan(frame, predictors="x")
+    analysis = fit(frame, impute={"x": blank})
+    by_hand = fit(frame.assign(x=frame.x.notna() * 1))
+    np.testing.assert_allclose(analysis.coefficients.estimate, by_hand.coefficients.estimate)
+    assert not analysis.findings and not analysis.results.data.fills
+    analysis.save(tmp_path / "model.json")
+    scored = lr.load(tmp_path / "model.json").predict(frame)
+    np.testing.assert_allclose(scored.probability, by_hand.predict(frame.assign(x=frame.x.notna() * 1)).probability)
+
+
+def test_an_outcome_of_ticks_is_completed_by_recoding_its_blanks(tmp_path):
+    frame = table(死亡=["○", None, None]).drop(columns="y")
+    with pytest.raises(lr.DataError, match="死亡:=0"):
+        plan(frame, outcome="死亡")
+    analysis = fit(frame, recode="死亡:=0")
+    assert (analysis.results.data.events, analysis.results.data.trials) == (ROWS / 3, ROWS)
+    analysis.save(tmp_path / "model.json")
+    assert lr.load(tmp_path / "model.json").validate(frame).to_dict()["data"]["rows_used"] == ROWS

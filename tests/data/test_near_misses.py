@@ -249,6 +249,9 @@ def test_a_clash_of_roles_names_the_option_that_was_typed():
         planned(MANY, exposure="age", adjust=["sex"], exclude="sex")
 
 
-def test_a_header_typed_without_its_unit_is_suggested():
-    with pytest.raises(lr.OptionError, match="Did you mean “年齢（歳）”"):
-        planned(MANY.rename(columns={"age": "年齢（歳）"}), predictors="年齢")
+def test_a_header_can_be_typed_without_its_unit_unless_two_share_the_rest():
+    frame = MANY.rename(columns={"age": "年齢\n（歳）"})
+    found = planned(frame, formula="~ log(年齢) + sex", where="年齢 >= 30", label="年齢=Age")
+    assert found.spec.variables["年齢\n（歳）"].label == "Age" and found.account.rows_used == (MANY.age >= 30).sum()
+    with pytest.raises(lr.OptionError, match="Did you mean “年齢（"):
+        planned(MANY.rename(columns={"age": "年齢（歳）", "weight": "年齢（月）"}), predictors="年齢")

@@ -148,6 +148,7 @@ def test_quantiles_count_individuals():
         ({"cut": "x=500"}, "would be empty"),
         ({"cut": "x=30,10"}, "rising order"),
         ({"cut": "x=3.2,3.4"}, "no row"),
+        ({"reference": "x=30"}, "no reference value"),
         ({"cut": "x=many"}, "quartiles"),
         ({"order": "g=b,a"}, "lacks"),
         ({"recode": "g:q=a"}, "no “q”"),

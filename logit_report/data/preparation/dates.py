@@ -70,6 +70,13 @@ def read_date(text: str, order: DateOrder | None) -> date | None:
     return None
 
 
+def read_whole_date(text: str) -> date | None:
+    """One that names its year, month and day, whatever time follows."""
+    text = re.sub(_TIME, "", unicodedata.normalize("NFKC", text))
+    is_whole = len(re.findall(r"\d+|元|" + "|".join(_MONTHS), text.lower())) == 3
+    return read_date(text, None) if is_whole else None
+
+
 def reference_date(text: str) -> date:
     if not is_day_number(text) and (found := read_date(text, None)):
         return found

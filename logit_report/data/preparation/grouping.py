@@ -32,7 +32,7 @@ def uncut(name: str) -> str:
     return f"{name} "
 
 
-def individuals(frame: Frame, sizes: Sizes) -> Floats:
+def _individuals(frame: Frame, sizes: Sizes) -> Floats:
     counts = np.ones(len(frame.lines))
     for columns in sizes:
         counts = counts * sum(frame.numbers(name) for name in columns)
@@ -90,7 +90,7 @@ def _counts_below(frame: Frame, name: str, points: list[float]) -> Integers:
 
 
 def _recorded(frame: Frame, name: str, sizes: Sizes) -> Observations:
-    values, counts = frame.numbers(name), individuals(frame, sizes)
+    values, counts = frame.numbers(name), _individuals(frame, sizes)
     return Observations({name: values}, 0 * counts, counts, frame.lines).select(~np.isnan(values) & (counts > 0))
 
 
@@ -135,7 +135,7 @@ def learn_pool(table: CleanTable, summary: ColumnSummary, fewest: int, level: st
 
 def _level_counts(frame: Frame, name: str, match_case: bool, sizes: Sizes) -> Counter[str]:
     codes, texts = as_words(frame.columns[name])
-    sums: NDArray[Any] = np.bincount(codes + 1, individuals(frame, sizes), len(texts) + 1)[1:]
+    sums: NDArray[Any] = np.bincount(codes + 1, _individuals(frame, sizes), len(texts) + 1)[1:]
     counts = Counter[str]()
     for text, count in zip(texts.to_pylist(), sums.tolist(), strict=True):
         counts[level_key(text, match_case)] += round(count)

@@ -13,7 +13,7 @@ from ...core.parts import Floats
 from ...core.tally import Span
 from .. import vocabulary as known
 from ..table import CleanTable, ColumnSummary, Frame
-from .words import NEVER_ZERO, SELDOM_ZERO, names_label, names_measure, names_size_of_thing
+from .measures import NEVER_ZERO, SELDOM_ZERO, names_measure, names_size_of_thing
 
 _LONG_CODES = [
     float(code)
@@ -29,7 +29,9 @@ _ANSWERS = [list(range(first, last + 1)) for first in (0, 1) for last in range(f
 _MEASURED = 8
 
 
-class Verdict(NamedTuple):
+class Code(NamedTuple):
+    """A value that stands for "not known": clearly, or perhaps."""
+
     value: float
     rows: int
     clear: bool
@@ -55,7 +57,7 @@ class _Column:
         return self.summary.measures.listing.counts or {}
 
 
-def verdicts(table: CleanTable, summaries: list[ColumnSummary]) -> dict[str, list[Verdict]]:
+def likely_codes(table: CleanTable, summaries: list[ColumnSummary]) -> dict[str, list[Code]]:
     """Only a column whose least or greatest value is suspect costs a pass over the rows."""
     suspect = [it for it in summaries if it.numeric and it.distinct > 2 and _has_suspect_end(it)]
     ends = table.frames.sum(_ends, [it.name for it in suspect]) if suspect else {}
@@ -69,7 +71,7 @@ def verdicts(table: CleanTable, summaries: list[ColumnSummary]) -> dict[str, lis
     return {name: its for name, its in found.items() if its}
 
 
-def _after_answers(summary: ColumnSummary) -> Iterator[Verdict]:
+def _after_answers(summary: ColumnSummary) -> Iterator[Code]:
     """Questionnaires use 7 or 8 beside 9, as in 1 yes, 2 no, 7 refused, 9 don't know."""
     counts = summary.measures.listing.counts or Counter()
     answers, codes = sorted(it for it in counts if it < 7), sorted(it for it in counts if it >= 7)
@@ -77,17 +79,17 @@ def _after_answers(summary: ColumnSummary) -> Iterator[Verdict]:
         return
     # A count thins out towards its end, and in a list of occupations 7 and 9 are two more.
     coded = sum(counts[it] for it in codes)
-    if counts[answers[-1]] > max(9, coded) and not names_label(summary.name):
+    if counts[answers[-1]] > max(9, coded) and not known.names_label(summary.name):
         clear = codes[0] - answers[-1] > answers[-1] - answers[0] and (answers[0] == 1 or len(answers) == 2)
-        yield from (Verdict(it, counts[it], clear) for it in codes)
+        yield from (Code(it, counts[it], clear) for it in codes)
 
 
-def _among_negatives(summary: ColumnSummary) -> Iterator[Verdict]:
+def _among_negatives(summary: ColumnSummary) -> Iterator[Code]:
     """Panel surveys use −1 and −2 beside −8 and −9. Real amounts below zero would fill the gap between them."""
     counts = summary.measures.listing.counts or Counter()
     far = sorted(it for it in counts if it <= -7)
     if far and far[0] >= -9 and sum(counts[it] for it in far) >= 4 and not any(-7 < it < -2 for it in counts):
-        yield from (Verdict(it, counts[it], False) for it in sorted(counts) if it < 0 and summary.distinct > 6)
+        yield from (Code(it, counts[it], False) for it in sorted(counts) if it < 0 and summary.distinct > 6)
 
 
 def _has_suspect_end(summary: ColumnSummary) -> bool:
@@ -112,7 +114,7 @@ def _ends(frame: Frame, names: list[str]) -> dict[str, _Ends]:
     return ends
 
 
-def _above(column: _Column) -> Iterator[Verdict]:
+def _above(column: _Column) -> Iterator[Code]:
     """Clear when repeated and beyond the rest by more than their range; doubtful when by more than half of it."""
     suspects, least, most = column.ends.suspects, column.ends.rest.low, column.ends.rest.high
     beyond = sorted(value for value in suspects if value > max(most, 0))
@@ -121,11 +123,11 @@ def _above(column: _Column) -> Iterator[Verdict]:
         if gap > reach / 2 and (value > 9 or (most <= 5 and column.summary.whole)) and reach:
             repeated = max(suspects[it] for it in beyond[at:] if it < 1.3 * value) > 1  # 998 goes with 999
             if gap > reach and repeated and _could_only_be_code(column, value, most):
-                yield from (Verdict(it, suspects[it], True) for it in beyond[at:])
+                yield from (Code(it, suspects[it], True) for it in beyond[at:])
                 return
             # Of the numbers below 99, only 9 is so usual a code that it is suspect on less evidence.
             if value == 9 or value >= 99 or gap > reach:
-                yield Verdict(value, suspects[value], False)
+                yield Code(value, suspects[value], False)
                 continue
         most = value
 
@@ -136,7 +138,7 @@ def _could_only_be_code(column: _Column, value: float, most: float) -> bool:
     if value < 999 and (summary.rows < 20 or known.DOSE.within(summary.name) or (counts and len(rest) > 2)):
         return False
     # Where dozens of numbers are labels, as of districts, 98 and 99 can be two more.
-    if value < 999 and len(rest) > 20 and names_label(summary.name):
+    if value < 999 and len(rest) > 20 and known.names_label(summary.name):
         return False
     if value == 9:
         # After the answers 0 and 1, or 1 to 4; a count that thins out can reach 9 by itself.
@@ -146,7 +148,7 @@ def _could_only_be_code(column: _Column, value: float, most: float) -> bool:
     return not (value % 10 == 9 and len(rest) > 1 and sum(int(it) % 10 == 9 for it in rest) > len(rest) / 2)
 
 
-def _below(column: _Column) -> Iterator[Verdict]:
+def _below(column: _Column) -> Iterator[Code]:
     suspects, least, most = column.ends.suspects, column.ends.rest.low, column.ends.rest.high
     reach = most - least
     for value in sorted((it for it in suspects if it < min(least, 0)), reverse=True):
@@ -154,13 +156,13 @@ def _below(column: _Column) -> Iterator[Verdict]:
         if value == -1:
             # −1, 0, 1 is a scale, and a −1 is suspect only below amounts that keep clear of zero.
             if least >= 2:
-                yield Verdict(value, rows, rows > 1 and least >= 10 and column.summary.distinct >= _MEASURED)
+                yield Code(value, rows, rows > 1 and least >= 10 and column.summary.distinct >= _MEASURED)
         elif least >= 0 and (len(column.values) > 5 or -value not in column.values):
             usual = value == -9 or value <= -99 or max(suspects[-9], suspects[-99]) > 1
             # A lone −9 may be a small loss among large gains.
-            yield Verdict(value, rows, reach > 0 and (far or rows > 1 or least > reach / 20) and (usual or far))
+            yield Code(value, rows, reach > 0 and (far or rows > 1 or least > reach / 20) and (usual or far))
         elif least - value > reach / 2 and value <= -99:
-            yield Verdict(value, rows, far and rows > 1)
+            yield Code(value, rows, far and rows > 1)
         else:
             least, reach = value, most - value
 
@@ -181,8 +183,8 @@ def _zero_is_code(column: _Column) -> bool:
     return _zero_is_impossible(column, NEVER_ZERO, 0.15) and not names_size_of_thing(column.summary.name)
 
 
-def _zero(column: _Column, zeros_are_codes: bool) -> Iterator[Verdict]:
+def _zero(column: _Column, zeros_are_codes: bool) -> Iterator[Code]:
     if _zero_is_code(column):
-        yield Verdict(0, column.ends.zeros, True)
+        yield Code(0, column.ends.zeros, True)
     elif any(_zero_is_impossible(column, it, 0.05) for it in (NEVER_ZERO, SELDOM_ZERO)):
-        yield Verdict(0, column.ends.zeros, zeros_are_codes and not names_size_of_thing(column.summary.name))
+        yield Code(0, column.ends.zeros, zeros_are_codes and not names_size_of_thing(column.summary.name))

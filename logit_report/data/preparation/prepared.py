@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.parts import Parts
+from ...design.steps import Recoding, Replacement
+from ...i18n.messages import Message
 from ...io.sheet import Sheet, Source
 from ...spec.options import Options
 from ..cleaning import Instructions, clean_table
-from ..naming import Names
+from ..naming import FILLS, INDICATOR, Names
 from ..table import CleanTable
 from .recode import as_shown, checked_recoding, recoded, value_key
 from .remarks import Remarks
@@ -33,6 +36,15 @@ def prepared_table(sheets: Parts[Sheet], source: Source, names: Names, options: 
         instructions[name] = instructions[name]._replace(recodings=(recoding,))
     table = clean_table(sheets, source, names, options.decimal, instructions)
 
+    if blanks := dict(_blanks_as_no(table, names)):
+        for name, recoding in blanks.items():
+            instructions[name] = instructions[name]._replace(recodings=(*instructions[name].recodings, recoding))
+            remarks[name] += Remarks(methods=(Message("prepared.blanks", column=name, level=recoding[0].new),))
+        table = clean_table(sheets, source, names, options.decimal, instructions, table, blanks)
+        # The blanks are the reference.
+        for name, recoding in blanks.items():
+            table = table.with_summary(replace(table.columns[name], order=[recoding[0].new]))
+
     spared = {*names.as_is, *names.exclude, names.cluster, names.matched, names.strata, names.survey_weights}
     for rules in ROUNDS:
         summaries, amended = [it for name, it in table.columns.items() if name not in spared], set()
@@ -54,6 +66,15 @@ def prepared_table(sheets: Parts[Sheet], source: Source, names: Names, options: 
     if names.outcome and names.outcome not in names.as_is:
         settle_slips([table.columns[names.outcome]])
     return table
+
+
+def _blanks_as_no(table: CleanTable, names: Names) -> Iterator[tuple[str, Recoding]]:
+    """Where --impute names a second level for a column of ticks, its blanks are answers, and nothing is missing."""
+    for name, level in names.impute.items():
+        summary = table.columns[name]
+        if summary.ticked and level.lower() not in (*FILLS, INDICATOR) and not summary.find(level):
+            blanks = {"", *(text for _, text in table.scan.columns[name].marks)}
+            yield name, (Replacement(tuple(sorted(blanks)), level),)
 
 
 def _as_codes(sheet: Sheet, name: str) -> Sheet:

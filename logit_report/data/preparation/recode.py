@@ -26,7 +26,17 @@ def value_key(text: str) -> str:
     text = squeeze(text)
     if re.fullmatch(r"[-+−]?[\d.]+([eE][-+]?\d{1,2})?", text) and len(text) < 16 and (number := marked_numbers([text])):
         return exact(number[0])
-    return text if re.fullmatch(r"(([a-z])/?\2)+", text, re.I) else fold(text)
+    return text if is_genotype(text) else fold(text)
+
+
+def is_genotype(text: str) -> bool:
+    """Such as Aa or AaBb, in which letter case counts."""
+    return bool(re.fullmatch(r"(([a-z])/?\2)+", text, re.I))
+
+
+def no_such_level(option: str, column: str, level: str, levels: Sequence[str]) -> OptionError:
+    hint = suggestion(level, levels)
+    return OptionError("option.no_level", option=option, column=column, level=level, levels=levels, hint=hint)
 
 
 def distinct_cells(sheet: Sheet, name: str) -> list[str]:
@@ -90,15 +100,14 @@ def checked_recoding(
         old = (whole,) if value_key(whole) in present else tuple(map(spelt, typed.old))
         lacking = [text for text in old if value_key(text) not in present]
         if len(lacking) == len(old):
-            levels = sorted(filter(None, cells), key=natural_order)
-            hint = suggestion(old[0], levels)
-            raise OptionError("option.no_level", option="--recode", column=name, level=old[0], levels=levels, hint=hint)
+            raise no_such_level("--recode", name, old[0], sorted(filter(None, cells), key=natural_order))
         for text in old:
             if (first := given.setdefault(value_key(text), typed.new)) != typed.new:
                 raise OptionError("prepare.recoded_twice", column=name, value=text, first=first, second=typed.new)
         recoding.append(Replacement(old, typed.new))
         absent += lacking
-    changes = [Message("prepared.replacement", old=it.old, new=it.new) for it in recoding]
+    blank = Message("data.blank")
+    changes = [Message("prepared.replacement", old=[old or blank for old in it.old], new=it.new) for it in recoding]
     unused = Finding(
         "near_miss",
         (name,),
@@ -110,4 +119,4 @@ def checked_recoding(
 
 
 def _distinct(sheet: Sheet, name: str) -> set[str]:
-    return set(distinct_cells(sheet, name))
+    return {*distinct_cells(sheet, name), *([""] if sheet.table[name].null_count else [])}

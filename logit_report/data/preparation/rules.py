@@ -14,7 +14,7 @@ from .. import vocabulary as known
 from ..cells import marked_numbers
 from ..table import CleanTable, ColumnSummary
 from .dates import holds_dates
-from .missing_codes import MISSING_CODES, verdicts
+from .missing_codes import MISSING_CODES, likely_codes
 from .remarks import Remarks
 from .words import ANSWERS, EQUIVOCAL, PLUS_AND_MINUS, is_non_answer, is_remainder
 
@@ -46,7 +46,7 @@ def labelled_non_answers(table: CleanTable, summaries: list[ColumnSummary]) -> I
 
 
 def missing_codes(table: CleanTable, summaries: list[ColumnSummary]) -> Iterator[Amendment]:
-    for name, found in verdicts(table, [it for it in summaries if not known.names_identifier(it.name)]).items():
+    for name, found in likely_codes(table, [it for it in summaries if not known.names_identifier(it.name)]).items():
         # A code that the file gives a meaning of its own, such as 99 = "99 or more", is a value.
         meant = marked_numbers([it.code for it in table.columns[name].value_labels])
         for value, rows, clear in (it for it in found if it.value not in meant):

@@ -13,7 +13,8 @@ from ...i18n.strings import fold, squeeze
 from ...results.findings import Finding
 from ...spec.option_kinds import ColumnSetting
 from ..table import ColumnSummary
-from .words import ANSWERS, graded
+from .scales import graded
+from .words import ANSWERS
 
 # Among more levels than this, such as countries, two real ones can well be a letter apart.
 _FEW_LEVELS = 12

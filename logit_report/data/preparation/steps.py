@@ -15,13 +15,14 @@ from ...design.steps import Cut, DaysBefore, Pool
 from ...i18n.messages import Message
 from ...i18n.strings import fold
 from ...results.findings import Finding, choice
-from ...spec.options import Options, suggestion
+from ...spec.options import Options
 from ..cells import marked_numbers
 from ..cleaning import measured
 from ..naming import FILLS, INDICATOR, Names
 from ..table import CleanTable, ColumnSummary, Frame, Words, as_words
 from ..type_inference import ReadingRule
 from . import dates, grouping
+from .recode import no_such_level
 from .remarks import Remarks
 
 Step = Callable[[CleanTable, Names, Options], CleanTable]
@@ -103,7 +104,7 @@ def _pool(frame: Frame, name: str, step: Pool, match_case: bool) -> dict[str, Fl
 
 
 def missing_as_level(table: CleanTable, names: Names, options: Options) -> CleanTable:
-    """--impute with a level that the column lacks. A column of ticks and blanks is filled later, as any other."""
+    """--impute with a level that the column lacks."""
     for name, how in names.impute.items():
         summary = table.columns[name]
         if how.lower() in FILLS or summary.find(how) or not 1 < summary.distinct < np.inf or summary.rule.problem:
@@ -150,15 +151,7 @@ def _named_levels(summary: ColumnSummary, pieces: list[str]) -> list[str]:
         runs = ((length, summary.find(",".join(pieces[:length]))) for length in range(min(len(pieces), 8), 0, -1))
         length, level = next((run for run in runs if run[1]), (0, None))
         if level is None:
-            known_levels, hint = summary.levels, suggestion(pieces[0], summary.levels)
-            raise OptionError(
-                "option.no_level",
-                option="--order",
-                column=summary.name,
-                level=pieces[0],
-                levels=known_levels,
-                hint=hint,
-            )
+            raise no_such_level("--order", summary.name, pieces[0], summary.levels)
         levels.append(level)
         pieces = pieces[length:]
     return levels

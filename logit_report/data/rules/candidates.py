@@ -6,6 +6,7 @@ from ...core.errors import OptionError, QuestionError
 from ...i18n.messages import Message
 from ...i18n.strings import words
 from .. import vocabulary as known
+from ..preparation.words import COVARIATE_LEVELS, are_case_and_control, death_among
 from ..table import CleanTable, ColumnSummary, Frame
 
 MOST_ANSWERS = 20
@@ -67,7 +68,7 @@ def binary_column(free: list[ColumnSummary], event: str | None) -> str:
     candidates = [it for it in free if it.distinct == 2]
     if event is not None:
         candidates = [it for it in free if 2 <= it.distinct <= 20 and it.find(event)] or candidates
-    sampled = [it for it in candidates if known.are_case_and_control(it.levels)]
+    sampled = [it for it in candidates if are_case_and_control(it.levels)]
     if len(sampled) == 1:
         return sampled[0].name
     named = [it for it in candidates if _names_outcome(it)]
@@ -82,21 +83,22 @@ def binary_column(free: list[ColumnSummary], event: str | None) -> str:
         only = candidates[0]
         if not _is_covariate(only) and only.missing <= only.rows / 2:
             return only.name
-    ordered = list(dict.fromkeys(it.name for it in (*named, *rivals, *candidates, *flawed)))
+    others = sorted([*candidates, *flawed], key=lambda it: _is_covariate(it) or it.missing > it.rows / 2)
+    ordered = list(dict.fromkeys(it.name for it in (*named, *rivals, *others)))
     if not ordered:
         raise OptionError("outcome.none", columns=[it.name for it in free])
     raise QuestionError(Message("ask.outcome"), [{"outcome": [name]} for name in ordered[:MOST_ANSWERS]])
 
 
 def _names_outcome(summary: ColumnSummary) -> bool:
-    by_levels = known.are_case_and_control(summary.levels) or known.death_among(summary.levels) is not None
+    by_levels = are_case_and_control(summary.levels) or death_among(summary.levels) is not None
     return known.OUTCOME.within(summary.name) or summary.name in known.CASE_STATUS or by_levels
 
 
 def _is_nearly_binary(summary: ColumnSummary) -> bool:
     """Two values and a few strays; or one value, with blanks for the other."""
     if summary.distinct == 1:
-        return summary.missing > 0 and known.OUTCOME.within(summary.name)
+        return summary.ticked and known.OUTCOME.within(summary.name)
     if not 2 < summary.distinct <= 6:
         return False
     counts = sorted(map(summary.count, summary.levels))
@@ -106,4 +108,4 @@ def _is_nearly_binary(summary: ColumnSummary) -> bool:
 def _is_covariate(summary: ColumnSummary) -> bool:
     if _names_outcome(summary):
         return False
-    return known.COVARIATE.within(summary.name) or any(level in known.COVARIATE_LEVELS for level in summary.levels)
+    return known.COVARIATE.within(summary.name) or any(level in COVARIATE_LEVELS for level in summary.levels)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...results.findings import choice
 from .. import vocabulary as known
+from ..preparation.words import are_case_and_control, are_patients_and_controls
 from ..roles import Decision, Roles, SampledByOutcome
 from .given import Given
 
@@ -16,12 +17,12 @@ def case_control(given: Given, roles: Roles) -> Iterator[Decision]:
         yield SampledByOutcome()
         return
     if outcome.grouped:
-        worded = known.are_case_and_control(outcome.columns)
+        worded = are_case_and_control(outcome.columns)
     else:
         declared = list(given.source.value_labels.get(name, {}).values())
         words = (outcome.column.levels, list(known.legend(name).values()), declared)
         worded = name in known.CASE_STATUS or any(
-            known.are_case_and_control(it) or known.are_patients_and_controls(it) for it in words
+            are_case_and_control(it) or are_patients_and_controls(it) for it in words
         )
     if worded and name not in given.names.as_is:
         yield SampledByOutcome()

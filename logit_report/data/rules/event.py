@@ -13,9 +13,10 @@ from ...i18n.numbers import exact
 from ...i18n.strings import fold
 from ...io.encoding import check_legible
 from ...results.findings import choice
-from ...spec.options import suggestion
 from .. import vocabulary as known
 from ..cells import marked_numbers
+from ..preparation.recode import no_such_level
+from ..preparation.words import YES, death_among, denies, meaning
 from ..roles import Decision, Roles, TakeAsEvent
 from ..table import ColumnSummary, Frame
 from .candidates import MOST_ANSWERS
@@ -51,7 +52,7 @@ def _require_levels(summary: ColumnSummary, event_named: bool) -> None:
     name, levels = summary.name, summary.levels
     if summary.distinct < 2:
         raise (
-            DataError("outcome.constant", column=name, level=levels[0])
+            DataError("outcome.constant", column=name, level=levels[0], recode=f"{name}:=0")
             if levels
             else DataError("data.all_missing", column=name)
         )
@@ -74,8 +75,7 @@ def _named_levels(summary: ColumnSummary, wanted: Sequence[str]) -> tuple[str, .
     name, levels, found = summary.name, summary.levels, set()
     for text in (it for typed in wanted for it in ([typed] if summary.find(typed) else typed.split(","))):
         if (level := summary.find(text)) is None:
-            hint = suggestion(text, levels)
-            raise OptionError("option.no_level", option="--event", column=name, level=text, levels=levels, hint=hint)
+            raise no_such_level("--event", name, text, levels)
         found.add(level)
     if len(found) == len(levels):
         raise OptionError("outcome.all_events", column=name, levels=levels)
@@ -123,8 +123,8 @@ def _affirmed(header: str, levels: Sequence[str]) -> str | None:
 
     def affirms(level: str) -> int:
         # A level that repeats the header, "survived" under "Survived", affirms it more than any other word does.
-        word = known.meaning(level)
-        happened = word in known.YES or level == known.death_among(levels)
-        return 3 * (word == fold(header)) + happened - known.denies(level, levels)
+        word = meaning(level)
+        happened = word in YES or level == death_among(levels)
+        return 3 * (word == fold(header)) + happened - denies(level, levels)
 
     return max(levels, key=affirms) if affirms(levels[0]) != affirms(levels[1]) else None

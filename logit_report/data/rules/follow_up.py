@@ -11,6 +11,7 @@ from ...i18n.messages import Message
 from ...i18n.strings import fold, words
 from ...results.findings import Finding
 from .. import vocabulary as known
+from ..preparation.words import death_among
 from ..roles import Decision, LeaveOut, Roles
 from ..table import ColumnSummary
 from ..vocabulary import Vocabulary
@@ -79,7 +80,7 @@ def _could_name_follow_up(name: str, outcome: str) -> bool:
 
 def _is_follow_up(given: Given, roles: Roles, time: ColumnSummary, tally: Tally) -> bool:
     outcome, varied = roles.outcome.column, time.distinct > 5
-    endpoint = _ENDPOINT.within(outcome.name) or known.death_among(outcome.levels) is not None
+    endpoint = _ENDPOINT.within(outcome.name) or death_among(outcome.levels) is not None
     if varied and (_says_follow_up(time.name, outcome.name) or (endpoint and _says_exit(time.name))):
         return True
     columns, auc = list(given.table.columns), tally.auc()
@@ -150,7 +151,7 @@ def _says_follow_up(name: str, outcome: str) -> bool:
 
 def _says_exit(name: str) -> bool:
     """The age or time at which follow-up ended: `exit`, `age at last contact`, `死亡時年齢`."""
-    parts = words(re.sub(r"[(（].*", "", name))
+    parts = words(known.without_brackets(name))
     if not all(any(word in it for it in (_EXIT, _AT_EXIT, _TIME, _FILLERS)) for word in parts):
         return bool(_AGE_AT_EXIT.match(fold(name)))
     return "exit" in parts or ("age" in parts and any(word in _EXIT for word in parts))

@@ -11,7 +11,6 @@ from ...core.parts import Floats
 from ...i18n.messages import Message
 from ...results.findings import choice
 from .. import vocabulary as known
-from ..outcome import require_numbers
 from ..roles import Assign, Decision, DesignRole, LeaveOut, Roles
 from ..table import ColumnSummary, Frame
 from .given import Given
@@ -59,7 +58,7 @@ def frequency_table(given: Given, roles: Roles) -> Iterator[Decision]:
 def numeric_design(given: Given, roles: Roles) -> tuple[Decision, ...]:
     """Refuses weights or an offset that are not numbers, before any rule counts with them."""
     for summary in given.summaries(filter(None, (roles.weights, roles.offset, roles.survey_weights))):
-        require_numbers(summary)
+        summary.check_numbers()
     return ()
 
 

@@ -54,7 +54,7 @@ class Given:
 _ROW_NAMES = ("rownames", "row.names", "...1")
 
 
-def individuals(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[Floats, Floats]:
+def events_and_individuals(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[Floats, Floats]:
     """Each row's events and individuals; none, where the outcome is missing."""
     events, trials = outcome.counts(frame)
     freq_weights = np.nan_to_num(frame.numbers(weights) if weights else 1.0) * ~np.isnan(events)
@@ -63,7 +63,7 @@ def individuals(frame: Frame, outcome: Outcome, weights: str | None) -> tuple[Fl
 
 def tallies(frame: Frame, summaries: list[ColumnSummary], outcome: Outcome, weights: str | None) -> dict[str, Tally]:
     """The events and individuals at each value of each column."""
-    events, trials = individuals(frame, outcome, weights)
+    events, trials = events_and_individuals(frame, outcome, weights)
     return {
         it.name: Tally.of(frame.numbers(it.name), events, trials, Grid.over(it.span, it.rows))
         if it.numeric
@@ -73,7 +73,7 @@ def tallies(frame: Frame, summaries: list[ColumnSummary], outcome: Outcome, weig
 
 
 def _outcome_counts(frame: Frame, outcome: Outcome, weights: str | None) -> Floats:
-    events, trials = individuals(frame, outcome, weights)
+    events, trials = events_and_individuals(frame, outcome, weights)
     return np.array([events.sum(), (trials - events).sum()])
 
 

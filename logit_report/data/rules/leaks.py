@@ -14,7 +14,7 @@ from ...results.findings import Finding
 from ..outcome import Outcome
 from ..roles import Decision, LeaveOut, Roles
 from ..table import ColumnSummary, Frame, Words
-from .given import Given, individuals, tallies
+from .given import Given, events_and_individuals, tallies
 
 _SUSPECT_AUC, _LEAK_AUC = 0.98, 0.999
 _FEWEST_OF_EACH = 20
@@ -45,7 +45,7 @@ def _missing_by_outcome(
     frame: Frame, columns: list[str], outcome: Outcome, weights: str | None
 ) -> tuple[Floats, dict[str, Floats]]:
     """The events and non-events: in all, and where each column is missing."""
-    events, trials = individuals(frame, outcome, weights)
+    events, trials = events_and_individuals(frame, outcome, weights)
     counts, missing = np.array([events, trials - events]), {}
     for name in columns:
         column = frame.columns[name]
@@ -109,7 +109,7 @@ def _halves(
     frame: Frame, summaries: list[ColumnSummary], outcome: Outcome, weights: str | None
 ) -> dict[str, tuple[Floats, Floats]]:
     """The events and non-events on each side of a column's mean."""
-    events, trials = individuals(frame, outcome, weights)
+    events, trials = events_and_individuals(frame, outcome, weights)
     counts, halves = np.array([events, trials - events]), {}
     for it in summaries:
         values, mean = frame.numbers(it.name), it.measures.total / max(1, it.rows - it.missing)

@@ -105,7 +105,7 @@ def matched_on(given: Given, roles: Roles) -> Iterator[Decision]:
     columns = [it for it in given.summaries(dict.fromkeys([*roles.predictors, *roles.free])) if it.missing < it.rows]
     constant = constant_within(given.table, given.table.columns[sets], columns)
     for name in constant:
-        if name in (given.names.question.exposure, *given.names.pairwise):
+        if name in (given.names.nesting.exposure, *given.names.pairwise):
             raise OptionError("matched.no_contrast", column=name, sets=sets)
     if set(roles.predictors) <= set(constant) and roles.predictors:
         raise OptionError("matched.no_contrast", column=roles.predictors[0], sets=sets)

@@ -8,7 +8,7 @@ from ...core.errors import QuestionError
 from ...i18n.messages import Message
 from ...results.findings import Choice, choice
 from .. import vocabulary as known
-from ..outcome import Outcome, last_digit, require_numbers
+from ..outcome import Outcome, last_digit
 from ..roles import Wishes
 from ..table import ColumnSummary
 from .candidates import MOST_ANSWERS, binary_column, count_pairs
@@ -39,8 +39,8 @@ def choose_outcome(given: Given) -> tuple[Outcome, list[Choice]]:
     summary = table.columns[name]
     if not (trials or failures):
         return Outcome(summary, table.places), choices
-    require_numbers(summary)
-    require_numbers(table.columns[trials or failures or ""])
+    summary.check_numbers()
+    table.columns[trials or failures or ""].check_numbers()
     if failures:
         return Outcome(summary, table.places, failures=failures), choices
     scale = scale_of(summary)

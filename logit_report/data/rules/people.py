@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from ...core.errors import QuestionError
 from ...i18n.messages import Message
 from ...i18n.strings import fold, words
-from .. import vocabulary as known
-from ..preparation.words import graded
+from ..preparation.scales import graded
+from ..preparation.words import ABSENCE
 from ..roles import Decision, Roles, Withhold
 from ..table import ColumnSummary
 from ..vocabulary import Vocabulary
@@ -78,7 +78,7 @@ def _holds_names(summary: ColumnSummary, grouped: bool) -> bool:
         return True
     if _THINGS.within(header) and not _PEOPLE.within(header):
         return False
-    if header in _NAME and any(level in known.ABSENCE for level in summary.levels if summary.distinct <= 10):
+    if header in _NAME and any(level in ABSENCE for level in summary.levels if summary.distinct <= 10):
         return False
     if header in _STAFF and summary.distinct > 2 and _are_surnames(summary.levels):
         return True

@@ -10,6 +10,7 @@ from ...i18n.messages import Message
 from ...i18n.strings import fold, words
 from ...results.findings import Finding
 from .. import vocabulary as known
+from ..preparation.words import death_among
 from ..roles import Decision, LeaveOut, Roles
 from ..vocabulary import Vocabulary
 from .follow_up import possible_times
@@ -35,7 +36,7 @@ def length_of_stay(given: Given, roles: Roles) -> Iterator[Decision]:
     if roles.outcome.grouped or not stays or _AFTER_DISCHARGE.search(fold(outcome.name)):
         return
     names = [it.name for it in stays]
-    if not (any(map(_DEATH.within, [outcome.name, *outcome.levels])) or known.death_among(outcome.levels)):
+    if not (any(map(_DEATH.within, [outcome.name, *outcome.levels])) or death_among(outcome.levels)):
         by_value = given.table.frames.sum(tallies, stays, roles.outcome, roles.weights)
         telling = [name for name, it in by_value.items() if max(it.auc(), 1 - it.auc()) >= _TELLING_AUC]
         if telling and given.rarer_count(roles) >= _FEWEST_EVENTS:
@@ -50,7 +51,7 @@ def length_of_stay(given: Given, roles: Roles) -> Iterator[Decision]:
 
 def _names_stay(name: str) -> bool:
     """`los_days` and `time in hospital` do; `time to hospital` and `stay cost` do not."""
-    parts = [word for word in words(re.sub(r"[(（].*", "", name)) if word not in _FILLERS]
+    parts = [word for word in words(known.without_brackets(name)) if word not in _FILLERS]
     rest = [word for word in parts if word not in _DURATION and word not in _CARE]
     timed_care = any(word in _CARE for word in parts) and any(word in _DURATION for word in parts)
     return bool(_JAPANESE_STAY.search(name)) or (all(word in _STAY for word in rest) if rest else timed_care)

@@ -16,9 +16,9 @@ from ...core.errors import QuestionError
 from ...core.parts import Floats, Integers, Mask
 from ...i18n.messages import Message
 from ...results.findings import choice
-from .. import vocabulary as known
 from ..condition import excluding
 from ..outcome import Outcome
+from ..preparation.words import is_total
 from ..roles import Decision, DropRows, Roles
 from ..table import ColumnSummary, Frame
 from .given import Given
@@ -56,7 +56,7 @@ def rows_that_are_sums(given: Given, roles: Roles) -> Iterator[Decision]:
             continue
         levels = [column.levels[code] for code in dict.fromkeys(codes[index, rows]) if code >= 0]
         chance = _chance(table, sums)
-        if chance < _CLEAR or all(map(known.names_total, levels)):
+        if chance < _CLEAR or all(map(is_total, levels)):
             shown = levels or [Message("data.blank")]
             told = choice("sums", "--as-is", count=len(rows), column=column.name, levels=shown)
             yield DropRows(tuple(lines[rows].tolist()), told)

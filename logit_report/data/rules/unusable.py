@@ -27,7 +27,7 @@ def _why_unusable(given: Given, roles: Roles, summary: ColumnSummary) -> Message
     table, name = given.table, summary.name
     if given.labels_rows(summary):
         return Message("role.unnamed") if name in table.unnamed and not summary.whole else Message("role.row_number")
-    if summary.distinct == 1 and summary.missing and name not in roles.withheld:
+    if summary.ticked and name not in roles.withheld:
         return Message("role.ticked", level=summary.levels[0], option=with_flag("impute", f"{name}=0"))
     if summary.missing > table.rows / 2:
         return Message("role.mostly_missing", share=summary.missing / table.rows)

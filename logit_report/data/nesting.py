@@ -1,4 +1,4 @@
-"""The columns and terms that a study's question names: an exposure, models side by side, subgroups and markers."""
+"""The models that --exposure, --adjust and --add ask for, each of which holds the one before."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ Resolve = Callable[[str, str], str]
 
 
 @dataclass(frozen=True)
-class Question:
+class Nesting:
     """Terms are as a formula writes them: not yet marked as categories, and without their knots."""
 
     exposure: str | None
@@ -25,7 +25,7 @@ class Question:
     steps: tuple[tuple[Term, ...], ...]  # what each --adjust or --add puts in
 
     @classmethod
-    def of(cls, options: Options, is_column: Callable[[str], bool], column: Resolve) -> Question:
+    def of(cls, options: Options, is_column: Callable[[str], bool], column: Resolve) -> Nesting:
         def terms_of(typed: Iterable[str], option: str) -> tuple[Term, ...]:
             return tuple(dict.fromkeys(term for it in typed for term in _terms(it, option, is_column, column)))
 

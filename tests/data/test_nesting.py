@@ -4,6 +4,7 @@ import pytest
 
 import logit_report as lr
 from logit_report.design.terms import term_name
+from tests.data.support import plan, table
 from tests.support import EXAMPLES
 
 NHEFS = EXAMPLES / "nhefs.csv"
@@ -66,3 +67,11 @@ def test_a_subgroup_is_a_complete_category_outside_the_model():
 def test_refusals(options, words):
     with pytest.raises(lr.OptionError, match=words):
         spec_of(**options)
+
+
+def test_rows_lost_only_to_a_subgroups_gaps_are_told():
+    frame = table(arm=["a", "b"], region=["east", "west"])
+    frame.loc[:4, "region"], frame.loc[3:6, "z"] = None, None
+    (told,) = plan(frame, exposure="arm", adjust="z", subgroups="region").findings
+    assert "3 records lack only “region”" in str(told.message)
+    assert not plan(frame, exposure="arm", adjust=["z", "region"], subgroups="region").findings
