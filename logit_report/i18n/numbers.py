@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 MINUS = "−"
@@ -37,18 +38,22 @@ def significant(value: float, digits: int = 3) -> str:
     return fixed(value, decimals_for(value, digits))
 
 
-def together(*values: float) -> list[str]:
-    """An estimate and its limits to the same decimals: enough to show their spread, and on which side of 0 each is."""
+def common_decimals(values: Sequence[float]) -> int:
+    """For an estimate and its limits: enough to show their spread, and on which side of 0 each is."""
     decimals = max(decimals_for(max(map(abs, values)), 3), decimals_for(max(values) - min(values), 2))
-    decimals = max(decimals, *(min(decimals_for(value, 1), decimals + 6) for value in values))
-    return [fixed(value, decimals) for value in values]
+    return max(decimals, *(min(decimals_for(value, 1), decimals + 6) for value in values))
 
 
-def doses(*values: float) -> list[str]:
+def together(*values: float, decimals: int = 0) -> list[str]:
+    """An estimate and its limits to the same decimals, and no fewer than these."""
+    return [fixed(value, max(decimals, common_decimals(values))) for value in values]
+
+
+def doses(*values: float, decimals: int = 0) -> list[str]:
     """A dose and its limits. On a log scale these can lie so far apart that only their order of size means anything."""
     dose = values[0]
     if dose <= 0 or min(values) < 0 or max(values) < 100 * min(values):
-        return together(*values)
+        return together(*values, decimals=decimals)
     least, most = (10.0 ** (round(math.log10(dose)) + powers) for powers in (-3, 3))
     shown = [significant(float(f"{value:.3g}")) for value in values]
     return [
@@ -57,12 +62,17 @@ def doses(*values: float) -> list[str]:
     ]
 
 
+def measured(value: float, decimals: int) -> str:
+    """In the units of one of the user's columns. It may be a year, so four digits take no separator."""
+    return fixed(value, decimals).replace(",", "") if abs(value) < 10_000 else fixed(value, decimals)
+
+
 def means(*groups: tuple[float, float | None]) -> list[str]:
     """Each group as "mean (SD)", all to the same decimals."""
     largest = max(abs(value or 0) for group in groups for value in group)
     widest = max(sd or 0 for _, sd in groups)
     decimals = max(min(2, decimals_for(largest, 3)), decimals_for(largest, 2), decimals_for(widest, 2))
-    return [fixed(mean, decimals) + ("" if sd is None else f" ({fixed(sd, decimals)})") for mean, sd in groups]
+    return [measured(mean, decimals) + ("" if sd is None else f" ({measured(sd, decimals)})") for mean, sd in groups]
 
 
 def score(value: float) -> str:
@@ -73,10 +83,9 @@ def score(value: float) -> str:
 
 
 def amount(value: float, digits: int = 4) -> str:
-    """A value of one of the user's columns, without trailing zeros. Years take no separator."""
-    text = significant(value, digits)
-    text = text.rstrip("0").rstrip(".") if "." in text else text
-    return text.replace(",", "") if abs(value) < 10_000 else text
+    """A value of one of the user's columns, without trailing zeros."""
+    text = measured(value, decimals_for(value, digits))
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def outward(low: float, high: float) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import isfinite
 
@@ -88,6 +88,9 @@ DIFFERENCE = Style(lambda values: _spread_decimals(values, 3), 3, _each(_never_z
 COEFFICIENT = Style(
     lambda values: min(12, max(4, decimals_for(max(map(abs, values)), 2))), 4, _each(_never_zero), adjustable=True
 )
+# A ratio of observed to expected events, a calibration slope or intercept, a likelihood ratio or a lift.
+MEASURE = replace(fixed(2), adjustable=True)
+DOSE = Style(numbers.common_decimals, 3, lambda values, decimals: numbers.doses(*values, decimals=decimals))
 # A difference of two probabilities, already multiplied by 100.
 POINTS = Style(lambda values: max(1, _spread_decimals(values, 2)), 2, _each(_never_zero))
 # A share from 0 to 1, shown as a percentage.

@@ -141,7 +141,7 @@ def with_forest(
         return table
     ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
     axis = ratio_axis(say("table.log_scale", measure=measure), spans) if is_ratio else linear_axis(measure, ends, 0)
-    told = [say("table.forest", heading=table.columns[keys.index(key)].heading)]
+    told = [say("table.forest", caption=table.caption, heading=table.columns[keys.index(key)].heading)]
     if any(not axis.low <= end <= axis.high for end in ends):
         told.append(say("table.arrow"))
     others = tuple(keys.index(other) for other in beside if other in keys)

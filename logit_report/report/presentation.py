@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,3 +14,8 @@ class Presentation:
     sections: tuple[str, ...] = ()  # by name, in the order wanted; none means all
     decimals: int | None = None  # of ratios, coefficients and other estimates; None suits them to the values
     template: Path | None = None  # a folder whose templates replace or extend ours
+
+
+def section_names(typed: Iterable[str]) -> tuple[str, ...]:
+    """Those of --sections, which may be parted by commas."""
+    return tuple(name for text in typed for name in text.replace(",", " ").split())

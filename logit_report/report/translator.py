@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..design.terms import Term
 from ..i18n import numbers
 from ..i18n.messages import Message
+from ..i18n.precision import Style
 from ..i18n.strings import visible
 from ..results.fit import Estimate
 from ..results.predictors import Comparison, Setting
@@ -27,10 +29,6 @@ _PLURAL = re.compile("(year|month|week|day|hour|minute|second|point|unit|degree|
 def is_clear(estimate: Estimate) -> bool:
     """Whether the interval leaves out zero."""
     return (estimate.low is not None and estimate.low > 0) or (estimate.high is not None and estimate.high < 0)
-
-
-def each(form: Callable[[float], str]) -> Format:
-    return lambda *values: [form(value) for value in values]
 
 
 def span_of(estimate: Estimate, scale: Callable[[float], float] = float) -> PlottedEstimate:
@@ -147,25 +145,27 @@ class Translator:
     def p_phrase(self, p: float | None) -> str:
         return "" if p is None else numbers.p_phrase(p, self.alpha)
 
-    def parts(self, estimate: Estimate, form: Format = numbers.together) -> tuple[str, str]:
+    def parts(self, estimate: Estimate, form: Format | Style) -> tuple[str, str]:
         """The value, and its limits as "a to b", which are empty where there is no interval."""
+        if isinstance(form, Style):
+            form = partial(form.alone, asked=self.decimals)
         if estimate.low is None or estimate.high is None:
             return form(estimate.value)[0], ""
         value, low, high = form(estimate.value, estimate.low, estimate.high)
         return value, self("phrase.range", low=low, high=high)
 
-    def interval(self, estimate: Estimate | None, form: Format = numbers.together) -> str:
+    def interval(self, estimate: Estimate | None, form: Format) -> str:
         """Such as "2.33 (1.06 to 5.29)"."""
         if estimate is None:
             return self("phrase.not_estimable")
         return self.qualified(*self.parts(estimate, form))
 
-    def named_limits(self, estimate: Estimate, form: Format) -> tuple[str, str]:
+    def named_limits(self, estimate: Estimate, form: Format | Style) -> tuple[str, str]:
         """The value, and "95% CI a to b", which is empty where there is no interval."""
         value, limits = self.parts(estimate, form)
         return value, limits and self("phrase.limits", limits=limits)
 
-    def with_limits(self, estimate: Estimate, form: Format) -> str:
+    def with_limits(self, estimate: Estimate, form: Format | Style) -> str:
         """Such as "0.95 (95% CI 0.74 to 1.17)"."""
         return self.qualified(*self.named_limits(estimate, form))
 

@@ -24,6 +24,8 @@ _KIND = re.compile(
     r"(?<![a-z])(sex|gender|group|arm|type|class|category|status|race|site|side|stage|grade|version|variant)(?![a-z])"
     "|性別|^性$|群|区分|種類|種別|分類|転帰"
 )
+_ANY_OUTCOME = ("outcome", "アウトカム")
+_CASE = ("case", "cases", "症例")
 _CODE = re.compile(r"^\d[ _.:=]+(?=\D)")  # as in "1_yes"
 
 
@@ -54,15 +56,30 @@ def is_yes_or_no(results: Results) -> bool:
 
 
 def _event(results: Results, lang: str) -> str:
-    """The event's name, if it has one. A label that the user gave to a yes-or-no outcome needs no quotes."""
+    """A label that the user gave to a yes-or-no outcome needs no quotes."""
     data = results.data
     yes_or_no = data.grouped or is_yes_or_no(results)
     if yes_or_no and any(str(label).endswith(f"={data.outcome_label}") for label in results.options.label):
         return visible(data.outcome_label)
-    name = counted(data.outcome_label) if data.grouped else data.outcome_label
-    if not yes_or_no:
-        name = f"{name}: {data.event}"
+    if is_named_case(results):
+        return Message("phrase.being_a_case").text(lang)
+    return event_name(lang, data.outcome_label, None if yes_or_no else data.event, grouped=data.grouped)
+
+
+def event_name(lang: str, outcome: str, level: str | None, *, grouped: bool) -> str:
+    """In quotes, or empty if it has none. `level` is None where the outcome's name says what happened."""
+    name = counted(outcome) if grouped else outcome
+    if level is not None and not grouped:
+        speaks_for_itself = fold(outcome) in _ANY_OUTCOME and len(level) > 1 and level[0].isalpha()
+        name = level if speaks_for_itself else f"{name}: {level}"
     return name and Message("phrase.quoted", text=name).text(lang)
+
+
+def is_named_case(results: Results) -> bool:
+    """Whether the data say only that the cases are cases, and not of what."""
+    data = results.data
+    name = counted(data.outcome_label) if data.grouped or is_yes_or_no(results) else data.event
+    return is_cases_and_controls(results) and fold(name) in _CASE
 
 
 def is_adjusted(results: Results) -> bool:

@@ -305,7 +305,7 @@ def test_the_methods_say_what_was_pooled_and_what_was_drawn(tmp_path):
     assert "other values (“1” and “3”) were counted as non-events" in pooled
     grouped = markdown_of(tmp_path, pd.read_csv(EXAMPLES / "budworm.csv").assign(w=3), weights="w", test_size=0.25)
     assert "25% of the groups" in grouped
-    assert "fitted to 27 groups" in grouped
+    assert "observations in 27 groups" in grouped
 
 
 def test_only_the_gaps_that_were_filled_are_counted(tmp_path):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from ...results.dose import DoseResponse
 from ...results.results import Results
-from ...spec.threshold import is_given
 from ..blocks import Block, Bullets, Paragraph, Section
 from ..layout import Layout, SectionSpec
 from ..sections import (
@@ -21,15 +20,14 @@ from ..sections import (
     dose,
     flow,
     imputation,
-    methods,
     nested,
     opening,
     pairs,
-    performance,
     predictors,
 )
 from ..translator import Translator
 from ..vocabulary import translator_for
+from . import optional
 
 
 def _assay(results: Results) -> DoseResponse:
@@ -77,32 +75,6 @@ def _of_corrected(spec: SectionSpec[Results]) -> SectionSpec[Results]:
     return SectionSpec(spec.name, build)
 
 
-def _if_asked(spec: SectionSpec[Results]) -> SectionSpec[Results]:
-    """What an assay's reader seldom wants is told when --sections names it."""
-
-    def build(results: Results, say: Translator) -> Section | None:
-        named = {name for typed in results.options.sections for name in typed.replace(",", " ").split()}
-        return spec.build(results, say) if spec.name in named else None
-
-    return SectionSpec(spec.name, build)
-
-
-def _asks_for_validation(results: Results) -> bool:
-    return bool(results.options.folds or results.options.test_size)
-
-
-def _performance(results: Results, say: Translator) -> Section | None:
-    asked = _asks_for_validation(results) or is_given(results.options.threshold)
-    return (performance.SECTION if asked else _if_asked(performance.SECTION)).build(results, say)
-
-
-def _validation(results: Results, say: Translator) -> Iterator[str]:
-    if _asks_for_validation(results):
-        yield from methods.validation(results, say)
-    if _performance(results, say):
-        yield from performance.methods(results, say)
-
-
 DOSE = Layout[Results](
     translator=translator_for,
     title=_title,
@@ -113,16 +85,14 @@ DOSE = Layout[Results](
         dose.SECTION,
         *map(_of_corrected, (nested.SECTION, comparisons.SECTION, crossings.SECTION, pairs.SECTION)),
         imputation.SECTION,
-        _if_asked(baseline.SECTION),
+        optional.if_named(baseline.SECTION),
         _of_corrected(coefficients.SECTION),
-        _if_asked(_of_corrected(predictors.SECTION)),
+        optional.if_named(_of_corrected(predictors.SECTION)),
         checks.SECTION,
-        SectionSpec("performance", _performance),
+        optional.PERFORMANCE,
         cutoffs.SECTION,
         calculator.SECTION,
-        methods.section_of(
-            methods.model, methods.rows, methods.estimation, methods.supplements, _validation, methods.software
-        ),
+        optional.METHODS,
     ),
     appendix=(flow.IF_ANY_EXCLUDED, *appendix.SECTIONS),
 )

@@ -21,7 +21,6 @@ from ..sections import (
     crossings,
     cutoffs,
     flow,
-    methods,
     opening,
     pairs,
     performance,
@@ -31,6 +30,7 @@ from ..sections import (
 from ..sentences import headline, is_contrast_of_contrasts
 from ..translator import Translator
 from ..vocabulary import Scale, translator_for
+from . import optional
 
 _MOST_COMPARED_IN_WORDS = 3
 
@@ -43,7 +43,7 @@ def _findings(results: Results, say: Translator) -> list[str]:
     found = results.find(Arms)
     if found is None:
         return opening.strongest(results, say)
-    told = list(_interactions(results, say))
+    told, has_rates = list(_interactions(results, say)), False
     for predictor in opening.by_strength(results):
         name, alone = predictor.variable.name, len(results.predictors) == 1
         reference, *others = own = found.by_factor[name]
@@ -53,8 +53,10 @@ def _findings(results: Results, say: Translator) -> list[str]:
             sentences.append(arms.extremes(say, name, own, whole.p if whole and whole.df == len(others) else None))
         if len(others) == 1 or (alone and len(others) <= _MOST_COMPARED_IN_WORDS):
             sentences += [arms.comparison(say, name, arm, reference) for arm in others]
-        averaged = "" if alone else say("experiment.averaged", others=len(results.predictors) - 1)
-        told += [say.join([text, averaged]) for text in sentences if text] or [headline(results, say, predictor)]
+        has_rates |= any(sentences)
+        told += [text for text in sentences if text] or [headline(results, say, predictor)]
+    if has_rates and len(results.predictors) > 1:
+        told.append(say("experiment.averaged", others=len(results.predictors) - 1))
     return told
 
 
@@ -92,7 +94,7 @@ _OF_THE_MODEL = (
     coefficients.SECTION,
     checks.SECTION,
     calculator.SECTION,
-    methods.SECTION,
+    optional.METHODS,
 )
 
 ONE_FACTOR = Layout[Results](

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...results.results import Results
-from ...spec.threshold import is_given
 from ..blocks import Block, Bullets, KeyFigures, Paragraph, Section
 from ..layout import Layout, SectionSpec
 from ..sections import (
@@ -21,12 +20,12 @@ from ..sections import (
     methods,
     opening,
     pairs,
-    performance,
 )
 from ..sections.exposure import answer, checklist, estimates, risks, subgroups, words
 from ..sections.exposure import methods as own_methods
 from ..translator import Translator
 from ..vocabulary import translator_for
+from . import optional
 
 
 def _title(results: Results, say: Translator) -> str:
@@ -63,21 +62,6 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
     return Section(section.title, (table, Paragraph(say("exposure.not_findings"), "note"), *rest))
 
 
-def _asks_performance(results: Results) -> bool:
-    validation = results.validation
-    return bool(validation and (validation.validated or is_given(results.options.threshold)))
-
-
-def _performance(results: Results, say: Translator) -> Section | None:
-    """Prediction is not the question, so it is told only where validation or a threshold was asked for."""
-    return performance.SECTION.build(results, say) if _asks_performance(results) else None
-
-
-def _validation(results: Results, say: Translator) -> Iterator[str]:
-    if _asks_performance(results):
-        yield from methods.validation(results, say)
-
-
 EXPOSURE = Layout[Results](
     translator=translator_for,
     title=_title,
@@ -102,7 +86,7 @@ EXPOSURE = Layout[Results](
             methods.estimation,
             methods.supplements,
             own_methods.further,
-            _validation,
+            optional.performance_methods,
             methods.software,
         ),
     ),
@@ -110,7 +94,7 @@ EXPOSURE = Layout[Results](
         checklist.SECTION,
         SectionSpec("coefficients", _coefficients),
         crossings.SECTION,
-        SectionSpec("performance", _performance),
+        optional.PERFORMANCE,
         *appendix.SECTIONS,
     ),
 )

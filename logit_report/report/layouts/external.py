@@ -5,26 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...i18n import numbers, precision
-from ...i18n.messages import Message
 from ...results.external import ExternalValidation
-from ...results.fit import Estimate
 from ..blocks import Block, KeyFigure, KeyFigures, Paragraph
-from ..events import counted
 from ..layout import Layout
 from ..presentation import Presentation
 from ..sections import calibration, external, thresholds
 from ..translator import Translator
-from ..vocabulary import answer
+from ..vocabulary import answer, event_name
 
 
 def _translator(found: ExternalValidation, presentation: Presentation) -> Translator:
     outcome = found.development.outcome
     label, others = outcome.variable.label, [it for it in outcome.variable.levels if it not in outcome.events]
     yes_or_no = [answer(level, label) for level in (*outcome.events, *others)] == [True, False]
-    name = counted(label) if outcome.size else label if yes_or_no else f"{label}: {' / '.join(outcome.events)}"
+    level = None if yes_or_no else " / ".join(outcome.events)
     return Translator(
         presentation.lang,
-        event=name and Message("phrase.quoted", text=name).text(presentation.lang),
+        event=event_name(presentation.lang, label, level, grouped=bool(outcome.size)),
         labels={it.variable.name: it.variable.label for it in found.shifts},
         level=found.options.level,
         decimals=presentation.decimals,
@@ -44,21 +41,19 @@ def _sample(found: ExternalValidation, say: Translator) -> str:
 
 
 def _key_figures(found: ExternalValidation, say: Translator) -> Iterator[KeyFigure]:
-    def key_figure(label: str, estimate: Estimate, style: precision.Style) -> KeyFigure:
-        value, limits = say.parts(estimate, style.alone)
-        return KeyFigure(label, value, limits and say("phrase.limits", limits=limits))
-
     performance = found.performance
-    yield key_figure("AUC", performance.auc, precision.SCORE)
-    yield key_figure(say("external.observed_expected"), performance.observed_expected, precision.fixed(2))
+    yield KeyFigure("AUC", *say.named_limits(performance.auc, precision.SCORE))
+    yield KeyFigure(
+        say("external.observed_expected"), *say.named_limits(performance.observed_expected, precision.MEASURE)
+    )
     if performance.calibration_slope:
-        yield key_figure(say("external.slope"), performance.calibration_slope, precision.fixed(2))
+        yield KeyFigure(say("external.slope"), *say.named_limits(performance.calibration_slope, precision.MEASURE))
     yield KeyFigure(say("performance.brier"), numbers.score(performance.brier))
 
 
 def _verdicts(found: ExternalValidation, say: Translator) -> Iterator[str]:
     performance, trained = found.performance, found.development
-    told = [say("external.auc", auc=calibration.with_limits(say, performance.auc, precision.SCORE))]
+    told = [say("external.auc", auc=say.with_limits(performance.auc, precision.SCORE))]
     if trained.auc is not None:
         auc = numbers.score(trained.auc)
         told.append(
@@ -93,5 +88,5 @@ EXTERNAL = Layout[ExternalValidation](
     opening=_opening,
     summary=_summary,
     sections=external.SECTIONS,
-    appendix=(external.DATA,),
+    appendix=external.APPENDIX,
 )

@@ -12,6 +12,7 @@ from ..layout import Layout
 from ..sections import (
     appendix,
     baseline,
+    calculator,
     checks,
     comparisons,
     crossings,
@@ -35,11 +36,11 @@ def _key_figures(results: Results, say: Translator) -> Iterator[KeyFigure]:
     corrected, size = found.bootstrap.corrected, found.sample_size
 
     def figure(label: str, estimate: Estimate | None, style: precision.Style) -> KeyFigure:
-        return KeyFigure(label, *say.named_limits(estimate, style.alone)) if estimate else KeyFigure(label, "–")
+        return KeyFigure(label, *say.named_limits(estimate, style)) if estimate else KeyFigure(label, "–")
 
     yield figure(say("prediction.key_auc"), corrected.auc, precision.SCORE)
     slope = say("prediction.key_slope_unshrunk") if found.shrinkage else say("prediction.key_slope")
-    yield figure(slope, corrected.calibration_slope, precision.fixed(2))
+    yield figure(slope, corrected.calibration_slope, precision.MEASURE)
     needed = say("prediction.key_needed", required=size.required) if size.required else ""
     yield KeyFigure(say("prediction.key_size"), numbers.count(size.individuals), needed)
 
@@ -63,6 +64,8 @@ def _opening(results: Results, say: Translator) -> Iterator[Block]:
     if not enough:
         yield Paragraph(size, "warning", say("lead.warning"))
     yield from opening.warning_blocks(results, say)
+    if found.shrinkage:
+        yield Paragraph(say("shrinkage.which_is_which"), "note")
     yield Paragraph(say.join([say("bootstrap.internal"), say("lead.sample_rate")]), "note")
     yield from opening.choice_blocks(results, say)
 
@@ -102,8 +105,8 @@ PREDICTION = Layout[Results](
         validity.STABILITY,
         model.COEFFICIENTS,
         model.POINTS,
-        model.CALCULATOR,
-        model.noting(checks.SECTION, words.as_fitted),
+        calculator.SECTION,
+        checks.SECTION,
         methods.section_of(
             methods.model,
             methods.rows,
@@ -119,7 +122,7 @@ PREDICTION = Layout[Results](
         flow.SECTION,
         imputation.SECTION,
         baseline.SECTION,
-        *(model.noting(it.SECTION, words.as_fitted) for it in (comparisons, predictors, crossings, pairs, dose)),
-        *(model.noting(it, words.as_fitted) if it is appendix.STATISTICS else it for it in appendix.SECTIONS),
+        *(it.SECTION for it in (comparisons, predictors, crossings, pairs, dose)),
+        *appendix.SECTIONS,
     ),
 )

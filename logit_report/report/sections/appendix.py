@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from ...i18n import precision
 from ...i18n.strings import shell, visible
+from ...results.imputation import Imputation
 from ...results.results import Results
 from .. import cells
 from ..blocks import Block, Bullets, Code, Paragraph, Section
@@ -13,7 +15,7 @@ from ..cells import Line, tabulate
 from ..layout import SectionSpec
 from ..tables import Column, Row, Table
 from ..translator import Translator
-from ..vocabulary import Scale, sample_shows_risk
+from ..vocabulary import Scale, has_probabilities, sample_shows_risk
 from . import terms
 
 
@@ -162,16 +164,21 @@ def _repeat(results: Results, say: Translator) -> Section:
         facts.append(say("appendix.digest", digest=results.data.digest))
     if results.binned:
         facts.append(say("appendix.binned"))
-    how: list[Block] = [Paragraph(say("appendix.from_frame"))]
-    if results.command:
-        how = [Paragraph(say("appendix.command")), Code("", shell(results.command), "sh")]
+    if results.find(Imputation):
+        facts.append(say.join([say("imputation.saved"), say("imputation.scoring") * has_probabilities(results)]))
+    how = command(say, results.command) if results.command else (Paragraph(say("appendix.from_frame")),)
     return Section(say("appendix.repeat"), (*how, Bullets(tuple(facts))))
 
 
-GUIDE = SectionSpec("guide", _guide)
-STATISTICS = SectionSpec("statistics", _fit)
-ADVICE = SectionSpec("advice", _advice)
-CHOICES = SectionSpec("choices", _choices)
-DATA = SectionSpec("data", _data)
-REPEAT = SectionSpec("repeat", _repeat)
-SECTIONS = (GUIDE, STATISTICS, ADVICE, CHOICES, DATA, REPEAT)
+def command(say: Translator, words: Sequence[str]) -> tuple[Block, ...]:
+    return Paragraph(say("appendix.command")), Code("", shell(words), "sh")
+
+
+SECTIONS = (
+    SectionSpec("guide", _guide),
+    SectionSpec("statistics", _fit),
+    SectionSpec("advice", _advice),
+    SectionSpec("choices", _choices),
+    SectionSpec("data", _data),
+    SectionSpec("repeat", _repeat),
+)

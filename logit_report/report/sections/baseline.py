@@ -145,7 +145,7 @@ def _amounts(say: Translator, one: Characteristic, summaries: Sequence[Summary])
     if one.skewed:
         values = [{"median": it.median, "q1": it.q1, "q3": it.q3} for it in found]
         decimals = _quartile_decimals([value for it in values for value in it.values()])
-        shown = [{key: numbers.fixed(value, decimals) for key, value in it.items()} for it in values]
+        shown = [{key: numbers.measured(value, decimals) for key, value in it.items()} for it in values]
         texts = [say("baseline.median", median=it["median"], q1=it["q1"], q3=it["q3"]) for it in shown]
     else:
         values = [{"mean": it.mean} if it.sd is None else {"mean": it.mean, "sd": it.sd} for it in found]

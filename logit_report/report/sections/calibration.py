@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ...i18n import precision
-from ...results.fit import Estimate
 from ...results.performance import Performance
 from ..axes import share_axis
 from ..blocks import Figure
@@ -38,7 +37,7 @@ def legend(say: Translator, found: Performance) -> str:
 def in_words(say: Translator, found: Performance) -> str:
     """Whether the probabilities were right on average, and in their spread."""
     ratio, slope = found.observed_expected, found.calibration_slope
-    shown = say.with_limits(ratio, precision.fixed(2).alone)
+    shown = say.with_limits(ratio, precision.MEASURE)
     if found.weighted:
         told = [say("calibration.weighted_total", ratio=shown)]
     else:
@@ -46,13 +45,7 @@ def in_words(say: Translator, found: Performance) -> str:
     if ratio.low is not None and ratio.high is not None:
         told += [say("calibration.too_low")] * (ratio.low > 1) + [say("calibration.too_high")] * (ratio.high < 1)
     if slope:
-        told.append(say("calibration.slope", slope=say.with_limits(slope, precision.fixed(2).alone)))
+        told.append(say("calibration.slope", slope=say.with_limits(slope, precision.MEASURE)))
     if slope and slope.low is not None and slope.high is not None:
         told += [say("calibration.too_extreme")] * (slope.high < 1) + [say("calibration.too_timid")] * (slope.low > 1)
     return say.join(told)
-
-
-def with_limits(say: Translator, estimate: Estimate, style: precision.Style) -> str:
-    """Such as "0.95 (95% CI 0.74 to 1.17)"."""
-    value, limits = say.parts(estimate, style.alone)
-    return say("phrase.interval", value=value, limits=say("phrase.limits", limits=limits)) if limits else value

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
+
+from ...design.terms import DesignColumn, DesignInfo
 from ...i18n import numbers, precision
 from ...i18n.strings import visible
-from ...results.fit import AscentTrace, Coefficient
+from ...results.fit import AscentTrace, Coefficient, Estimate
 from ...results.results import Results
+from ...results.saved_model import SavedModel
 from .. import cells
 from ..axes import linear_axis
 from ..blocks import Block, Disclosure, Figure, Section
@@ -29,7 +33,7 @@ def section(results: Results, say: Translator) -> Section:
     table = _table(results, say)
     is_long = count > _LONGEST_OPEN_TABLE
     blocks: list[Block] = [Disclosure(say("coefficient.all", count=count), (table,)) if is_long else table]
-    blocks.append(_bars(results, say))
+    blocks.append(_bars(results.model.design_info, say, {it.column: it.standardised for it in results.coefficients}))
     if has_probabilities(results):
         *written, latex = equation.blocks(results, say, "" if is_long else say("equation.title"))
         if is_long:
@@ -41,21 +45,41 @@ def section(results: Results, say: Translator) -> Section:
     return Section(say("coefficient.title"), tuple(blocks))
 
 
-def name_of(results: Results, say: Translator, coefficient: Coefficient) -> str:
-    if not coefficient.column.functions:
-        return say("coefficient.intercept")
-    return visible(results.model.design_info.name_of(coefficient.column, labelled=True))
+def of_saved_model(model: SavedModel, say: Translator) -> Section:
+    """The coefficients that a validation applied. Their uncertainty plays no part in it, so none is shown."""
+    info = model.design_info
+    columns = Column("term", say("coefficient.term")), Column("estimate", say("coefficient.estimate"))
+    lines = (
+        Row((name_of(info, say, column), cells.number(value, precision.COEFFICIENT)))
+        for column, value in in_own_units(info, model.beta).items()
+        if column.functions or model.no_probabilities is None
+    )
+    table = tabulate(say, "coefficients", say("coefficient.saved"), columns, lines, [_units(say, model.link)])
+    bars = _bars(info, say, dict(zip(info.columns, map(Estimate, model.beta), strict=True)))
+    return Section(say("coefficient.title"), (table, bars) if len(info.columns) > 1 else (table,))
+
+
+def in_own_units(info: DesignInfo, beta: Sequence[float]) -> dict[DesignColumn, float]:
+    return dict(zip(info.columns, (info.to_own_units() @ np.array(beta)).tolist(), strict=True))
+
+
+def name_of(info: DesignInfo, say: Translator, column: DesignColumn) -> str:
+    return visible(info.name_of(column, labelled=True)) if column.functions else say("coefficient.intercept")
+
+
+def _units(say: Translator, link: str) -> str:
+    scale = Scale.of(link, say)
+    return say("coefficient.units", link=say("link.log_odds") if scale.is_ratio else scale.link)
 
 
 def _table(results: Results, say: Translator) -> Table:
-    scale = Scale.of(results.fit.link, say)
     fit, coefficients = results.fit, results.coefficients
 
     def number(value: float | None) -> Entry:
         return cells.number(value, precision.COEFFICIENT)
 
     entries: dict[Column, Callable[[Coefficient], Entry]] = {
-        Column("term", say("coefficient.term")): lambda row: name_of(results, say, row),
+        Column("term", say("coefficient.term")): lambda row: name_of(results.model.design_info, say, row.column),
         Column("estimate", say("coefficient.estimate")): lambda row: number(row.estimate.value),
         Column("se", say("coefficient.se")): lambda row: number(row.estimate.se),
     }
@@ -73,7 +97,7 @@ def _table(results: Results, say: Translator) -> Table:
     if not say.has_intervals:
         entries[Column("standardised", say("coefficient.standardised"))] = lambda row: number(row.standardised.value)
     notes = [
-        say("coefficient.units", link=say("link.log_odds") if scale.is_ratio else scale.link),
+        _units(say, fit.link),
         say("coefficient.wald_and_profile") if fit.ci == "profile" and fit.wald_tests else say.tell(fit.interval_note),
         say("coefficient.by_design") if results.data.case_control and not coefficients[0].column.functions else "",
         say("coefficient.beside_ml") if any(row.ml for row in coefficients) else "",
@@ -83,19 +107,19 @@ def _table(results: Results, say: Translator) -> Table:
     return tabulate(say, "coefficients", say("coefficient.table"), list(entries), lines, notes)
 
 
-def _bars(results: Results, say: Translator) -> Figure:
-    slopes = [row for row in results.coefficients if row.column.functions]
-    largest = sorted(slopes, key=lambda row: -abs(row.standardised.value))[:_MOST_BARS]
-    largest.sort(key=lambda row: -row.standardised.value)
-    spans = [span_of(row.standardised) for row in largest]
+def _bars(info: DesignInfo, say: Translator, standardised: Mapping[DesignColumn, Estimate]) -> Figure:
+    slopes = [column for column in standardised if column.functions]
+    largest = sorted(slopes, key=lambda column: -abs(standardised[column].value))[:_MOST_BARS]
+    largest.sort(key=lambda column: -standardised[column].value)
+    spans = [span_of(standardised[column]) for column in largest]
     ends = [end for span in spans for end in (span.value, span.low, span.high) if end is not None]
     axis = linear_axis(say("coefficient.standardised"), ends, origin=0)
-    strips = tuple(Strip(name_of(results, say, row), span) for row, span in zip(largest, spans, strict=True))
-    kinds = {function.component.transform for row in largest for function in row.column.functions}
-    entangled = kinds & {"spline", "power"} or any(len(row.column.functions) > 1 for row in largest)
+    strips = tuple(Strip(name_of(info, say, column), span) for column, span in zip(largest, spans, strict=True))
+    kinds = {function.component.transform for column in largest for function in column.functions}
+    entangled = kinds & {"spline", "power"} or any(len(column.functions) > 1 for column in largest)
     told = [
         say("coefficient.bars"),
-        say("coefficient.whiskers") if say.has_intervals else "",
+        say("coefficient.whiskers") if any(span.low is not None for span in spans) else "",
         say("coefficient.entangled") if entangled else "",
         say("coefficient.largest", shown=len(largest), count=len(slopes)) if len(largest) < len(slopes) else "",
     ]

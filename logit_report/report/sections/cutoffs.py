@@ -63,9 +63,7 @@ def _optimism(say: Translator, marker: Cutoff) -> str:
 
 
 def _in_words(say: Translator, marker: Cutoff) -> Iterator[str]:
-    yield say(
-        "cutoff.auc", name=say.label(marker.variable.name), auc=say.with_limits(marker.auc, precision.SCORE.alone)
-    )
+    yield say("cutoff.auc", name=say.label(marker.variable.name), auc=say.with_limits(marker.auc, precision.SCORE))
     if marker.auc.low is not None and marker.auc.low <= 0.5:
         yield say("cutoff.chance")
     yield _best(say, marker)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from ...i18n import numbers, precision
 from ...i18n.messages import Message
@@ -16,8 +15,8 @@ from ..blocks import Block, Figure, Paragraph, Section
 from ..cells import Entry, tabulate
 from ..layout import SectionSpec
 from ..plots import SERIES_STYLES, Plot, Series
-from ..tables import Cell, Column, Quantity, Row, Table
-from ..translator import Format, Translator, each
+from ..tables import Cell, Column, Row, Table
+from ..translator import Format, Translator
 from ..vocabulary import sample_shows_risk
 from . import curves
 
@@ -57,7 +56,9 @@ def controls_observed(say: Translator, dose: DoseResponse) -> str:
     return say.join([told, say("dose.corrected") if dose.is_corrected else ""])
 
 
-def _with_limits(say: Translator, found: Estimate, form: Format = numbers.doses) -> tuple[str, list[str]]:
+def _with_limits(
+    say: Translator, found: Estimate, form: Format | precision.Style = numbers.doses
+) -> tuple[str, list[str]]:
     value, limits = say.named_limits(found, form)
     return value, [limits] if limits else [say("dose.unbounded")] * say.has_intervals
 
@@ -79,8 +80,7 @@ def _median(say: Translator, dose: DoseResponse, curve: DoseCurve) -> str:
 
 
 def _relative(say: Translator, dose: DoseResponse, curve: DoseCurve, found: Estimate) -> str:
-    form = partial(precision.RATIO.alone, asked=say.decimals) if dose.logarithmic else numbers.doses
-    value, details = _with_limits(say, found, form)
+    value, details = _with_limits(say, found, precision.RATIO if dose.logarithmic else numbers.doses)
     value = say.qualified(value, *details)
     names = {"to": say.settings(curve.given), "start": say.settings(dose.curves[0].given)}
     return say("dose.ratio_told" if dose.logarithmic else "dose.difference_told", value=value, **names)
@@ -141,10 +141,9 @@ def _entries(say: Translator, dose: DoseResponse, curve: DoseCurve) -> Iterator[
     yield from (_effective(say, it) for it in curve.doses)
     if curve is dose.curves[0] and any(it.relative for it in dose.curves):
         yield cells.reference(say, int(dose.logarithmic))
-    elif dose.logarithmic and curve.relative and curve.relative.low is not None:
-        yield cells.estimate(curve.relative, precision.RATIO)
     else:
-        yield _cell(say, curve.relative) if curve.relative else None
+        style = precision.RATIO if dose.logarithmic else precision.DOSE
+        yield _cell(say, curve.relative, style) if curve.relative else None
     if fit := curve.fit:
         text = say("phrase.interval", value=numbers.fixed(fit.chi_square, 2), limits=fit.df)
         yield from (Cell(text, {"value": fit.chi_square, "df": fit.df}), cells.p_value(say, fit.p))
@@ -171,16 +170,13 @@ def _slope(say: Translator, slope: Estimate) -> str:
 def _effective(say: Translator, dose: EffectiveDose) -> Entry:
     if dose.dose is None:
         return say("phrase.not_estimable")
-    return _cell(say, Estimate(dose.dose, low=dose.low, high=dose.high), "†" * dose.extrapolated)
+    return _cell(say, Estimate(dose.dose, low=dose.low, high=dose.high), precision.DOSE, "†" * dose.extrapolated)
 
 
-def _cell(say: Translator, found: Estimate, mark: str = "") -> Cell:
-    text = say.interval(found, numbers.doses)
+def _cell(say: Translator, found: Estimate, style: precision.Style, mark: str = "") -> Entry:
     if say.has_intervals and found.low is None and found.high is None:
-        text = say("phrase.interval", value=text, limits=say("dose.unbounded"))
-    values: dict[Quantity, float | None] = {"value": found.value, "low": found.low, "high": found.high}
-    known = {quantity: value for quantity, value in values.items() if value is not None}
-    return Cell(f"{text} {mark}".rstrip(), known, mark=mark)
+        mark = f"{say('dose.no_limits')} {mark}".strip()
+    return cells.estimate(found, style, mark=mark)
 
 
 def _notes(say: Translator, dose: DoseResponse) -> Iterator[str]:
@@ -213,7 +209,7 @@ def _controls(say: Translator, dose: DoseResponse) -> str:
     seen, handling = dose.controls.observed, dose.controls.handling
     counts = say("dose.controls_counts", events=seen.events, trials=seen.trials, share=seen.share)
     if handling == "estimate":
-        value, limits = say.named_limits(dose.controls.share, each(numbers.percent))
+        value, limits = say.named_limits(dose.controls.share, precision.PERCENT)
         return say.join([counts, say("dose.estimated", value=value, limits=limits)])
     return say.join(
         [counts, say({"abbott": "dose.abbott", "none": "dose.ignored", "no_events": "dose.no_events"}[handling])]

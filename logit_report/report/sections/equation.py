@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from ...design.terms import BasisFunction, DesignInfo
 from ...i18n import numbers
 from ...i18n.strings import visible
@@ -22,8 +24,7 @@ def blocks(results: Results, say: Translator, label: str) -> list[Block]:
     model = results.model
     design_info = model.design_info
     # The saved model's coefficients, not the table's: its intercept may have been moved to give better probabilities.
-    raw = [beta / scale for beta, scale in zip(model.beta, design_info.scales, strict=True)]
-    raw[0] -= sum(slope * centre for slope, centre in zip(raw[1:], design_info.centres[1:], strict=True))
+    raw = (design_info.to_own_units() @ np.array(model.beta)).tolist()
     intercept, *slopes = (
         _digits(value, abs(centre) + scale)
         for value, centre, scale in zip(raw, design_info.centres, design_info.scales, strict=True)

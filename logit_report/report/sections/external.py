@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ...i18n import numbers, precision
@@ -14,7 +15,7 @@ from ..cells import Entry, Line, tabulate
 from ..layout import SectionSpec
 from ..tables import Cell, Column, Row
 from ..translator import Translator
-from . import calibration, methods, performance, thresholds
+from . import appendix, calibration, coefficients, in_subgroups, methods, performance, thresholds
 
 _NOTABLE_SHIFT = 0.2
 
@@ -56,6 +57,17 @@ def _thresholds(found: ExternalValidation, say: Translator) -> Section:
     if found.shows_risk:
         return Section(say("external.thresholds"), tuple(thresholds.blocks(say, found.performance)))
     return Section(say("external.thresholds"), (thresholds.youden_table(say, found.performance),))
+
+
+def _subgroups(found: ExternalValidation, say: Translator) -> Section | None:
+    if not found.subgroups:
+        return None
+    sizes: Counter[str] = Counter()
+    for subgroup in found.subgroups:
+        sizes[subgroup.variable.label] += round(subgroup.individuals)
+    gapped = [name for name, size in sizes.items() if size < round(found.individuals)]
+    notes = [say("in_subgroups.unrecorded", names=gapped) if gapped else ""]
+    return in_subgroups.section(say, found.subgroups, notes, shows_risk=found.shows_risk)
 
 
 def _shift(found: ExternalValidation, say: Translator) -> Section:
@@ -116,11 +128,13 @@ def _methods(found: ExternalValidation, say: Translator) -> Iterator[str | Messa
         yield say("external.method_calibration")
         yield say("threshold.method_curve") * bool(found.performance.calibration_curve)
     yield thresholds.how_chosen(say, found.performance)
-    yield say("threshold.method")
+    yield say("threshold.method" if found.shows_risk else "threshold.method_by_outcome")
     if outcome.cluster or outcome.survey_weights:
         yield say("threshold.method_units")
     else:
         yield say("external.method_grouped") * bool(outcome.size)
+    if names := [*dict.fromkeys(it.variable.label for it in found.subgroups)]:
+        yield say("in_subgroups.methods", names=names)
     yield say("external.method_software", version=found.version)
 
 
@@ -140,12 +154,21 @@ def _data(found: ExternalValidation, say: Translator) -> Section:
     return Section(say("external.data"), (table, Bullets(tuple(facts))) if facts else (table,))
 
 
+def _repeat(found: ExternalValidation, say: Translator) -> Section | None:
+    return Section(say("appendix.repeat"), appendix.command(say, found.command)) if found.command else None
+
+
 SECTIONS = (
     SectionSpec("performance", _performance),
     SectionSpec("calibration", _calibration),
     SectionSpec("decision", _decision),
     SectionSpec("thresholds", _thresholds),
+    SectionSpec("subgroups", _subgroups),
     SectionSpec("shift", _shift),
     methods.section_of(_methods),
 )
-DATA = SectionSpec("data", _data)
+APPENDIX: tuple[SectionSpec[ExternalValidation], ...] = (
+    SectionSpec("coefficients", lambda found, say: coefficients.of_saved_model(found.model, say)),
+    SectionSpec("data", _data),
+    SectionSpec("repeat", _repeat),
+)

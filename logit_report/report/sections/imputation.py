@@ -17,7 +17,7 @@ from ..layout import SectionSpec
 from ..plots import Chart, Plot, RowRole, Series, Strip, StripPlot
 from ..tables import Column, Row, Table
 from ..translator import Translator
-from ..vocabulary import Scale, has_probabilities
+from ..vocabulary import Scale
 
 _MOST_CHARTS = 12
 
@@ -34,14 +34,10 @@ def lead(results: Results, say: Translator) -> str:
 def section(results: Results, say: Translator) -> Section | None:
     if (found := results.find(Imputation)) is None:
         return None
-    saved = [say("imputation.saved")]
-    if has_probabilities(results):
-        saved.append(say("imputation.scoring"))
     blocks = (
         Paragraph(say.join([lead(results, say), say("imputation.assumption")])),
         _table(results, say, found),
         _figure(say, found),
-        Paragraph(say.join(saved), "note"),
     )
     return Section(say("imputation.title"), blocks)
 

@@ -11,7 +11,7 @@ from ...results.results import Results
 from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import has_probabilities, is_adjusted, records
+from ..vocabulary import has_probabilities, is_adjusted, records, sample_shows_risk
 from . import performance
 
 _MOST_TERMS_NAMED = 40
@@ -94,13 +94,14 @@ def derived(results: Results, say: Translator) -> Iterator[str]:
 def validation(results: Results, say: Translator) -> Iterator[str]:
     if results.validation is None:
         return
+    measures = say("methods.auc_and_calibration" if sample_shows_risk(results) else "methods.auc_alone")
     if results.validation.test:
         share = numbers.amount((results.options.test_size or 0) * 100) + "%"
         units = "clusters" if results.data.cluster else "groups" if results.data.grouped else "rows"
-        yield say(f"methods.test_{units}", share=share)
+        yield say(f"methods.test_{units}", share=share, measures=measures)
     if results.validation.cross_validated:
         key = "methods.repeated" if results.validation.repeats > 1 else "methods.cross_validated"
-        yield say(key, folds=results.validation.folds, repeats=results.validation.repeats)
+        yield say(key, folds=results.validation.folds, repeats=results.validation.repeats, measures=measures)
         yield say(f"methods.folds_{results.validation.whole or 'stratified'}")
     if results.validation.validated and (method := results.validation.validated.auc_method):
         yield say.tell(method)

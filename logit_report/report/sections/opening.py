@@ -13,7 +13,7 @@ from .. import sentences
 from ..blocks import Block, Bullets, Paragraph
 from ..events import counted
 from ..translator import Translator
-from ..vocabulary import Scale, has_probabilities, records, sample_shows_risk
+from ..vocabulary import Scale, has_probabilities, is_named_case, records, sample_shows_risk
 from . import imputation
 
 SHOWN = 3
@@ -117,7 +117,8 @@ def sample(results: Results, say: Translator) -> str:
     if data.weighted_share is not None:
         told = [say("survey.events", **counts)]
     if not sample_shows_risk(results):
-        told = [say("lead.cases_and_controls", cases=data.events, controls=data.trials - data.events)]
+        key = "lead.cases_alone" if is_named_case(results) else "lead.cases_and_controls"
+        told = [say(key, cases=data.events, controls=data.trials - data.events)]
     told += map(say.tell, data.design)
     if data.grouped and data.outcome_label == data.outcome != counted(data.outcome):
         told.append(say("lead.counted", outcome=data.outcome))
@@ -164,7 +165,7 @@ def strongest(results: Results, say: Translator) -> list[str]:
 
 def discrimination(validation: Validation, say: Translator) -> str:
     lead = validation.validated or validation.apparent
-    auc = say.with_limits(lead.auc, precision.SCORE.alone)
+    auc = say.with_limits(lead.auc, precision.SCORE)
     kind = "test" if validation.test else "cross_validated" if validation.cross_validated else "apparent"
     verdict = say("lead.predicts_nothing") if validation.predicts_nothing else ""
     return say.join([say(f"lead.auc_{kind}", auc=auc), verdict])

@@ -55,7 +55,7 @@ def methods(results: Results, say: Translator) -> Iterator[str]:
     """A topic of the methods paragraph."""
     if validation := results.validation:
         yield thresholds.how_chosen(say, validation.lead)
-        yield say("threshold.method")
+        yield say("threshold.method" if sample_shows_risk(results) else "threshold.method_by_outcome")
         yield say("threshold.method_units") * validation.dependent
         yield say("threshold.method_curve") * bool(validation.lead.calibration_curve and sample_shows_risk(results))
 
@@ -92,8 +92,8 @@ def _measures(validation: Validation, say: Translator) -> Table:
 def measures_table(say: Translator, measured: Mapping[Column, Performance], notes: Iterable[str] = ()) -> Table:
     """Discrimination and calibration, with a column for each set of predictions."""
 
-    def two_decimals(estimate: Estimate | None) -> Entry:
-        return cells.estimate(estimate, precision.fixed(2)) if estimate else say("phrase.not_estimable")
+    def measure_of(estimate: Estimate | None) -> Entry:
+        return cells.estimate(estimate, precision.MEASURE) if estimate else say("phrase.not_estimable")
 
     measures: dict[str, Callable[[Performance], Entry]] = {
         "counts": lambda one: cells.fraction(one.events, one.individuals),
@@ -101,9 +101,9 @@ def measures_table(say: Translator, measured: Mapping[Column, Performance], note
         "average_precision": lambda one: cells.number(one.average_precision, precision.SCORE),
         "brier": lambda one: cells.number(one.brier, precision.SCORE),
         "brier_baseline": lambda one: cells.number(one.brier_baseline, precision.SCORE),
-        "observed_expected": lambda one: two_decimals(one.observed_expected),
-        "intercept": lambda one: two_decimals(one.calibration_intercept),
-        "slope": lambda one: two_decimals(one.calibration_slope),
+        "observed_expected": lambda one: measure_of(one.observed_expected),
+        "intercept": lambda one: measure_of(one.calibration_intercept),
+        "slope": lambda one: measure_of(one.calibration_slope),
     }
     if not any(map(_is_rare, measured.values())):
         del measures["average_precision"]

@@ -21,7 +21,7 @@ from ..plots import Plot, Series
 from ..tables import Cell, Column, Row, Table
 from ..translator import Translator
 
-_RATIO, _BENEFIT = precision.fixed(2), precision.fixed(3)
+_BENEFIT = precision.fixed(3)
 # Percentages whose sign is in the heading, since four columns of intervals with signs would not fit a page.
 _BARE_PERCENT = replace(
     precision.PERCENT, text=lambda values, decimals: [it.rstrip("%") for it in precision.PERCENT.text(values, decimals)]
@@ -57,7 +57,9 @@ def listed(found: Performance) -> list[Classification]:
 
 
 def _parts_people(cut: Classification) -> bool:
-    return cut.ppv is not None and cut.npv is not None
+    """Whether some are flagged and some are not. A mean or weighted count can be a fraction that rounds to nobody."""
+    hits, alarms, misses, rejections = whole_counts(cut)
+    return cut.ppv is not None and cut.npv is not None and hits + alarms > 0 and misses + rejections > 0
 
 
 def in_words(say: Translator, found: Performance) -> str:
@@ -125,8 +127,10 @@ def classification_table(say: Translator, cut: Classification, name: str, captio
         (say("classification.accuracy"), cut.accuracy, hits + rejections, everyone),
     )
     ratios = (say("classification.positive_lr"), cut.positive_lr), (say("classification.negative_lr"), cut.negative_lr)
+    # Rounded counts are left out where they would not give the percentages beside them.
+    are_exact = all(whole and abs(part / whole - share.value) < 5e-4 for _, share, part, whole in shares if share)
     rows: list[Line] = [
-        Row((label, cells.fraction(part, whole), cells.estimate(share, precision.PERCENT)))
+        Row((label, cells.fraction(part, whole) if are_exact else None, cells.estimate(share, precision.PERCENT)))
         for label, share, part, whole in shares
         if share
     ]
@@ -152,7 +156,7 @@ def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
 
 
 def _ratio(say: Translator, ratio: Estimate | None) -> Entry:
-    return cells.estimate(ratio, _RATIO) if ratio else say("phrase.not_estimable")
+    return cells.estimate(ratio, precision.MEASURE) if ratio else say("phrase.not_estimable")
 
 
 def _by_threshold(found: Performance, entries: Callable[[Classification], tuple[Entry, ...]]) -> Iterator[Line]:
@@ -213,4 +217,4 @@ def decision_in_words(say: Translator, found: Performance) -> str:
             runs.append([])
     if len(best := max(runs, key=len)) < 2:
         return say("decision.never")
-    return say("decision.useful", low=percent(best[0]), high=percent(best[-1]))
+    return say.join([say("decision.useful", low=percent(best[0]), high=percent(best[-1])), say("decision.by_chance")])

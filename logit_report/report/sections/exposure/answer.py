@@ -9,7 +9,7 @@ from ....i18n import numbers, precision
 from ....results.exposure import Effect, Exposure, NumberNeeded
 from ....results.results import Results
 from ...blocks import KeyFigure
-from ...groups import level_name
+from ...groups import level_name, two_groups
 from ...translator import Translator
 from ...vocabulary import Scale, sample_shows_risk
 from . import words
@@ -113,6 +113,8 @@ def _difference(results: Results, say: Translator, effect: Effect) -> str:
     size, low, high = precision.POINTS.alone(abs(found.value), abs(found.low), abs(found.high))
     if exposure.randomised:
         to, start = (level_name(results, say, exposure.variable, at) for at in (comparison.to, comparison.start))
+    elif exposure.variable.levels:
+        to, start = two_groups(results, say, exposure.variable, comparison.to, comparison.start)
     values = {"to": to, "start": start, "p": say.p_phrase(found.p), "size": size, "low": low, "high": high}
     if found.low <= 0 <= found.high:
         return say("exposure.effect_unsettled" if exposure.randomised else "exposure.difference_unsettled", **values)

@@ -41,6 +41,8 @@ def _model_contents(results: Results, say: Translator) -> Iterator[str]:
 
 def further(results: Results, say: Translator) -> Iterator[str]:
     exposure = words.exposure_of(results)
+    if len(exposure.variable.levels) > 2 and say.has_intervals:
+        yield say("exposure_methods.multiplicity")
     if exposure.e_values:
         yield say("exposure_methods.e_value")
     if trend := exposure.trend:

@@ -46,9 +46,6 @@ def section(results: Results, say: Translator) -> Section | None:
     table = cells.with_forest(
         say, table, "subgroup_forest", "estimate", measure, is_ratio=scale.is_ratio, beside=beside
     )
-    if forest := table.forest:
-        told = say.join([say("subgroups.figure", caption=caption), forest.caption])
-        table = replace(table, forest=replace(forest, caption=told))
     return Section(say("subgroups.title"), (table,))
 
 

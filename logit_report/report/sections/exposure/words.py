@@ -12,9 +12,8 @@ from ....results.fit import Estimate
 from ....results.imputation import Imputation
 from ....results.predictors import Comparison
 from ....results.results import Results
-from ... import cells
+from ... import cells, groups
 from ...cells import Entry
-from ...groups import level_text, two_groups
 from ...tables import Cell
 from ...translator import Translator
 from ...vocabulary import Scale, sample_shows_risk
@@ -29,7 +28,7 @@ def exposure_of(results: Results) -> Exposure:
 def value(say: Translator, variable: Variable, at: str | float | None) -> str:
     """A level, or an amount with its unit."""
     if variable.levels:
-        return level_text(say, variable.label, variable.levels, str(at))
+        return groups.level_text(say, variable.label, variable.levels, str(at))
     return say.amount(variable.name, float(f"{at:.6g}") if isinstance(at, float) else at)
 
 
@@ -38,9 +37,7 @@ def group(results: Results, say: Translator, at: str | float | None) -> str:
     variable = exposure_of(results).variable
     if not variable.levels:
         return say("exposure.at_amount", name=say.label(variable.name), value=value(say, variable, at))
-    # Only one of two levels can be called "with" or "without".
-    others = [level for level in variable.levels if level != at]
-    return two_groups(results, say, variable, str(at), others[0] if len(others) == 1 else at)[0]
+    return groups.group(results, say, variable, str(at))
 
 
 def contrast(say: Translator, variable: Variable, comparison: Comparison) -> str:
@@ -95,7 +92,7 @@ def parts(say: Translator, effect: Effect) -> tuple[str, str]:
     found, style = shown(effect)
     if found is None:
         return say("phrase.not_estimable"), ""
-    return say.named_limits(found, lambda *values: style.alone(*values, asked=say.decimals))
+    return say.named_limits(found, style)
 
 
 def counts_heading(results: Results, say: Translator) -> str:

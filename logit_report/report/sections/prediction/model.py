@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
-
-import numpy as np
 
 from ....i18n import numbers, precision
 from ....results.prediction import Band, PointsScore
 from ....results.results import Results
 from ... import cells
-from ...blocks import Disclosure, Figure, Paragraph, Section
+from ...blocks import Disclosure, Paragraph, Section
 from ...cells import Line
 from ...layout import SectionSpec
 from ...tables import Cell, Column, Row, Table
 from ...translator import Translator
 from ...vocabulary import entry_label
-from .. import calculator, coefficients
+from .. import coefficients
 from . import words
 
 _LONGEST_OPEN_TABLE = 60
@@ -28,11 +25,11 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
     if section is None or shrinkage is None:
         return section
     info = results.model.design_info
-    shrunk = dict(zip(info.columns, (info.to_own_units() @ np.array(shrinkage.beta)).tolist(), strict=True))
+    shrunk = coefficients.in_own_units(info, shrinkage.beta)
     lines = (
         Row(
             (
-                coefficients.name_of(results, say, it),
+                coefficients.name_of(info, say, it.column),
                 *(cells.number(value, precision.COEFFICIENT) for value in (it.estimate.value, shrunk[it.column])),
             )
         )
@@ -44,16 +41,11 @@ def _coefficients(results: Results, say: Translator) -> Section | None:
         Column("shrunk", say("shrinkage.shrunk")),
     )
     table = cells.tabulate(say, "shrunk_coefficients", say("shrinkage.table"), columns, lines)
-    fitted = words.as_fitted(results, say)
     blocks = [
-        replace(it, notes=(fitted, *it.notes))
-        if isinstance(it, Table)
-        else replace(it, caption=say.join([it.caption, fitted]))
-        if isinstance(it, Figure)
-        else it
-        for it in section.blocks
+        replace(it, caption=say("shrinkage.fitted_table")) if isinstance(it, Table) else it for it in section.blocks
     ]
-    return replace(section, blocks=(Paragraph(say("shrinkage.which", factor=shrinkage.factor)), table, *blocks))
+    told = Paragraph(say("shrinkage.which", factor=shrinkage.factor))
+    return replace(section, blocks=(told, table, *blocks))
 
 
 def _points(results: Results, say: Translator) -> Section:
@@ -70,7 +62,7 @@ def _points(results: Results, say: Translator) -> Section:
     )
     tables = _items(results, say, score), _totals(results, say, score)
     blocks = (Disclosure(it.caption, (it,)) if len(it.rows) > _LONGEST_OPEN_TABLE else it for it in tables)
-    told = [say("points.intro"), words.as_saved(results, say), cost]
+    told = [say("points.intro"), cost]
     return Section(say("points.title"), (Paragraph(say.join(told)), *blocks))
 
 
@@ -82,7 +74,7 @@ def _items(results: Results, say: Translator, score: PointsScore) -> Table:
         lines += (Row((_band(say, band), cells.count(band.points)), "member") for band in item.bands)
     idle = [say.label(item.variable.name) for item in score.items if item not in scored]
     fills = [say("points.fill", name=say.label(it.column), value=it.value) for it in results.data.fills]
-    notes = [say("points.idle", names=idle) if idle else "", *fills, words.as_saved(results, say)]
+    notes = [say("points.idle", names=idle) if idle else "", *fills]
     columns = Column("variable", say("table.variable")), Column("points", say("points.points"))
     return cells.tabulate(say, "points", say("points.table"), columns, lines, notes)
 
@@ -114,20 +106,8 @@ def _totals(results: Results, say: Translator, score: PointsScore) -> Table:
         for it in score.totals
     )
     unseen = say("points.unseen") if any(not it.individuals for it in score.totals) else ""
-    notes = [unseen, words.as_saved(results, say)]
-    return cells.tabulate(say, "points_risks", say("points.risks"), columns, lines, notes)
-
-
-def noting(spec: SectionSpec[Results], note: Callable[[Results, Translator], str]) -> SectionSpec[Results]:
-    """Another report's section, which first says which model it describes, if there are two."""
-
-    def build(results: Results, say: Translator) -> Section | None:
-        section, text = spec.build(results, say), note(results, say)
-        return replace(section, blocks=(Paragraph(text, "note"), *section.blocks)) if section and text else section
-
-    return SectionSpec(spec.name, build)
+    return cells.tabulate(say, "points_risks", say("points.risks"), columns, lines, [unseen])
 
 
 COEFFICIENTS = SectionSpec("coefficients", _coefficients)
 POINTS = SectionSpec("points", _points)
-CALCULATOR = noting(calculator.SECTION, words.as_saved)

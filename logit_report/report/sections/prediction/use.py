@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from ....i18n import precision
-from ....results.prediction import SubgroupPerformance
 from ....results.results import Results
 from ... import cells
 from ...blocks import Disclosure, Paragraph, Section
-from ...cells import Entry, Line
+from ...cells import Line
 from ...layout import SectionSpec
 from ...tables import Column, Row
 from ...translator import Translator
-from .. import calibration, nested, performance, thresholds
+from .. import calibration, in_subgroups, nested, performance, thresholds
 from . import words
 
 
@@ -21,9 +20,10 @@ def _performance(results: Results, say: Translator) -> Section:
     validation, basis = results.validation, words.basis(results, say)
     assert validation is not None
     lead, shrinkage = validation.lead, words.appraisal_of(results).shrinkage
-    told = [basis, calibration.in_words(say, lead), *map(say.tell, validation.notes)]
-    if validation.cross_validated and lead is validation.cross_validated:
-        told.insert(1, say("shrinkage.in_folds") if shrinkage else say("prediction.two_validations"))
+    source = basis
+    if lead is validation.cross_validated:
+        source = say("shrinkage.in_folds") if shrinkage else say("prediction.two_validations")
+    told = [source, calibration.in_words(say, lead), *map(say.tell, validation.notes)]
     heading = say("performance.test") if validation.test else say("performance.cross_validated")
     column = Column("test" if validation.test else "cross_validated", heading)
     table = performance.measures_table(say, {column: lead}, [basis])
@@ -54,35 +54,7 @@ def _subgroups(results: Results, say: Translator) -> Section | None:
     subgroups = words.appraisal_of(results).subgroups
     if not subgroups:
         return None
-    columns = (
-        Column("subgroup", say("in_subgroups.subgroup")),
-        Column("counts", say("performance.counts")),
-        Column("auc", say("performance.auc")),
-        Column("observed_expected", say("performance.observed_expected")),
-        Column("slope", say("performance.slope")),
-        Column("brier", say("performance.brier")),
-    )
-    lines: list[Line] = []
-    for variable, levels in groupby(subgroups, key=lambda it: it.variable):
-        lines.append(Row((say.value(variable.label), *[None] * 5), "group"))
-        lines += (Row((say.value(it.level), *_measures(say, it)), "member") for it in levels)
-    sparse = say("in_subgroups.too_few") if any(it.performance is None for it in subgroups) else ""
-    notes = [words.basis(results, say), sparse]
-    table = cells.tabulate(say, "subgroups", say("in_subgroups.title"), columns, lines, notes)
-    return Section(say("in_subgroups.title"), (Paragraph(say("in_subgroups.intro")), table))
-
-
-def _measures(say: Translator, subgroup: SubgroupPerformance) -> tuple[Entry, ...]:
-    counts, found, two = cells.fraction(subgroup.events, subgroup.individuals), subgroup.performance, precision.fixed(2)
-    if found is None:
-        return counts, say("phrase.not_estimable"), None, None, None
-    return (
-        counts,
-        cells.estimate(found.auc, precision.SCORE),
-        cells.estimate(found.observed_expected, two),
-        cells.estimate(found.calibration_slope, two) if found.calibration_slope else say("phrase.not_estimable"),
-        cells.number(found.brier, precision.SCORE),
-    )
+    return in_subgroups.section(say, subgroups, [words.basis(results, say)])
 
 
 def _gains(results: Results, say: Translator) -> Section | None:
@@ -107,10 +79,9 @@ def _gains(results: Results, say: Translator) -> Section | None:
             benefits = [benefit for _, benefit in row]
             values = [None, *(new - old for old, new in pairwise(benefits))] if is_change else benefits
             lines.append(Row((thresholds.percent(row[0][0]), *(cells.number(it, three) for it in values)), "member"))
-    fitted = words.as_fitted(results, say)
-    notes = [fitted, say("gain.note"), say("decision.meaning"), performance.basis_of(results.validation, say)]
+    notes = [say("gain.note"), say("decision.meaning"), performance.basis_of(results.validation, say)]
     table = cells.tabulate(say, "added_value", say("gain.table"), columns, lines, notes)
-    return Section(say("gain.title"), (Paragraph(say.join([fitted, *words.gains(found, say)])), table, *models.blocks))
+    return Section(say("gain.title"), (Paragraph(say.join(words.gains(found, say))), table, *models.blocks))
 
 
 PERFORMANCE = SectionSpec("performance", _performance)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ....i18n import numbers, precision
 from ....results.results import Results
 from ... import cells
@@ -18,19 +20,22 @@ from . import words
 
 def _optimism(results: Results, say: Translator) -> Section:
     found = words.appraisal_of(results)
-    bootstrap, two = found.bootstrap, precision.fixed(2)
+    bootstrap, three = found.bootstrap, precision.fixed(3)
+    measure = replace(three, adjustable=True)
     measures = (
-        (say("bootstrap.auc"), precision.fixed(3)),
-        (say("bootstrap.slope"), two),
-        (say("bootstrap.intercept"), two),
-        (say("bootstrap.observed_expected"), two),
+        (say("bootstrap.auc"), three),
+        (say("bootstrap.slope"), measure),
+        (say("bootstrap.intercept"), measure),
+        (say("bootstrap.observed_expected"), measure),
         (say("performance.brier"), precision.SCORE),
     )
     lines = []
     for (name, style), apparent, corrected in zip(measures, bootstrap.apparent, bootstrap.corrected, strict=True):
         entries = (
             cells.number(apparent.value, style) if apparent else say("phrase.not_estimable"),
-            cells.number(apparent.value - corrected.value, precision.fixed(3)) if apparent and corrected else None,
+            cells.number(apparent.value - corrected.value, style if style is measure else three)
+            if apparent and corrected
+            else None,
             cells.estimate(corrected, style) if corrected else say("phrase.not_estimable"),
         )
         lines.append(Row((name, *entries)))
@@ -40,9 +45,10 @@ def _optimism(results: Results, say: Translator) -> Section:
         Column("optimism", say("bootstrap.optimism")),
         Column("corrected", say("bootstrap.corrected")),
     )
-    notes = [words.as_fitted(results, say), say("performance.auc_meaning"), say("performance.note")]
-    table = cells.tabulate(say, "bootstrap", say("bootstrap.table"), columns, lines, notes)
-    told = say("bootstrap.intro", count=bootstrap.resamples), say("bootstrap.internal"), *map(say.tell, found.notes)
+    notes = [say("performance.auc_meaning"), say("performance.note")]
+    caption = say("shrinkage.bootstrap_table" if found.shrinkage else "bootstrap.table")
+    table = cells.tabulate(say, "bootstrap", caption, columns, lines, notes)
+    told = say("bootstrap.intro", count=bootstrap.resamples), *map(say.tell, found.notes)
     return Section(say("bootstrap.title"), (Paragraph(say.join(told)), table))
 
 
@@ -74,12 +80,11 @@ def _stability(results: Results, say: Translator) -> Section:
     plot = Plot(say("instability.alt"), x, y, (DIAGONAL, Series(band=band), *limits), "wide")
     at, low, high = (numbers.percent(it) for it in band[len(band) // 2])
     told = [
-        words.as_fitted(results, say),
         words.instability(found, say),
         say("instability.example", at=at, low=low, high=high),
         words.reclassified(results, say),
     ]
-    caption = say.join([say("instability.caption"), words.as_fitted(results, say)])
+    caption = say("instability.caption")
     return Section(say("instability.title"), (Paragraph(say.join(told)), Figure("instability", caption, (plot,))))
 
 

@@ -1,4 +1,4 @@
-"""The sentences that the first screen and the sections share, and the one that says which model a figure describes."""
+"""The sentences that the first screen and the sections share."""
 
 from __future__ import annotations
 
@@ -20,18 +20,10 @@ def appraisal_of(results: Results) -> Appraisal:
     return found
 
 
-def as_fitted(results: Results, say: Translator) -> str:
-    return say("shrinkage.as_fitted") if appraisal_of(results).shrinkage else ""
-
-
-def as_saved(results: Results, say: Translator) -> str:
-    return say("shrinkage.as_saved") if appraisal_of(results).shrinkage else ""
-
-
 def basis(results: Results, say: Translator) -> str:
     """Of the curves, the thresholds and the subgroups."""
     assert results.validation is not None
-    return say.join([basis_of(results.validation, say), as_saved(results, say)])
+    return basis_of(results.validation, say)
 
 
 def predicts_nothing(found: Appraisal) -> bool:
@@ -43,9 +35,7 @@ def discrimination(found: Appraisal, say: Translator) -> str:
     apparent, auc = found.bootstrap.apparent.auc, found.bootstrap.corrected.auc
     if apparent is None or auc is None:
         return say("prediction.no_auc")
-    told = say(
-        "prediction.auc", auc=say.with_limits(auc, precision.SCORE.alone), apparent=numbers.score(apparent.value)
-    )
+    told = say("prediction.auc", auc=say.with_limits(auc, precision.SCORE), apparent=numbers.score(apparent.value))
     return say.join([told, say("lead.predicts_nothing") if predicts_nothing(found) else ""])
 
 
@@ -53,7 +43,7 @@ def calibration(found: Appraisal, say: Translator) -> str:
     slope = found.bootstrap.corrected.calibration_slope
     if slope is None:
         return say("prediction.no_slope")
-    shown = say.with_limits(slope, precision.fixed(2).alone)
+    shown = say.with_limits(slope, precision.MEASURE)
     if found.shrinkage:
         return say("shrinkage.applied", slope=shown, factor=found.shrinkage.factor)
     told = [say("prediction.slope", slope=shown)]
@@ -97,4 +87,4 @@ def gains(found: Appraisal, say: Translator) -> Iterator[str]:
     for gain in found.gains:
         if change := gain.auc_change:
             terms = [say.term(term) for term in gain.added]
-            yield say("gain.auc", terms=terms, change=say.with_limits(change, precision.fixed(3).alone))
+            yield say("gain.auc", terms=terms, change=say.with_limits(change, precision.fixed(3)))
