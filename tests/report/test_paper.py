@@ -9,6 +9,7 @@ import statsmodels.formula.api as smf
 from scipy.stats import chi2
 
 import logit_report as lr
+from logit_report.inference.exposure import subgroups
 from tests.report.cohort import COHORT, written
 from tests.support import EXAMPLES
 
@@ -32,10 +33,23 @@ def test_matched_cases_and_controls_are_no_population_and_the_ratio_names_its_gr
     assert "odds ratio, Yes vs No" in first
 
 
-def test_subgroups_without_a_finite_model_are_not_blamed_on_an_empty_arm(tmp_path):
+def late_sets():
     frame = SETS.assign(late=(SETS.stratum > 70).astype(int))
     frame.loc[frame.late == 1, "abortion"] = frame.case
-    first, body, _ = written(tmp_path, frame, subgroups=["late"], **MATCHED)
+    return frame
+
+
+def test_a_separated_subgroup_of_matched_sets_leaves_the_others_their_estimates(tmp_path):
+    _, body, _ = written(tmp_path, late_sets(), subgroups=["late"], **MATCHED)
+    assert re.search(r"No \| 45/86 \| 25/124 \| \d", body) and "Yes | 13/13 | 0/25 | not estimable" in body
+
+
+def test_subgroups_without_a_finite_model_are_not_blamed_on_an_empty_arm(tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise lr.FitError("subgroups.untested")
+
+    monkeypatch.setattr(subgroups, "_within_levels", fail)
+    first, body, _ = written(tmp_path, late_sets(), subgroups=["late"], **MATCHED)
     assert "could not be tested" in first and "no finite estimates" in body
     assert "an arm of that subgroup is empty" not in body and "Judge a difference" not in body
 

@@ -33,7 +33,9 @@ def section(results: Results, say: Translator) -> Section:
     table = _table(results, say)
     is_long = count > _LONGEST_OPEN_TABLE
     blocks: list[Block] = [Disclosure(say("coefficient.all", count=count), (table,)) if is_long else table]
-    blocks.append(_bars(results.model.design_info, say, {it.column: it.standardised for it in results.coefficients}))
+    if any(it.column.functions for it in results.coefficients):
+        standardised = {it.column: it.standardised for it in results.coefficients}
+        blocks.append(_bars(results.model.design_info, say, standardised))
     if has_probabilities(results):
         *written, latex = equation.blocks(results, say, "" if is_long else say("equation.title"))
         if is_long:

@@ -54,6 +54,7 @@ def blocks(results: Results, say: Translator, label: str) -> list[Block]:
         "indicator": "level" in transforms,
         "spline": bool(cubics),
         "normal": model.link == "probit",
+        "separated": any(alias.separated for alias in design_info.aliases),
     }
     told = [say(f"equation.{key}") for key, wanted in notes.items() if wanted]
     return [

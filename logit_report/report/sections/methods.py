@@ -34,7 +34,8 @@ def section_of(*topics: Topic[R]) -> SectionSpec[R]:
 
 
 def model(results: Results, say: Translator) -> Iterator[str]:
-    terms = list(results.model.design_info.terms)
+    info = results.model.design_info
+    terms = list(dict.fromkeys([*info.terms, *(alias.column.term for alias in info.aliases if alias.separated)]))
     kind = say(f"methods.model_{results.fit.link}")
     if len(terms) > _MOST_TERMS_NAMED:
         yield say("methods.many_terms", model=kind, count=len(terms))

@@ -117,8 +117,8 @@ def sample(results: Results, say: Translator) -> str:
     if data.weighted_share is not None:
         told = [say("survey.events", **counts)]
     if not sample_shows_risk(results):
-        key = "lead.cases_alone" if is_named_case(results) else "lead.cases_and_controls"
-        told = [say(key, cases=data.events, controls=data.trials - data.events)]
+        sampled = "lead.cases_alone" if is_named_case(results) else "lead.cases_and_controls"
+        told = [say(sampled, cases=data.events, controls=data.trials - data.events)]
     told += map(say.tell, data.design)
     if data.grouped and data.outcome_label == data.outcome != counted(data.outcome):
         told.append(say("lead.counted", outcome=data.outcome))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from ...i18n import numbers, precision
+from ...results.cutoffs import PopulationThreshold
 from ...results.fit import Estimate
 from ...results.performance import Performance, Validation
 from ...results.results import Results
@@ -48,6 +49,8 @@ def section(results: Results, say: Translator) -> Section | None:
             Figure("performance", say.join([say("plot.caption_roc"), basis]), (roc_plot(say, lead),)),
             thresholds.youden_table(say, lead, basis),
         ]
+        if asked := results.find(PopulationThreshold):
+            blocks.insert(-1, thresholds.population_table(say, asked, basis))
     return Section(say("performance.title"), tuple(blocks))
 
 

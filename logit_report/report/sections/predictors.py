@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...design.terms import LOG_BASES
 from ...i18n import precision
 from ...results.fit import Estimate
-from ...results.predictors import Predictor
+from ...results.predictors import MOST_PLOTTED, Predictor
 from ...results.results import Results
 from .. import cells, sentences
 from ..axes import linear_axis, log_axis, share_axis
@@ -21,7 +21,6 @@ from ..vocabulary import has_probabilities, is_adjusted, sample_shows_risk
 from . import curves
 from .opening import by_strength, rate_caveat
 
-_MOST_PLOTS = 24
 _MOST_LEVELS_DRAWN = 30
 _CAVEATS = ("leak", "nonlinearity", "collinearity")  # findings that a reader of one panel must not miss
 
@@ -38,8 +37,8 @@ def section(results: Results, say: Translator) -> Section:
         told[0] = say("each.population")
         ranked = [replace(predictor, observed=()) for predictor in ranked]
     blocks: list[Block] = [Paragraph(say.join(told), "note"), rate_caveat(results, say)]
-    blocks += [_panel(results, say, predictor, _chart(results, say, predictor)) for predictor in ranked[:_MOST_PLOTS]]
-    if rest := ranked[_MOST_PLOTS:]:
+    blocks += [_panel(results, say, predictor, _chart(results, say, predictor)) for predictor in ranked[:MOST_PLOTTED]]
+    if rest := ranked[MOST_PLOTTED:]:
         blocks.append(
             Disclosure(say("each.rest", count=len(rest)), tuple(_panel(results, say, one, None) for one in rest))
         )

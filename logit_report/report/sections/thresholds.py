@@ -5,11 +5,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ...i18n import numbers, precision
 from ...results.classification import Classification
+from ...results.cutoffs import PopulationThreshold
 from ...results.fit import Estimate
 from ...results.performance import Performance
 from ...spec.threshold import TopShare, Youden
@@ -115,7 +116,9 @@ def confusion_table(say: Translator, found: Performance, basis: str) -> Table:
     return tabulate(say, "confusion", caption, columns, rows, [basis, say("confusion.named") * say.names_event])
 
 
-def classification_table(say: Translator, cut: Classification, name: str, caption: str, notes: list[str]) -> Table:
+def classification_table(
+    say: Translator, cut: Classification, name: str, caption: str, notes: list[str], more: Sequence[Line] = ()
+) -> Table:
     """Each measure that exists at one cut-off, with the counts behind it."""
     hits, alarms, misses, rejections = whole_counts(cut)
     everyone = hits + alarms + misses + rejections
@@ -143,7 +146,7 @@ def classification_table(say: Translator, cut: Classification, name: str, captio
     if cut.ppv:
         f1, majority = 2 * hits / (2 * hits + alarms + misses), max(hits + misses, alarms + rejections) / everyone
         notes = [*notes, say("classification.note", f1=f1, majority=numbers.percent(majority, 1))]
-    return tabulate(say, name, caption, columns, rows, notes)
+    return tabulate(say, name, caption, columns, [*rows, *more], notes)
 
 
 def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
@@ -153,6 +156,18 @@ def youden_table(say: Translator, found: Performance, basis: str = "") -> Table:
     return classification_table(
         say, cut, "youden", say("classification.at_youden"), [basis, weighting(say, found), chosen]
     )
+
+
+def population_table(say: Translator, found: PopulationThreshold, basis: str) -> Table:
+    """At a population's probability. What rests on its prevalence has no counts in the sample."""
+    cut = found.classification
+    assert cut.threshold is not None and cut.net_benefit is not None
+    caption = say("classification.table", threshold=percent(cut.threshold))
+    notes = [basis, say("classification.at_prevalence", share=percent(found.prevalence)), say("decision.meaning")]
+    predictive = (say("classification.ppv"), cut.ppv), (say("classification.npv"), cut.npv)
+    more = [Row((label, None, cells.estimate(share, precision.PERCENT))) for label, share in predictive if share]
+    more.append(Row((say("classification.net_benefit"), None, cells.estimate(cut.net_benefit, _BENEFIT))))
+    return classification_table(say, cut.given_outcome(), "classification", caption, notes, more)
 
 
 def _ratio(say: Translator, ratio: Estimate | None) -> Entry:

@@ -53,7 +53,7 @@ def adjustment(results: Results, say: Translator) -> str:
 def key_figures(results: Results, say: Translator) -> tuple[KeyFigure, ...]:
     """For an exposure that one comparison sums up."""
     exposure = words.exposure_of(results)
-    if len(exposure.variable.levels) > 2:
+    if len(exposure.variable.levels or exposure.risk_points) > 2:
         return ()
     by_measure = {it.measure: it for it in exposure.standardised}
     kind = "exposure.standardised_risk_in" if words.confounders(exposure) else "exposure.risk_in"

@@ -24,7 +24,7 @@ def section(results: Results, say: Translator) -> Section | None:
     exposure = words.exposure_of(results)
     if not exposure.standardised:
         return None
-    blocks = _two_groups if len(exposure.variable.levels) <= 2 else _many_groups
+    blocks = _two_groups if len(exposure.risk_points) <= 2 else _many_groups
     return Section(say("exposure.risks_title"), tuple(blocks(results, say, exposure)))
 
 
@@ -44,11 +44,12 @@ def _two_groups(results: Results, say: Translator, exposure: Exposure) -> Iterat
 
 
 def _many_groups(results: Results, say: Translator, exposure: Exposure) -> Iterator[Table]:
-    """A row to each level."""
+    """A row to each level, or to each value on a curve."""
     variable, entries = exposure.variable, _entries(say, exposure)
     first = Column("level", say.label(variable.name))
     columns = [first, *(Column(key, _heading(say, key)) for key in entries)]
-    lines: list[Line] = [Row((say.value(at), *(own[at] for own in entries.values()))) for at in variable.levels]
+    names = {at: say.value(at) if variable.levels else words.value(say, variable, at) for at in exposure.risk_points}
+    lines: list[Line] = [Row((name, *(own[at] for own in entries.values()))) for at, name in names.items()]
     yield cells.tabulate(say, "risks", _caption(say, exposure), columns, lines, _notes(results, say, exposure))
 
     e_values = dict(exposure.e_values)
@@ -65,7 +66,7 @@ def _many_groups(results: Results, say: Translator, exposure: Exposure) -> Itera
     lines = [
         Row(
             (
-                say.value(comparison.to),
+                names[comparison.to],
                 needed_text(say, needed),
                 *(cells.number(it, precision.fixed(2)) for it in e_values.get(comparison, (None, None))),
             )
@@ -73,7 +74,7 @@ def _many_groups(results: Results, say: Translator, exposure: Exposure) -> Itera
         for comparison, needed in exposure.numbers_needed
     ]
     notes = [*_needed_notes(say, exposure), say("exposure.e_value_note") if e_values else ""]
-    caption = say("exposure.needed_caption", name=first.heading, reference=say.value(variable.levels[0]))
+    caption = say("exposure.needed_caption", name=first.heading, reference=names[exposure.risk_points[0]])
     yield cells.tabulate(say, "numbers_needed", caption, columns, lines, notes)
 
 
@@ -100,11 +101,16 @@ def _notes(results: Results, say: Translator, exposure: Exposure) -> list[str]:
     is_adjusted, prevalence = bool(words.confounders(exposure)), results.options.prevalence
     return [
         say("exposure.standardised_note", name=say.label(exposure.variable.name)) if is_adjusted else "",
-        "" if exposure.variable.levels else say("exposure.quartiles_note"),
+        "" if exposure.variable.levels else _amounts_note(say, exposure),
         say("exposure.marginal_note") if is_adjusted and Scale.of(results.fit.link, say).is_ratio else "",
         say("lead.prevalence", share=prevalence) if prevalence else "",
         say.tell(exposure.risks_caveat) if exposure.risks_caveat else "",
     ]
+
+
+def _amounts_note(say: Translator, exposure: Exposure) -> str:
+    is_referred = exposure.curve is not None and exposure.curve.is_given
+    return say("exposure.reference_note") if is_referred else say("exposure.quartiles_note")
 
 
 def _needed_notes(say: Translator, exposure: Exposure) -> list[str]:

@@ -33,7 +33,7 @@ def _optimism(results: Results, say: Translator) -> Section:
     for (name, style), apparent, corrected in zip(measures, bootstrap.apparent, bootstrap.corrected, strict=True):
         entries = (
             cells.number(apparent.value, style) if apparent else say("phrase.not_estimable"),
-            cells.number(apparent.value - corrected.value, style if style is measure else three)
+            cells.number(apparent.value - corrected.value, style if style.adjustable else three)
             if apparent and corrected
             else None,
             cells.estimate(corrected, style) if corrected else say("phrase.not_estimable"),
