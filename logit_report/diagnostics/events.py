@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from ..i18n import numbers
 from ..i18n.messages import Message
 from ..spec.features import Feature, obstacles_to
 from .verdicts import CheckSpec, Examined, Verdict, failed, passed
@@ -16,7 +17,11 @@ def _check(examined: Examined) -> Verdict:
     rarer, parameters = fit.informative_events, fit.design.rank - 1
     # Rounded down, so that 9.96 does not fail as "10.0".
     ratio = math.floor(10 * rarer / parameters) / 10
-    counts = {"count": rarer, "parameters": parameters, "ratio": ratio}
+    counts = {
+        "count": rarer,
+        "parameters": parameters,
+        "ratio": f"{ratio:.1f}" if ratio < 100 else numbers.count(int(ratio)),
+    }
     evidence = Message("matched.events", **counts) if fit.spec.matched else Message("check.events", **counts)
     if ratio >= _EVENTS_PER_PARAMETER:
         return passed(evidence)

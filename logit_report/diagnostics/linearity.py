@@ -56,6 +56,8 @@ def _check(examined: Examined) -> Verdict:
     if worst.p < alpha:
         return passed(Message("check.slight_bend", **values))
     evidence = Message("check.straight", **values)
+    if len(tested) == 1:
+        evidence = Message("check.straight_alone", column=worst.name, p=p)
     return passed(Message("check.weak", evidence=evidence, alpha=alpha * len(tested)) if p < 0.05 else evidence)
 
 

@@ -87,7 +87,6 @@ class DoseResponse(Supplement):
             if (found := it.relative)
         ]
         return {
-            "model": {"control_mortality": controls and controls.share.value},
             "effective_doses": [{**asdict(dose), "given": dict(it.given)} for it in self.curves for dose in it.doses],
             "dose_ratios": relatives if self.logarithmic else [],
             "dose_differences": [] if self.logarithmic else relatives,

@@ -48,6 +48,7 @@ class FitSummary:
     r2_mcfadden: float | None
     r2_nagelkerke: float | None
     r2_tjur: float | None
+    control_mortality: float | None  # of a bioassay that has controls
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ def summarise(fit: Fit, tests: Sequence[TermTest], r2_tjur: float | None, versio
         df_resid=fit.df_resid,
         dispersion=fit.dispersion,
         r2_tjur=r2_tjur,
+        control_mortality=fit.spec.control_mortality if fit.spec.controls else None,
         **fit.statistics()._asdict(),
     )
 

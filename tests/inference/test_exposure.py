@@ -89,6 +89,44 @@ def test_matched_sets_have_a_trend_and_subgroups_and_no_risks():
     assert {row["measure"] for row in found["effects"]} == {"odds_ratio"}
 
 
+def separated_sets():
+    sets = pd.read_csv(EXAMPLES / "infert.csv").eval("ever = 1 * (spontaneous > 0)")
+    chosen = sets.stratum.isin(sets.query("case == 1 and ever == 1").stratum[:10])
+    rare = np.where((sets.case == 0) & (sets.stratum <= 3), "yes", "no")
+    return sets.assign(part=np.where(chosen, "c", np.where(sets.stratum > 50, "b", "a")), rare=rare)
+
+
+MATCHED = {"outcome": "case", "matched": "stratum", "exposure": "ever", "numeric": "induced", "ci": "wald"}
+
+
+def test_a_separated_subgroup_of_matched_sets_leaves_the_others_their_estimates():
+    found = analysed(separated_sets(), **MATCHED, adjust=["induced"], subgroups="part")
+    *others, separated = effects(found, "odds_ratio", "part")
+    np.testing.assert_allclose(others, EXPECTED["matched_limit"]["odds_ratio"], rtol=1e-5)
+    assert np.isnan(separated).all()
+    assert found["effect_tests"][0]["p"] == pytest.approx(EXPECTED["matched_limit"]["interaction"], rel=1e-5)
+
+
+def test_a_confounders_separated_level_in_matched_sets_is_taken_to_its_limit():
+    found = analysed(separated_sets(), **MATCHED, adjust=[["induced", "rare"]])
+    last = effects(found, "odds_ratio")
+    np.testing.assert_allclose(last, EXPECTED["matched_limit"]["adjusted"], rtol=1e-5)
+    assert [it["columns"] for it in found["findings"] if it["code"] == "separation"] == [["rare"]]
+    with pytest.raises(lr.FitError, match="no finite estimate"):
+        analysed(separated_sets(), **MATCHED | {"exposure": "rare"}, adjust=["induced"])
+
+
+def test_a_subgroup_that_is_separated_in_some_imputations_leaves_the_others_their_estimates():
+    frame = COHORT[:500].reset_index(drop=True).assign(part=lambda it: np.where(it.sex, "a", "b"))
+    frame.loc[:19, ["part", "qsmk", "death"]] = [["c", at % 2, int(at in (0, 2))] for at in range(20)]
+    frame.loc[4, ["qsmk", "death"]] = None, 1  # the only event that the exposed of "c" could have
+    options = {"exposure": "qsmk", "subgroups": "part", "ci": "wald"}
+    *others, separated = effects(analysed(frame, **options, impute="multiple"), "odds_ratio", "part")
+    assert np.isnan(separated).all()
+    # Nothing of theirs is missing, so only t in place of z sets them apart from the complete cases'.
+    np.testing.assert_allclose(others, effects(analysed(frame, **options), "odds_ratio", "part")[:2], rtol=5e-3)
+
+
 def test_imputed_risks_are_pooled_and_near_those_of_the_complete_data():
     options = {"exposure": "qsmk", "adjust": [["age"]]}
     gaps = COHORT.assign(age=COHORT.age.where(np.arange(len(COHORT)) % 3 > 0))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import logit_report as lr
-from tests.support import CASES, EXAMPLES
+from tests.support import CASES, CLEAN, EXAMPLES, fit, messages
 
 ASSAY = pd.read_csv(EXAMPLES / "assay.csv")
 R = json.loads((CASES / "assay" / "values.json").read_text(encoding="utf-8"))
@@ -184,6 +184,13 @@ def warned(frame):
 def test_an_inactive_compound_does_not_borrow_its_ed50_unremarked():
     inactive = ASSAY[ASSAY.compound == "A"].assign(compound="C", dead=np.resize([3, 5, 4, 2, 6, 4, 4], 24))
     assert warned(pd.concat([ASSAY, inactive])) - warned(ASSAY) == {"no_response"}
+    assert "“compound = C”" in messages(analyze(pd.concat([ASSAY, inactive])), "no_response")
+
+
+def test_the_json_has_a_control_mortality_only_where_there_are_controls():
+    assert analyze(control_mortality="none").to_dict()["model"]["control_mortality"] == 0
+    assert analyze(ASSAY[~IS_CONTROL]).to_dict()["model"]["control_mortality"] is None
+    assert fit(CLEAN).to_dict()["model"]["control_mortality"] is None
 
 
 def test_controls_that_differ_are_not_pooled_unremarked():

@@ -54,6 +54,15 @@ conditional <- function(formula) clogit(update(formula, case ~ . + induced + str
 drop <- function(small, large, df) pchisq(2 * (large$loglik[2] - small$loglik[2]), df, lower.tail = FALSE)
 values$matched <- list(trend = drop(conditional(~ 1), conditional(~ spontaneous), 1),
                        interaction = drop(conditional(~ factor(spontaneous)), conditional(~ factor(spontaneous) * late), 2))
+# Ten sets whose case is exposed, as a subgroup; and a confounder's level that only controls have. Neither has an estimate.
+sets <- transform(sets, ever = as.numeric(spontaneous > 0), rare = factor(case == 0 & stratum <= 3))
+sets$part <- with(sets, ifelse(stratum %in% stratum[case == 1 & ever == 1][1:10], "c", ifelse(stratum > 50, "b", "a")))
+m <- suppressWarnings(conditional(~ ever:part)); told <- function(m, k) exp(wald(m, diag(length(coef(m)))[k, , drop = FALSE]))
+values$matched_limit <- list(interaction = drop(conditional(~ ever), m, 2), odds_ratio = told(m, 2:3),
+                             adjusted = told(suppressWarnings(conditional(~ ever + rare)), 1))
+# Risks on a curve, at a reference of 120 and at the quartiles.
+basis <- function(x) rcspline.eval(x, knots, inclx = TRUE); m <- fit(death ~ basis(sbp) + age)
+values$referred <- sapply(unname(c(120, quantile(n$sbp, 1:3 / 4))), function(at) mean(predict(m, transform(n, sbp = at), type = "response")))
 n$w <- n$age / 10
 m <- survey::svyglm(death ~ qsmk + sbp, survey::svydesign(~1, weights = ~w, data = n), family = quasibinomial())
 values$survey <- compared(m, "qsmk", newdata = n, wts = "w", df = nrow(n) - 1)
