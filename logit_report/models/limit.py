@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.errors import DataError, FitError
+from ..core.errors import FitError
 from ..core.tally import Tally
 from ..design.terms import BasisFunction, DesignColumn, TermComponent
 from ..i18n.messages import Message
@@ -70,10 +70,7 @@ def limit_design(design: Design) -> tuple[Design, Maximum] | None:
         rest = rest.subset(outside, found)
     if not cells or not rest.totals.rarer:
         return None
-    try:
-        others = build_design(rest, spec, first_to_drop=_stand_ins(design, cells))
-    except DataError:
-        return None
+    others = build_design(rest, spec, first_to_drop=_stand_ins(design, cells), may_be_null=True)
     best = maximum_or_separation(others)
     if isinstance(best, Separation):
         return None

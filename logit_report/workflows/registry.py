@@ -7,7 +7,7 @@ from ..report.layouts.exposure import EXPOSURE
 from ..report.layouts.prediction import PREDICTION
 from ..sample.plan import Plan
 from .baseline import describe_baseline
-from .cutoffs import marker_cutoffs
+from .cutoffs import marker_cutoffs, population_threshold
 from .development import record_development
 from .dose import ASSAY, describe_doses
 from .experiment import EXPERIMENTS
@@ -33,6 +33,7 @@ COMMON_ANALYSES: tuple[FurtherAnalysis, ...] = (
     describe_baseline,
     interaction_cells,
     pairs_asked_for,
+    population_threshold,
     marker_cutoffs,
     record_development,
     compare_added,

@@ -63,6 +63,16 @@ def test_a_spline_gives_a_curve_against_the_median_and_a_test_of_its_bend():
     assert p_of(found, "nonlinearity") == pytest.approx(EXPECTED["spline"]["nonlinearity"], rel=1e-4)
 
 
+def test_a_curves_risks_are_compared_with_its_reference_as_its_odds_ratios_are():
+    options = {"exposure": "spline(sbp, 4)", "adjust": ["age"], "reference": {"sbp": 120}}
+    analysis = lr.analyze(COHORT, outcome="death", **options)
+    found = analysis.to_dict()
+    np.testing.assert_allclose(effects(found, "risk")[:, 0], EXPECTED["referred"], rtol=1e-6)
+    compared = {(it["reference"], it["level"]) for it in found["effects"] if it["measure"] != "risk"}
+    assert compared == {("120", "116"), ("120", "126"), ("120", "140")}
+    assert len(analysis.table("risks")) == 4
+
+
 def test_a_subgroup_with_no_event_is_not_estimable_and_leaves_the_others_as_they_are():
     found = analysed(TRIAL, outcome="outcome", exposure="rx", adjust=[["age"]], subgroups=["site"], ci="wald")
     within = effects(found, "odds_ratio", "site")

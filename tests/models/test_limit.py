@@ -100,6 +100,20 @@ def test_overdispersed_groups_with_a_level_that_has_no_events():
     assert slope_of(analysis).se == pytest.approx(expected.bse.x * scale, rel=1e-5)
 
 
+def test_a_sole_predictor_that_is_separated_is_told_by_its_rates(tmp_path):
+    frame = pd.DataFrame({"pair": np.arange(120) // 2, "arm": ["a", "b"] * 60})
+    frame["y"] = ((frame.arm == "a") | (frame.pair < 25)).astype(int)
+    analysis = lr.analyze(frame, outcome="y", predictors="arm", cluster="pair", reference={"arm": "a"})
+    result = analysis.to_dict()
+    assert [(it["events"], it["rate"]) for it in result["arms"]] == [(60, 1), (25, pytest.approx(25 / 60))]
+    assert result["arms"][1]["difference_low"] < -35 / 60 < result["arms"][1]["difference_high"] < 0
+    assert [it["estimate"] for it in result["comparisons"]] == [None] and result["data"]["rows_used"] == 120
+    for name in ("a.html", "a.json"):
+        analysis.save(tmp_path / name)
+    scored = lr.load(tmp_path / "a.json").predict(frame[:2]).probability
+    assert np.isnan(scored[0]) and scored[1] == pytest.approx(25 / 60)
+
+
 def test_separation_by_an_amount_is_still_refused():
     frame = patients().assign(y=lambda it: (it.x > 0).astype(int))
     with pytest.raises(lr.FitError, match="robust=True"):

@@ -17,7 +17,7 @@ from ...models.fit import Fit, wald_estimate
 from ...results.exposure import Count, Effect
 from ...results.fit import Estimate
 from ...results.predictors import Comparison
-from ..contrasts import quartiles
+from ..contrasts import quartiles, reference_of
 from ..estimands import ESTIMANDS, Estimand
 from ..margins import averages
 from ..population import population_fit
@@ -39,7 +39,7 @@ def standardise(fit: Fit, exposure: Variable, conditional: Sequence[Effect], cou
     tied = fit.design_info.tied_variables | fit.design.separated_variables
     if exposure.name in tied or len(lost) == len(conditional) or any(it.given for it in lost):
         return Standardised(caveat=Message("exposure.no_risks_cells"))
-    points: Sequence[str | float] = exposure.levels or _quartiles(fit, exposure.name)
+    points: Sequence[str | float] = exposure.levels or _amounts(fit, exposure.name)
     # A level with one outcome has no residual variance to go by, and its risk is far from normal on any scale.
     pure = {at for at, it in enumerate(counts) if not 0 < it.events < it.size}
     by_design = fit.spec.options.randomised and fit.vcov is not None and not pure
@@ -103,15 +103,22 @@ def _with_covariance(
     return {key: wald(*it) for key, it in _linearised(risks, np.eye(len(risks))).items()}
 
 
-def _quartiles(fit: Fit, name: str) -> list[float]:
-    """The first and third, or wider landmarks where they tie."""
+def _amounts(fit: Fit, name: str) -> list[float]:
+    """The first and third quartiles, or wider landmarks where they tie; or a curve's reference and each quartile."""
     tally = fit.sample.recorded_tallies[name]
+    if (reference := reference_of(fit.design, name)) is not None:
+        return [reference, *(it for it in quartiles(tally) if it != reference)]
     low, high = tally.quantile(0.25), tally.quantile(0.75)
     return [low, high] if low < high else [(wider := quartiles(tally))[0], wider[-1]]
 
 
 def _methods(fit: Fit, exposure: Variable, by_design: bool) -> list[Message]:
-    told = [Message("exposure_methods.standardised" if exposure.levels else "exposure_methods.standardised_amount")]
+    if exposure.levels:
+        told = [Message("exposure_methods.standardised")]
+    elif exposure.name in fit.spec.curve_references:
+        told = [Message("exposure_methods.standardised_reference")]
+    else:
+        told = [Message("exposure_methods.standardised_amount")]
     if fit.vcov is None:
         return told
     if not by_design:

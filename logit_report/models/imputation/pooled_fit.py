@@ -40,7 +40,7 @@ class PooledFit(Fit):
             return sum(turned, np.zeros_like(turns[0])) / len(fits)
 
         params = np.array([turn @ it.params for turn, it in zip(turns, fits, strict=True)])
-        within, between = mean([it.vcov for it in fits]), np.cov(params, rowvar=False)
+        within, between = mean([it.vcov for it in fits]), np.atleast_2d(np.cov(params, rowvar=False))
         unmeasured = mean([it.unmeasured for it in fits])
         fit = cls(
             estimator=estimator,
