@@ -10,8 +10,8 @@ from ..report.writers import json
 from ..results.development import DevelopmentRecord
 from ..spec.options import Options
 from .model import Model
+from .records import Record, frame_of
 from .reported import Reported
-from .tables import Record, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd

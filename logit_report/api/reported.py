@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..io.source import input_files
 from ..report.writers import json
 from ..spec.options import Options
+from .records import Record
 from .refusals import in_keywords
-from .tables import Record
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,9 +13,9 @@ from ..spec.options import Options
 from ..workflows import pipeline
 from .analysis import Analysis
 from .keywords import with_keywords_of
+from .records import Record
 from .refusals import in_keywords
 from .reported import files_of, written
-from .tables import Record
 
 if TYPE_CHECKING:
     import pandas as pd

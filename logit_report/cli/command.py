@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..core.progress import Stage
 from ..i18n.messages import Message
 from ..spec.options import Options
 
-PROGRAM = "python -m logit_report"
 STANDARD_INPUT = "-"
+
+
+def program() -> str:
+    """As the user started it, so that what is printed can be pasted: an installed command may have no `python`."""
+    return "logit-report" if Path(sys.argv[0]).stem == "logit-report" else "python -m logit_report"
 
 
 @dataclass(frozen=True)

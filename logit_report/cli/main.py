@@ -12,7 +12,7 @@ from ..core.flags import as_arguments
 from ..i18n.messages import LANGUAGES, Message
 from ..spec.options import Options
 from . import process, terminal
-from .command import PROGRAM, STANDARD_INPUT
+from .command import STANDARD_INPUT, program
 from .parser import parse
 
 _REFUSED = 2
@@ -33,7 +33,7 @@ def main(arguments: Sequence[str]) -> int:
         # Standard input that held the data cannot hold an answer too.
         if STANDARD_INPUT not in files and (answer := terminal.ask(question, lang)):
             return main([*arguments, *as_arguments(answer)])
-        pasteable = [[*PROGRAM.split(), *arguments, *as_arguments(answer)] for answer in question.answers]
+        pasteable = [[*program().split(), *arguments, *as_arguments(answer)] for answer in question.answers]
         return _refuse(Message("ask.refusal", question=question.question, answers=pasteable), lang)
     except LogitReportError as error:
         return _refuse(error.message, lang)

@@ -16,7 +16,7 @@ from ..core.paths import user_path
 from ..spec.option_kinds import MANY
 from ..spec.options import DECLARED, suggestion
 from ..version import __version__
-from .command import PROGRAM, STANDARD_INPUT, Command
+from .command import STANDARD_INPUT, Command, program
 from .commands import COMMANDS
 
 _STATUSES = "Exit status 0: written. Exit status 2: refused, with nothing written or changed."
@@ -44,19 +44,19 @@ class _Once(argparse.Action):
 def _parser(word: str) -> _Parser:
     """The parser of one command. The help of the command with no word shows them all."""
     command = COMMANDS[word]
-    shown = {f"{PROGRAM} {name}".strip(): it for name, it in COMMANDS.items() if word in ("", name)}
+    shown = {f"{program()} {name}".strip(): it for name, it in COMMANDS.items() if word in ("", name)}
     examples = [f"  {start} {example}" for start, it in shown.items() for example in it.examples]
     parser = _Parser(
-        prog=f"{PROGRAM} {word}".strip(),
+        prog=f"{program()} {word}".strip(),
         usage="\n       ".join(f"{start} {' '.join(it.files)} [options]" for start, it in shown.items()),
         description=command.about,
         epilog="\n".join(["examples:", *examples, "", _STATUSES]),
+        add_help=False,
         allow_abbrev=False,
         argument_default=argparse.SUPPRESS,
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=34),
     )
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
-    parser.add_argument("--version", action="version", version=f"logit_report {__version__}")
     groups: dict[str, Any] = {}
     for name in dict.fromkeys([*command.usual, *command.options]):
         declared = DECLARED[name]
@@ -70,6 +70,9 @@ def _parser(word: str) -> _Parser:
         else:
             many: dict[str, Any] = {"action": "append", "nargs": "+"} if declared.kind in MANY else {"action": _Once}
             group.add_argument(flag(name), metavar=declared.metavar, help=help, **many)
+    about = parser.add_argument_group("This program")
+    about.add_argument("-h", "--help", action="help", help="show this help")
+    about.add_argument("--version", action="version", version=f"logit_report {__version__}", help="show the version")
     return parser
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
@@ -10,9 +9,8 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
-from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,12 +22,10 @@ from ..io.sheet import Sheet
 from .columns import Form, common_types, forms, own_columns, plain_number_columns
 from .ranking import Cuts
 from .score import Scorer
+from .writers import DelimitedWriter, ParquetWriter, TableWriter, as_lines
 
 T = TypeVar("T")
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
-# A spreadsheet runs a cell that starts like this, unless it is a number or a lone sign.
-_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
-_HARMLESS = r"^ *([-+]+|[-+][$€£¥]?[\d., ]+([eE][-+]?\d+)?[%€]?) *$"
 
 
 class Counts(NamedTuple):
@@ -43,11 +39,6 @@ class Counts(NamedTuple):
 class Workers(NamedTuple):
     executor: Executor
     width: int  # how many pieces are in hand at a time
-
-
-class TableWriter(Protocol):
-    def write_table(self, table: pa.Table) -> None: ...
-    def close(self) -> None: ...
 
 
 def find_cuts(scorer: Scorer, pieces: Sequence[Callable[[], Sheet]], workers: Workers) -> Cuts:
@@ -75,10 +66,10 @@ def score_file(
     elif suffix == ".parquet":
         jobs = [partial(_forms, piece) for piece in pieces]
         types = common_types(reduce(add, _in_order(workers, jobs))) if len(scorer.source.files) > 1 else None
-        shape, writer = partial(_beside, types), _Parquet(file)
+        shape, writer = partial(_beside, types), ParquetWriter(file)
     else:
         separator = "\t" if suffix != ".csv" else ";" if scorer.source.separator == ";" else ","
-        shape, writer = partial(_as_lines, separator), _Delimited(file, names, separator, scorer.options.lang)
+        shape, writer = partial(_for_text, separator), DelimitedWriter(file, names, separator, scorer.options.lang)
     total = Counts(0, 0, 0, 0, 0)
     with closing(writer):
         for content, counts in _in_order(workers, [partial(_scored, scorer, cuts, it, shape) for it in pieces]):
@@ -87,41 +78,6 @@ def score_file(
     if not total.rows:
         raise DataError("read.header_only")
     return total
-
-
-class _Parquet:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self._writer: Any = None
-
-    def write_table(self, table: pa.Table) -> None:
-        import pyarrow.parquet
-
-        self._writer = self._writer or pyarrow.parquet.ParquetWriter(self._file, table.schema)
-        self._writer.write_table(table.cast(self._writer.schema))
-
-    def close(self) -> None:
-        if self._writer:
-            self._writer.close()
-
-
-class _Delimited:
-    """Takes each table as the lines that a worker made of it."""
-
-    def __init__(self, file: BinaryIO, names: list[str], separator: str, lang: str) -> None:
-        self._file, self._lang = file, lang
-        self._header = bytes(_lines(pa.table([[it] for it in names], list(map(str, range(len(names))))), separator))
-
-    def write_table(self, table: pa.Buffer) -> None:
-        if header := self._header:
-            # Without this mark, Excel reads UTF-8 as the local code page.
-            plain = header.isascii() and self._lang == "en" and np.frombuffer(table, np.uint8).max(initial=0) < 128
-            self._file.write(header if plain else codecs.BOM_UTF8 + header)
-            self._header = b""
-        self._file.write(table)
-
-    def close(self) -> None:
-        pass
 
 
 def _in_order(workers: Workers, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
@@ -164,42 +120,7 @@ def _for_workbook(amounts: set[str], separator: str | None, sheet: Sheet, added:
     return _beside(None, replace(sheet, typed=numbers) if numbers else sheet, added)
 
 
-def _as_lines(separator: str, sheet: Sheet, added: pa.Table) -> pa.Buffer:
+def _for_text(separator: str, sheet: Sheet, added: pa.Table) -> pa.Buffer:
     # As a float, a long decimal would lose digits.
     sheet = replace(sheet, typed={name: it for name, it in sheet.typed.items() if pa.types.is_decimal(it.type)})
-    return _lines(_beside(None, sheet, added), separator, set(sheet.converted))
-
-
-def _lines(table: pa.Table, separator: str, numbers: set[str] | None = None) -> pa.Buffer:
-    """The rows as delimited text. `numbers` names text columns that need neither quotes nor guarding."""
-    fields = []
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if not pa.types.is_string(column.type):
-            text = column.cast(pa.string())
-            # Those who separate with semicolons write decimal commas.
-            fields.append(pc.replace_substring(text, ".", ",") if separator == ";" else text)
-        else:
-            fields.append(column if name in (numbers or ()) else _guarded(column, separator))
-    wide = [
-        field.cast(pa.large_string()).combine_chunks()
-        if isinstance(field, pa.ChunkedArray)
-        else field.cast(pa.large_string())
-        for field in fields
-    ]
-    mark, nothing, end = (pa.scalar(text, pa.large_string()) for text in (separator, "", "\n"))
-    wide[-1] = pc.binary_join_element_wise(wide[-1], nothing, end, null_handling="replace")
-    lines = pc.binary_join_element_wise(*wide, mark, null_handling="replace")
-    length = np.frombuffer(lines.buffers()[1], np.int64)[len(lines)] if len(lines) else 0
-    return lines.buffers()[2].slice(0, length) if length else pa.py_buffer(b"")
-
-
-def _guarded(column: pa.ChunkedArray, separator: str) -> pa.Array | pa.ChunkedArray:
-    encoded = column.combine_chunks().dictionary_encode()
-    texts = encoded.dictionary
-    runs = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS))
-    needs_quotes = pc.match_substring_regex(texts, '["\r\n,;\t]' if separator == "," else f'["\r\n{separator}]')
-    if not pc.any(pc.or_(runs, needs_quotes)).as_py():
-        return column
-    texts = pc.if_else(runs, pc.binary_join_element_wise("'", texts, ""), texts)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(needs_quotes, quoted, texts).take(encoded.indices)
+    return as_lines(_beside(None, sheet, added), separator, set(sheet.converted))

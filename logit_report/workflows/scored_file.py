@@ -13,7 +13,8 @@ from ..core.progress import Stage, announce
 from ..i18n.messages import Message
 from ..io.sheet import Source
 from ..scoring.score import Scorer
-from ..scoring.stream import TableWriter, Workers, find_cuts, score_file
+from ..scoring.stream import Workers, find_cuts, score_file
+from ..scoring.writers import TableWriter
 from ..spec.options import Options
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def test_help_lists_every_option_and_loads_no_numerical_library():
     assert [name for name in DECLARED if flag(name) not in text] == ["decile"]
     assert "--decile" in imported_by("predict", "--help")[0]
     assert "examples:" in text
+    assert re.findall(r"^  (-[-\w]+)", text, re.M)[:3] == ["--outcome", "--predictors", "--exposure"]
     assert not modules & {"numpy", "pandas", "pyarrow", "scipy"}
 
 
@@ -149,6 +151,15 @@ def test_at_a_terminal_it_asks_and_shows_progress():
     assert b"2) --outcome smoke" in screen
     assert b"Reading the data" in screen
     assert json.loads(Path("r.json").read_text(encoding="utf-8"))["data"]["outcome"] == "smoke"
+
+
+@pytest.mark.parametrize(
+    ("started", "shown"), [("bin/logit-report", "logit-report"), ("logit_report/__main__.py", "python -m logit_report")]
+)
+def test_a_command_to_paste_starts_as_the_user_started_it(started, shown, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [started])
+    assert main(["birthwt.csv"]) == 2
+    assert f"  {shown} birthwt.csv --outcome low" in capsys.readouterr().err
 
 
 def test_an_option_that_takes_one_value_is_not_given_two(capsys):

@@ -208,3 +208,9 @@ def test_it_takes_every_output_option(path, tmp_path, capsys):
         assert [it.suffix for it in figures.glob("*calibration*")] == [".svg"] and not capsys.readouterr().out
         page.unlink()
         shutil.rmtree(figures)
+
+
+def test_the_models_own_condition_is_not_replayed(tmp_path):
+    model = reopened(lr.analyze(TRAIN, outcome="type", where="age >= 25"), tmp_path)
+    assert (TEST.age < 25).any() and model.predict(TEST).probability.notna().all()
+    assert model.validate(TEST).to_dict()["data"]["rows_used"] == len(TEST)

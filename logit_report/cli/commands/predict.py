@@ -48,6 +48,7 @@ COMMAND = Command(
     run,
     about="Score new rows with the model in a report's JSON.",
     files=("MODEL.json", "NEW_DATA"),
+    usual=("output", "threshold", "decile"),
     options=(*SCORE_OPTIONS, "output", "quiet", "scheduler"),
     needs_files=Message("cli.needs_model_and_data"),
     examples=("churn.json new.csv -o scored.csv",),

@@ -30,10 +30,12 @@ COMMAND = Command(
         "Fit a logistic regression and write a report, by default to reports/<DATA's stem>.html.\n"
         "DATA is a CSV, TSV, Excel, Parquet, SPSS, Stata or SAS file, a folder or pattern of files,\n"
         "or - for standard input.\n"
-        "What you do not specify is decided from the data, and listed in the report."
+        "What you do not specify is decided from the data, and listed in the report.\n"
+        "To choose with the mouse instead, use app. Each command has its own --help."
     ),
     files=("DATA",),
     usual=("outcome", "predictors", "exposure", "adjust", "prediction", "output", "lang"),
+    help={"adjust": "what to adjust the exposure for; each repeat adds a further model"},
     options=tuple(name for name in DECLARED if name != "decile"),
     needs_files=Message("cli.needs_data"),
     examples=(
