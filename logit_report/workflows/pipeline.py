@@ -18,7 +18,7 @@ from ..core.paths import user_path
 from ..core.progress import Stage, announce
 from ..data.planning import make_plan
 from ..io.source import check_fits_in_memory, input_files, is_dask_frame, load_locally, open_source
-from ..report.presentation import Presentation
+from ..report.presentation import Presentation, section_names
 from ..sample.plan import Plan
 from ..spec.options import Options
 
@@ -90,7 +90,7 @@ def report_step(plan: Plan, fit: Fit, command: tuple[str, ...]) -> Report[Result
 
 def presentation_of(options: Options) -> Presentation:
     template = user_path(options.template) if options.template else None
-    sections = tuple(name for typed in options.sections for name in typed.replace(",", " ").split())
+    sections = section_names(options.sections)
     return Presentation(options.lang, options.title, sections, options.decimals, template)
 
 
