@@ -11,7 +11,10 @@ import pytest
 from nbclient import NotebookClient
 
 from logit_report.cli.main import main
-from logit_report.spec.options import Options
+from logit_report.cli.parser import parse
+from logit_report.core.flags import flag
+from logit_report.results.findings import CODES
+from logit_report.spec.options import DECLARED, Options
 from tests.support import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", EXAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,8 +27,12 @@ def blocks(page, language):
 
 def commands(page):
     lines = PROGRAM.findall("".join(blocks(page, "sh")).replace("\\\n", " "))
-    # The local page runs until it is stopped, and has its own tests.
-    return [words for line in lines if (words := shlex.split(line, comments=True))[0] != "app"]
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings}
 
 
 def pages_with(examples):
@@ -42,7 +49,8 @@ def beside_the_examples(tmp_path, monkeypatch):
 @pages_with(commands)
 def test_its_commands_run(page, beside_the_examples):
     for words in commands(page):
-        assert main(words) == 0, words
+        # The local page runs until it is stopped, and has its own tests.
+        assert parse(words) if words[0] == "app" else main(words) == 0, words
 
 
 @pages_with(lambda page: page.name != "architecture.md" and blocks(page, "python"))
@@ -62,6 +70,23 @@ def test_its_options_files_are_understood(page):
 def test_its_links_lead_somewhere(page):
     targets = re.findall(r'(?:\]\(|src=")([^)"#:{]+)[)"#]', page.read_text(encoding="utf-8"))
     assert [it for it in targets if not (page.parent / it).exists()] == []
+    inside = re.findall(r"\]\(([^):#]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    assert [it for it in inside if it[1] not in anchors(page.parent / (it[0] or page.name))] == []
+
+
+def options_in(page):
+    return set(re.findall(r"(?<=[` ])--[a-z][-a-z]+", page.read_text(encoding="utf-8")))
+
+
+@pages_with(lambda page: page.name not in ("speed.md", "CHANGELOG.md") and options_in(page))
+def test_the_options_that_it_names_exist(page):
+    assert options_in(page) <= {"--help", *map(flag, DECLARED)}
+
+
+def test_the_reference_lists_every_option_and_finding():
+    assert set(map(flag, DECLARED)) - options_in(ROOT / "docs/usage.md") == {"--output", "--decile"}
+    listed = (ROOT / "docs/python.md").read_text(encoding="utf-8").partition("Finding codes:")[2]
+    assert set(re.findall(r"`(\w+)`", listed)) == set(CODES)
 
 
 def test_the_notebook_shows_a_report_a_table_and_a_figure(monkeypatch):

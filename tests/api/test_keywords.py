@@ -15,6 +15,7 @@ def test_help_and_tab_completion_see_every_option(name):
     function = getattr(lr, name)
     assert name in dir(lr)
     assert list(inspect.signature(function).parameters) == ["data", *DECLARED]
+    assert inspect.signature(function).parameters["folds"].annotation == int | None
     assert "outcome: the column to explain" in pydoc.render_doc(function)
 
 

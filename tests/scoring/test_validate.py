@@ -1,7 +1,10 @@
 """Validating a saved model: the outcome is read as it was in training, and every row is accounted for."""
 
 import json
+import re
+import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -204,7 +207,7 @@ def test_it_takes_every_output_option(path, tmp_path, capsys):
     ):
         validate()
         text = page.read_text(encoding="utf-8")
-        assert all(it in text for it in ("Second site", "teal")) and "How the data differ" not in text
+        assert all(it in text for it in ("Second site", "teal", "0.9534")) and "How the data differ" not in text
         assert [it.suffix for it in figures.glob("*calibration*")] == [".svg"] and not capsys.readouterr().out
         page.unlink()
         shutil.rmtree(figures)
@@ -214,3 +217,17 @@ def test_the_models_own_condition_is_not_replayed(tmp_path):
     model = reopened(lr.analyze(TRAIN, outcome="type", where="age >= 25"), tmp_path)
     assert (TEST.age < 25).any() and model.predict(TEST).probability.notna().all()
     assert model.validate(TEST).to_dict()["data"]["rows_used"] == len(TEST)
+
+
+def test_the_report_shows_its_subgroups_and_a_command_that_repeats_it(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(path, "model.json")
+    TEST.to_csv("new rows.csv", index=False)
+    report = lr.load("model.json").validate("new rows.csv", subgroups="age", cut={"age": 30}, threshold=0.3)
+    assert report.table("subgroups").auc.dropna().tolist() == [
+        it["auc"] for it in report.to_dict()["subgroup_performance"]
+    ]
+    report.save("report.md")
+    [command] = re.findall(r"^python -m logit_report (.*)", Path("report.md").read_text(encoding="utf-8"), re.M)
+    assert main([*shlex.split(command), "-o", "again.json"]) == 0
+    assert json.loads(Path("again.json").read_text(encoding="utf-8")) == report.to_dict()
