@@ -21,8 +21,7 @@ _NOTABLE_GAP = 0.05  # misplaced events, as a share of the rarer outcome's count
 def _check(examined: Examined) -> Verdict:
     fit, groups = examined.fit.binomial, examined.fit.groups
     if not (fit and groups and groups.sizeable):
-        if examined.scores is None:
-            return unchecked(Message("check.needs_probabilities"))
+        assert examined.scores is not None
         return _hosmer_lemeshow(examined, examined.scores)
     p = chi_square_p(fit.deviance, groups.df)
     evidence = Message(

@@ -33,7 +33,8 @@ def run_checks(
     examined, checks, findings = Examined(fit, described, influential, scores), [], []
     for spec in CHECKS:
         verdict = _verdict(spec, examined)
-        checks.append(Check(spec.name, spec.title, verdict.outcome, verdict.evidence, verdict.caveat, verdict.advice))
+        told = verdict.evidence, verdict.caveat, verdict.advice
+        checks.append(Check(spec.name, spec.title, verdict.outcome, *told, verdict.code))
         if verdict.code:
             message = verdict.evidence.then(verdict.caveat)
             findings.append(Finding(verdict.code, verdict.columns, message, verdict.advice, verdict.brief))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..core.errors import OptionError
 from ..core.parts import Floats, Mask
 from ..core.tally import Tally
-from ..design.terms import LOG_BASES, DesignColumn, DesignInfo, TermComponent, Values, Variable, matrix
+from ..design.terms import LOG_BASES, DesignColumn, DesignInfo, TermComponent, Values, Variable, matrix, variables_of
 from ..models.design_matrix import Design
 from ..results.predictors import Comparison, Setting
 
@@ -118,15 +118,13 @@ def plan_comparisons(design: Design, name: str) -> tuple[list[Planned], bool]:
     design_info = design.design_info
     if name not in design_info.used:
         return [], False
-    settings, cut = _modifier_settings(design, name)
-    plans = _planned(
-        design_info,
-        name,
-        [it._replace(comparison=replace(it.comparison, given=at)) for at in settings for it in _moves(design, name)],
-    )
-    return _regrouped(design_info, name, plans) if design.spec.variables[name].levels and settings == [
-        ()
-    ] else plans, cut
+    choices, moves = modifier_settings(design, name), _moves(design, name)
+    settings = islice(product(*choices), _MOST_SETTINGS)
+    given = [it._replace(comparison=replace(it.comparison, given=at)) for at in settings for it in moves]
+    plans = _planned(design_info, name, given)
+    if design.spec.variables[name].levels and not choices:
+        plans = _regrouped(design_info, name, plans)
+    return plans, math.prod(map(len, choices)) > _MOST_SETTINGS
 
 
 def replanned(design_info: DesignInfo, name: str, plans: list[Planned]) -> list[Planned]:
@@ -188,11 +186,15 @@ def _estimable(design_info: DesignInfo, starts: Values, ends: Values, contrasts:
     return estimable
 
 
-def _modifier_settings(design: Design, name: str) -> tuple[list[tuple[Setting, ...]], bool]:
-    shared = (term for term in design.spec.terms if any(component.variable == name for component in term))
-    others = dict.fromkeys(component.variable for term in shared for component in term if component.variable != name)
-    choices: list[list[Setting]] = [
-        [(other, at) for at in design.spec.variables[other].levels or quartiles(design.sample.recorded_tallies[other])]
-        for other in others
+def modifier_settings(design: Design, name: str) -> list[list[Setting]]:
+    """The settings of each variable that this one interacts with."""
+    shared = [term for term in design.spec.terms if name in variables_of([term])]
+    return settings_of(design, [other for other in variables_of(shared) if other != name])
+
+
+def settings_of(design: Design, names: Sequence[str]) -> list[list[Setting]]:
+    """For each variable, its levels or its quartiles."""
+    return [
+        [(name, at) for at in design.spec.variables[name].levels or quartiles(design.sample.recorded_tallies[name])]
+        for name in names
     ]
-    return list(islice(product(*choices), _MOST_SETTINGS)), math.prod(map(len, choices)) > _MOST_SETTINGS

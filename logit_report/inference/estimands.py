@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from ..core.parts import Floats
 from ..models.fit import Fit
@@ -23,10 +24,6 @@ class WaldScale(NamedTuple):
 
 def _exp(value: float) -> float:
     return float(np.exp(value))
-
-
-def _logit(p: Floats) -> Floats:
-    return np.asarray(np.log(p / (1 - p)))
 
 
 def _logit_slope(p: Floats) -> Floats:
@@ -61,10 +58,10 @@ class Estimand:
 
 
 ODDS_RATIO = Estimand("odds_ratio", WaldScale(np.asarray, np.ones_like, _exp), null=1, conditional=True)
-RISK = Estimand("risk", WaldScale(_logit, _logit_slope, lambda it: 1 / (1 + _exp(-it))), null=None)
+RISK = Estimand("risk", WaldScale(logit, _logit_slope, lambda it: 1 / (1 + _exp(-it))), null=None)
 RISK_DIFFERENCE = Estimand("risk_difference", WaldScale(np.asarray, np.ones_like, float), null=0)
 RISK_RATIO = Estimand("risk_ratio", WaldScale(np.log, np.reciprocal, _exp), null=1)
-MARGINAL_ODDS_RATIO = Estimand("marginal_odds_ratio", WaldScale(_logit, _logit_slope, _exp), null=1)
+MARGINAL_ODDS_RATIO = Estimand("marginal_odds_ratio", WaldScale(logit, _logit_slope, _exp), null=1)
 # Under a link other than the logit, this takes the odds ratio's place.
 LINK_DIFFERENCE = Estimand("link_difference", WaldScale(np.asarray, np.ones_like, float), null=0, conditional=True)
 

@@ -14,6 +14,7 @@ from ..i18n.messages import Message
 from ..results.findings import Finding
 from .design_matrix import Design
 from .dispersion import pearson_statistics
+from .distributions import critical_value
 from .engine.blocks import DesignBlock
 from .engine.kernel import weighted_square
 from .engine.solver import Likelihood, Maximum
@@ -130,10 +131,23 @@ class Clustered(Covariance):
         if (clusters := fit.sample.clusters) < FEW_UNITS:
             message = Message("finding.few_clusters", count=clusters)
             findings.append(Finding("few_clusters", (fit.spec.cluster or "",), message))
+            if names := _oddly_precise(fit):
+                message = Message("finding.oddly_precise", columns=names, count=clusters)
+                advice = Message("check_advice.oddly_precise", column=fit.spec.cluster)
+                findings.append(Finding("few_clusters", names, message, advice))
         if names := unmeasured_variables(fit):
             message = Message("finding.lone_cluster", columns=names)
             findings.append(Finding("few_clusters", names, message, Message("check_advice.lone_cluster")))
         return findings
+
+
+def _oddly_precise(fit: Fit) -> tuple[str, ...]:
+    """The variables, or the exposure, with an interval under half the model's: few clusters can agree by chance."""
+    assert fit.vcov is not None
+    widths = fit.critical * np.sqrt(np.diag(fit.vcov) / np.diag(fit.cov_unscaled)) / critical_value(fit.level)
+    narrow = variables_of(it.term for it, width in zip(fit.design_info.columns, widths, strict=True) if width < 0.5)
+    unmeasured = unmeasured_variables(fit)
+    return tuple(name for name in narrow if fit.spec.exposure in (None, name) and name not in unmeasured)
 
 
 def jackknife_shifts(bread: Floats, scores: Floats, informations: Floats) -> Floats:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..sample.sample import Sample
 from ..spec.analysis import AnalysisSpec
-from ..spec.features import check_features
 from .automatic import Automatic
 from .conditional import Conditional
 from .control_mortality import AboveControlMortality
@@ -33,6 +32,5 @@ ESTIMATORS: tuple[type[Estimator], ...] = (
 
 
 def fit_model(sample: Sample, spec: AnalysisSpec) -> Fit:
-    check_features(spec, sample.parts.local)
     estimator = next(it for it in ESTIMATORS if it.is_asked_for(spec))()
     return (MultipleImputation(each=estimator) if spec.imputed else estimator).fit(build_design(sample, spec))

@@ -301,6 +301,14 @@ def wald_estimate(value: float, variance: float, level: float, df: float | None)
     return Estimate(value, se, value - half, value + half, two_sided(value / se, df))
 
 
+def ratio_estimate(ratio: float, log_variance: float, critical: float) -> Estimate:
+    """With limits from the log scale, if it has any variance there."""
+    if not log_variance > 1e-20:
+        return Estimate(ratio)
+    factor = math.exp(critical * math.sqrt(log_variance))
+    return Estimate(ratio, ratio * math.sqrt(log_variance), ratio / factor, ratio * factor)
+
+
 def scaled(estimate: Estimate, factor: float) -> Estimate:
     low, high = (None if bound is None else bound * factor for bound in (estimate.low, estimate.high))
     low, high = (low, high) if factor > 0 else (high, low)

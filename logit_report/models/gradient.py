@@ -66,8 +66,8 @@ def _ascend(
             break
     distance = float((abs(point.beta - best.beta) / np.sqrt(np.diag(best.cov_unscaled))).max())
     if distance > _CLOSE:
-        key = "fit.slow_rate" if rate < suggested else "fit.slow_ascent"
-        raise FitError(key, rate=rate, steps=len(logliks) - 1, distance=distance, suggested=suggested)
+        told = {"rate": rate, "steps": len(logliks) - 1, "distance": distance, "suggested": suggested}
+        raise FitError("fit.slow_rate", **told) if rate < suggested else FitError("fit.slow_ascent", **told)
     point = solve(likelihood.at(point.beta, curvature=True))
     assert point.cov_unscaled is not None
     ascent = AscentTrace(rate, tuple(value + constant for value in logliks), best.point.loglik + constant, distance)

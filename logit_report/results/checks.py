@@ -18,6 +18,7 @@ class Check:
     evidence: Message  # the number, or why there is none
     caveat: Message | None = None  # what it means for whoever reads the results
     advice: Message | None = None  # what the analyst can do: only this names an option or a place in the file
+    code: str | None = None  # of the finding that tells the same, if there is one
 
     @property
     def action(self) -> Message | None:

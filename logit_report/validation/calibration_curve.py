@@ -13,6 +13,7 @@ from ..models.distributions import critical_value
 from ..models.engine.blocks import tallied_block
 from ..models.engine.kernel import ModelRows, solve
 from ..models.engine.solver import Likelihood, maximise
+from ..models.fit import ratio_estimate
 from ..results.fit import Estimate
 from ..results.performance import RiskHistogram
 from ..results.predictors import Prediction
@@ -36,11 +37,7 @@ def observed_over_expected(scores: Tally, expected: float, link: Link, level: fl
     else:
         shares = link.probability(scores.values) / expected
         variance = float(scores.events @ (1 / observed - shares) ** 2 + scores.others @ shares**2)
-    ratio = observed / expected
-    if not variance > 1e-20:
-        return Estimate(ratio)
-    factor = math.exp(critical_value(level, df) * math.sqrt(variance))
-    return Estimate(ratio, ratio * math.sqrt(variance), ratio / factor, ratio * factor)
+    return ratio_estimate(observed / expected, variance, critical_value(level, df))
 
 
 def _excess_terms(eta: Floats, events: Floats, trials: Floats, link: Link, observed: float, expected: float) -> Floats:

@@ -17,6 +17,7 @@ from ..core.parts import Floats
 from ..design.links import Link
 from ..inference.rates import wilson_limits
 from ..models.distributions import critical_value
+from ..models.fit import ratio_estimate
 from ..results.classification import Classification
 from ..results.fit import Estimate
 from ..spec.threshold import is_flagged
@@ -92,12 +93,8 @@ class TwoByTwo:
             return None
         if not a:
             return Estimate(0.0)
-        ratio = a / b / (c / d)
         gradient = np.array([1, -1, -1, 1]) / sums @ np.array(cells)
-        if not (variance := float(gradient @ self.covariance @ gradient)) > 1e-20:
-            return Estimate(ratio)
-        factor = math.exp(self.critical * math.sqrt(variance))
-        return Estimate(ratio, ratio * math.sqrt(variance), ratio / factor, ratio * factor)
+        return ratio_estimate(a / b / (c / d), float(gradient @ self.covariance @ gradient), self.critical)
 
     def _net_benefit(self, threshold: float) -> Estimate:
         value, variance = self._quotient(_TP - _FP * threshold / (1 - threshold), _ALL)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import logit_report as lr
-from tests.support import CASES, EXAMPLES, ROOT, messages
+from tests.support import CASES, CLEAN, EXAMPLES, ROOT, messages
 
 R = json.loads((CASES / "intervals" / "values.json").read_text())
 simulation = runpy.run_path(str(ROOT / "benchmarks" / "null_designs.py"))
@@ -68,3 +68,11 @@ def test_repeating_small_groups_is_the_same_as_weighting_them():
 @pytest.mark.parametrize("name", ["beetles", "budworm"])
 def test_the_textbook_tables_stay_binomial(name):
     assert lr.analyze(EXAMPLES / f"{name}.csv", folds=0).results.fit.covariance == "model"
+
+
+@pytest.mark.parametrize(("copies", "warned"), [(True, True), (False, False)])
+def test_few_clusters_that_happen_to_agree_are_not_taken_for_precision(copies, warned):
+    frame = pd.concat([CLEAN] * 5, ignore_index=True).assign(ward=np.arange(400) // 80)
+    frame["died"] = frame.died ^ (np.random.default_rng(0).random(400) < (0.01 if copies else 0.4))
+    analysis = lr.analyze(frame, outcome="died", predictors=["age"], cluster="ward", folds=0)
+    assert ("under half as wide" in messages(analysis, "few_clusters")) == warned

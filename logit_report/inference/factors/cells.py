@@ -22,8 +22,7 @@ from ...results.fit import Estimate
 from ...sample.observations import Observations
 from ...sample.sample import Sample
 from ...spec.analysis import AnalysisSpec
-from ..contrasts import values_at
-from .pairwise import settings_of
+from ..contrasts import settings_of, values_at
 
 MOST_CELLS = 200
 _MOST_SETTINGS_TRIED = 200

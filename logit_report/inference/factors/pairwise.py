@@ -11,14 +11,12 @@ import numpy as np
 
 from ...core.errors import OptionError
 from ...core.parts import Floats
-from ...design.terms import variables_of
 from ...i18n.messages import Message
-from ...models.design_matrix import Design
 from ...models.fit import Fit
 from ...results.fit import Estimate
 from ...results.pairwise import Family, Pair, Pairwise
 from ...results.predictors import Setting
-from ..contrasts import quartiles, values_at
+from ..contrasts import modifier_settings, values_at
 from .studentised_range import tukey_critical, tukey_p
 
 MOST_PAIRS = 2000
@@ -28,25 +26,15 @@ def compare_pairs(fit: Fit, names: Sequence[str]) -> Pairwise:
     for name in names:
         _check(fit, name)
     families = tuple(
-        _family(fit, name, given)
-        for name in names
-        for given in product(*settings_of(fit.design, _modifiers(fit, name)))
+        _family(fit, name, given) for name in names for given in product(*modifier_settings(fit.design, name))
     )
     sentence = Message("pairwise.methods", names=list(names))
     return Pairwise(families=families, is_ratio=fit.design.link.is_logit, methods=(sentence,))
 
 
 def count_pairs(fit: Fit, name: str) -> int:
-    families = math.prod(map(len, settings_of(fit.design, _modifiers(fit, name))))
+    families = math.prod(map(len, modifier_settings(fit.design, name)))
     return families * math.comb(len(fit.spec.variables[name].levels), 2)
-
-
-def settings_of(design: Design, names: Sequence[str]) -> list[list[Setting]]:
-    """For each variable, its levels or its quartiles."""
-    return [
-        [(name, at) for at in design.spec.variables[name].levels or quartiles(design.sample.recorded_tallies[name])]
-        for name in names
-    ]
 
 
 def _check(fit: Fit, name: str) -> None:
@@ -58,11 +46,6 @@ def _check(fit: Fit, name: str) -> None:
         raise OptionError("pairwise.needs_intervals")
     if (count := count_pairs(fit, name)) > MOST_PAIRS:
         raise OptionError("pairwise.too_many", column=name, count=count, limit=MOST_PAIRS)
-
-
-def _modifiers(fit: Fit, name: str) -> list[str]:
-    shared = [term for term in fit.spec.terms if name in variables_of([term])]
-    return [other for other in variables_of(shared) if other != name]
 
 
 def _family(fit: Fit, name: str, given: tuple[Setting, ...]) -> Family:

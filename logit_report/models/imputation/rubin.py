@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ import numpy as np
 
 from ...core.parts import Floats
 from ...results.fit import Estimate
-from ..distributions import critical_value, two_sided
-from ..fit import WaldTest
+from ..fit import WaldTest, wald_estimate
 
 
 class VarianceParts(NamedTuple):
@@ -50,9 +48,7 @@ def pooled(estimates: Sequence[Estimate], complete_df: float, level: float) -> E
     if len(squares) < len(estimates):
         return Estimate(mean)
     variances = VarianceParts(float(np.mean(squares)), float(values.var(ddof=1)), len(values), complete_df)
-    se = math.sqrt(variances.total)
-    half = critical_value(level, variances.df) * se
-    return Estimate(mean, se, mean - half, mean + half, two_sided(mean / se, variances.df))
+    return wald_estimate(mean, variances.total, level, variances.df)
 
 
 def joint_test(values: Floats, within: Floats, between: Floats, imputations: int, complete_df: float) -> WaldTest:
