@@ -70,6 +70,8 @@ class Names:
         self.value_labels = value_labels(source)
         self.mentioned: set[str] = set()
         self.formula = Formula(options.formula) if options.formula is not None else None
+        if self.formula:
+            self.formula.check_hyphens(columns)
         self.outcome = self._one(options.outcome, "outcome")
         if self.formula and self.formula.outcome is not None:
             in_formula = self.column(self.formula.outcome, "formula")

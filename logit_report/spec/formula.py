@@ -8,7 +8,7 @@ atom    := name | "." | "1" | "(" sum ")" | function "(" name [arguments] ")"
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, NoReturn, cast
 
@@ -80,6 +80,12 @@ class Formula:
             terms = self._sum(0)
             self._expect("")
         return sorted(filter(None, terms), key=len)
+
+    def check_hyphens(self, columns: Iterable[str]) -> None:
+        """Outside backticks, the column `LDL-C` would be read as LDL without C."""
+        for name in (it for it in columns if "-" in it and it in self._unquoted):
+            if re.search(rf"(?<![^\s~+\-:*(]){re.escape(name)}(?![^\s~+\-:*),])", self._unquoted):
+                raise OptionError("formula.hyphen", name=name)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -111,3 +111,10 @@ def test_a_slip_for_the_event_is_asked_about():
 def test_doubtful_codes_for_missing_are_pointed_out(values, codes):
     findings = fit(CLEAN.assign(age=values)).findings
     assert [it.message.split("age=")[1][:-1] for it in findings if it.code == "sentinel"] == codes
+
+
+def test_a_point_marks_thousands_beside_decimal_commas(tmp_path):
+    frame = CLEAN.assign(pay=1557 + 31 * (CLEAN.index % 17))
+    written = frame.assign(pay=[f"{it:,}".replace(",", ".") for it in frame.pay])
+    written.to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)
+    assert fit(tmp_path / "a.csv").coefficients.equals(fit(frame).coefficients)

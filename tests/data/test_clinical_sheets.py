@@ -216,3 +216,10 @@ def test_an_outcome_of_ticks_is_completed_by_recoding_its_blanks(tmp_path):
     assert (analysis.results.data.events, analysis.results.data.trials) == (ROWS / 3, ROWS)
     analysis.save(tmp_path / "model.json")
     assert lr.load(tmp_path / "model.json").validate(frame).to_dict()["data"]["rows_used"] == ROWS
+
+
+def test_a_condition_reads_dates_as_the_preparation_does():
+    frame = table(手術日=["R5.3.2", "2023/4/1 9:30", "令和5年5月1日", "2023-06-01T10:00:00"])
+    assert plan(frame, where="手術日 >= 2023-04-01 and 手術日 < R5.6.1").account.rows_used == ROWS / 2
+    with pytest.raises(lr.DataError, match="which day “2023-04” is"):
+        plan(frame, where="手術日 <= 2023-04")

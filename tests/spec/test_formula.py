@@ -57,3 +57,10 @@ def test_refusal(formula, words):
 def test_a_name_is_only_a_name():
     frame = FRAME.rename(columns={"age": "1/0", "weight": "k-sex"})
     assert fit(frame, formula="died ~ `1/0` + `k-sex`").terms.term.tolist() == ["1/0", "k-sex"]
+
+
+def test_a_hyphenated_name_is_not_taken_for_a_removal():
+    frame = FRAME.assign(**{"age-weight": FRAME.age - FRAME.weight})
+    with pytest.raises(lr.OptionError, match="backticks"):
+        fit(frame, formula="died ~ sex + age-weight")
+    assert fit(frame, formula="died ~ age + weight - weight").terms.term.tolist() == ["age"]

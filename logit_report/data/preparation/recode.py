@@ -95,9 +95,10 @@ def checked_recoding(
 
     recoding, absent, given = [], [], dict[str, str]()
     for typed in asked:
-        # A value may hold a comma of its own.
+        # A value may hold a comma of its own, and a TOML key lists several with commas.
         whole = ",".join(typed.old)
-        old = (whole,) if value_key(whole) in present else tuple(map(spelt, typed.old))
+        listed = typed.old if len(typed.old) > 1 or value_key(spelt(whole)) in present else whole.split(",")
+        old = (whole,) if value_key(whole) in present else tuple(spelt(it.strip()) for it in listed)
         lacking = [text for text in old if value_key(text) not in present]
         if len(lacking) == len(old):
             raise no_such_level("--recode", name, old[0], sorted(filter(None, cells), key=natural_order))
