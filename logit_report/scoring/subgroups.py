@@ -9,8 +9,11 @@ from ..core.errors import OptionError
 from ..core.parts import Parts
 from ..data.cells import marked_numbers
 from ..data.naming import Names
+from ..data.preparation.recode import is_genotype
+from ..data.preparation.scales import graded
 from ..design.steps import Cut
 from ..design.terms import Variable
+from ..i18n.strings import squeeze
 from ..io.sheet import Sheet
 from .outcomes import distinct_values, spellings_in
 from .score import Scorer
@@ -31,9 +34,10 @@ def subgroup_variables(scorer: Scorer, sheets: Parts[Sheet], names: Names) -> It
         elif variable and variable.levels:
             yield variable
         else:
-            marks = (*(variable.missing_marks if variable else ()), *names.marks[name])
-            levels = _few(name, list(distinct_values(sheets.sum(spellings_in, name, marks)).values()))
-            yield Variable(name, variable.label if variable else name, levels, numbers=False, missing_marks=marks)
+            variable = variable or Variable(name, name)
+            yield _by_its_values(
+                variable, sheets.sum(spellings_in, name, (*variable.missing_marks, *names.marks[name]))
+            )
 
 
 def _cut(name: str, asked: Sequence[str]) -> Cut:
@@ -43,8 +47,11 @@ def _cut(name: str, asked: Sequence[str]) -> Cut:
     return Cut(tuple(points))
 
 
-def _few(name: str, levels: list[str]) -> tuple[str, ...]:
+def _by_its_values(variable: Variable, spellings: set[str]) -> Variable:
+    match_case = any(is_genotype(it) and it not in (it.lower(), it.upper()) for it in spellings)
+    levels = sorted(set(map(squeeze, spellings))) if match_case else list(distinct_values(spellings).values())
     most = _MOST_NUMBERS if len(marked_numbers(levels)) == len(levels) else _MOST_LEVELS
     if not 0 < len(levels) <= most:
-        raise OptionError("external.needs_groups", column=name, most=most)
-    return tuple(levels)
+        raise OptionError("external.needs_groups", column=variable.name, most=most)
+    as_words = Variable(variable.name, variable.label, tuple(graded(levels) or levels), numbers=False)
+    return replace(as_words, match_case=match_case, missing_marks=variable.missing_marks)

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..core.errors import DataError, ModelFileError, OptionError
 from ..core.parts import Parts, numerics
 from ..core.progress import Stage, announce
@@ -151,11 +153,13 @@ def _in_subgroups(
     measure: Callable[[Parts[DesignBlock]], Performance | None],
 ) -> Iterator[SubgroupPerformance]:
     for variable in variables:
-        for at, level in enumerate(variable.levels):
+        if not (present := observed.sum(_levels_present, variable.name)):
+            raise DataError("external.nobody_in_subgroups", column=variable.name)
+        for at in sorted(present):
             blocks = observed.map(_block_within, variable.name, at)
-            if (totals := blocks.sum(_totals)).trials:
-                found = measure(blocks) if totals.rarer >= _FEWEST_IN_SUBGROUP else None
-                yield SubgroupPerformance(variable, level, totals.events, totals.trials, found)
+            totals = blocks.sum(_totals)
+            found = measure(blocks) if totals.rarer >= _FEWEST_IN_SUBGROUP else None
+            yield SubgroupPerformance(variable, variable.levels[at], totals.events, totals.trials, found)
 
 
 def _prepared(sheet: Sheet, drops: tuple[Drop, ...], recodings: Mapping[str, Recoding]) -> Sheet:
@@ -172,6 +176,10 @@ def _summaries(part: Observed) -> tuple[ObservedCounts, Totals]:
 
 def _block(part: Observed) -> DesignBlock:
     return scored_block(part.observations, part.eta)
+
+
+def _levels_present(part: Observed, name: str) -> set[int]:
+    return {code for code in np.unique(part.observations.values[name]).tolist() if code >= 0}
 
 
 def _block_within(part: Observed, name: str, level: int) -> DesignBlock:

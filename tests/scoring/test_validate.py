@@ -75,6 +75,7 @@ def test_the_outcome_however_it_is_written(path, data, options):
         (TEST, {"subgroups": "type"}, "subgroups="),
         (TEST, {"cut": {"age": 30}}, "only makes subgroups"),
         (TEST, {"subgroups": "age", "cut": {"age": "median"}}, "rising order"),
+        (TEST.assign(site="A"), {"subgroups": "site", "cut": {"site": 3}}, "makes no subgroups"),
     ],
 )
 def test_refusals(path, data, options, told):
@@ -174,6 +175,13 @@ def test_a_subgroup_has_the_performance_of_its_rows_alone(path):
         assert found[key]["auc"] == pytest.approx(roc_auc_score(y[within], risk[within]))
         assert found[key]["observed_expected"] == pytest.approx(y[within].sum() / risk[within].sum())
         assert found[key]["threshold"] == threshold
+
+
+@pytest.mark.parametrize("levels", [["AA", "Aa", "aa"], ["low", "medium", "high"], ["2", "10"]])
+def test_subgroups_are_the_levels_that_an_analysis_would_find(path, levels):
+    rows = TEST.assign(kind=np.resize(levels, len(TEST)))
+    found = lr.load(path).validate(rows, subgroups="kind").to_dict()["subgroup_performance"]
+    assert [(it["level"], it["individuals"]) for it in found] == [(it, (rows.kind == it).sum()) for it in levels]
 
 
 def test_a_subgroup_that_the_model_prepares_has_the_models_levels(tmp_path):
