@@ -105,9 +105,11 @@ def _deaf_to_the_terminal() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def open_on_cluster(client: Any, data: Any, options: Options) -> tuple[Source, Parts[Sheet]]:
+def open_on_cluster(
+    client: Any, data: Any, options: Options, *, keep_ragged: bool = False
+) -> tuple[Source, Parts[Sheet]]:
     if not is_dask_frame(data):
-        source = open_source(data, options, lambda files: ClusterParts(client, files))
+        source = open_source(data, options, lambda files: ClusterParts(client, files), keep_ragged=keep_ragged)
         return source, ClusterParts[bytes](client, [pickle.dumps(piece) for piece in source.pieces]).map(_load)
     refuse_unused(options, "DataFrame")
     frames = ClusterParts[Any](client, client.compute(data.to_delayed()))
