@@ -49,16 +49,16 @@ def outside(lines: tuple[int, ...], sheet: Sheet) -> Mask:
 
 def rows_kept(sheet: Sheet, drops: tuple[Drop, ...]) -> Sheet:
     for drop in drops:
-        sheet = _rows(sheet, drop.keeps(sheet))
+        sheet = selected(sheet, drop.keeps(sheet))
     return sheet
 
 
 def _dropped(sheet: Sheet, before: tuple[Drop, ...], drop: Drop) -> Sheet:
     sheet = rows_kept(sheet, before)
-    return _rows(sheet, ~drop.keeps(sheet))
+    return selected(sheet, ~drop.keeps(sheet))
 
 
-def _rows(sheet: Sheet, rows: Mask) -> Sheet:
+def selected(sheet: Sheet, rows: Mask) -> Sheet:
     typed = {name: column.filter(rows) for name, column in sheet.typed.items()}
     table, lines = sheet.table.filter(rows), sheet.lines[rows]
     return replace(sheet, table=table, lines=lines, typed=typed, converted={}, sorted_cells={})
