@@ -62,12 +62,12 @@ CHECK = CheckSpec("influence", Message("check_title.influence"), _check, (binomi
 
 def influential_rows(fit: Fit, scores: Tally | None) -> list[InfluentialRow]:
     """The most influential first. There are none where the check cannot run."""
-    if not isinstance(fit, BinomialFit) or scores is None or any(need(fit) for need in CHECK.needs):
+    if (binomial := fit.binomial) is None or scores is None or any(need(fit) for need in CHECK.needs):
         return []
-    design, dispersion, deviance = fit.design, fit.groups, fit.deviance
+    design, dispersion, deviance = fit.design, fit.groups, binomial.deviance
     found = _ranked(design.blocks.sum(_largest, design.link, fit.params, fit.cov_unscaled))
-    if fit.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
-        found = _ranked([_refitted(design, fit, row) for row in found])
+    if binomial.likelihood.firth and any(row.displacement > _NOTABLE_SHIFT**2 for row in found):
+        found = _ranked([_refitted(design, binomial, row) for row in found])
     rows = []
     for row in found:
         p = float(design.link.probability(np.array(row.eta)))

@@ -33,10 +33,10 @@ def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
     own_terms = terms_alone(fit.spec.terms, names)
     batched: list[str] = []
     models: dict[str, Crude] = {}
-    if isinstance(fit, BinomialFit) and not (fit.design.separated or fit.spec.control_mortality):
+    if fit.binomial and not (fit.design.separated or fit.control_mortality):
         # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
         batched = [name for name in own_terms if name not in fit.design_info.tied_variables]
-        models = _batched(fit, batched)
+        models = _batched(fit.binomial, batched)
     for name, terms in own_terms.items():
         if terms and name not in batched:
             with suppress(FitError, DataError):

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..core.errors import FitError, OptionError
+from ..core.errors import FitError
 from ..i18n.messages import Message
 from ..results.findings import choice
-from ..spec.analysis import AnalysisSpec
-from ..spec.features import Feature
 from .binomial import BinomialEstimator, BinomialFit, Solution, described
 from .design_matrix import Design
 from .dispersion import Dispersion
@@ -23,7 +21,6 @@ from .separation import Separation
 @dataclass(frozen=True)
 class MaximumLikelihood(BinomialEstimator):
     name = "ml"
-    supports = frozenset(Feature)
     maximises_likelihood = True
 
     def solve(self, design: Design, found: Maximum | Separation) -> Solution:
@@ -42,17 +39,6 @@ class MaximumLikelihood(BinomialEstimator):
 
     def describe(self, fit: Fit) -> Description:
         return described(fit, Message("estimator.ml"), Message("estimation.ml"))
-
-
-def refuse_other_methods(spec: AnalysisSpec, option: str) -> str:
-    """Gives back the option, which asks for a design that has a likelihood or estimating equations of its own."""
-    if spec.options.method not in ("auto", MaximumLikelihood.name):
-        if spec.matched and not spec.options.matched:
-            raise OptionError("matched.found_unserved", column=spec.matched, option=f"--method {spec.options.method}")
-        raise OptionError("option.conflict", first=option, second=f"--method {spec.options.method}")
-    if spec.options.control_mortality not in (None, "none"):
-        raise OptionError("option.conflict", first=option, second="--control-mortality")
-    return option
 
 
 def reported_maximum(design: Design, guard: Maximum) -> Solution:

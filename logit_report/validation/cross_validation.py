@@ -13,8 +13,6 @@ from ..core.parts import Floats
 from ..core.tally import Grid, Span
 from ..design.links import Link
 from ..i18n.messages import Message
-from ..models.binomial import BinomialFit
-from ..models.covariance import QuasiBinomial
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit, variance_ratios
@@ -64,7 +62,6 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
     test, crossed = _on_test_rows(plan, fit, apparent, notes), None
     how = _plan(fit, notes) if unasked or fit.spec.options.folds else None
     if how:
-        assert isinstance(fit, BinomialFit)
         predictions, rescued = _fit_folds(fit, how)
         rows = design.totals.rows * (1 if design.totals.rows == design.totals.trials else how.folds)
         folds = _scored(predictions, fit.threshold, score_grid(design, beta, rows))
@@ -155,16 +152,16 @@ def dependent_units(fit: Fit) -> FoldUnit | None:
     """What holds individuals that are not independent of one another."""
     if fit.spec.cluster:
         return "clusters"
-    scattered = isinstance(fit, BinomialFit) and fit.groups is not None and fit.groups.excessive
+    scattered = fit.groups is not None and fit.groups.excessive
     allowed_for = fit.vcov is not None and not fit.inference.covariance.is_model_based
-    return "groups" if isinstance(fit.inference.covariance, QuasiBinomial) or (scattered and allowed_for) else None
+    return "groups" if fit.inference.covariance.is_quasi or (scattered and allowed_for) else None
 
 
 def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     design, options, whole = fit.design, fit.spec.options, dependent_units(fit)
     if options.folds == 0 or (options.folds is None and options.test_size):
         return None
-    if not isinstance(fit, BinomialFit) or fit.spec.control_mortality:
+    if fit.binomial is None or fit.control_mortality:
         if options.folds:
             raise OptionError("note.folds_unserved")
         notes.append(Message("note.not_cross_validated"))
@@ -181,9 +178,11 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     return FoldPlan(folds, _REPEATS if small else 1, options.seed, whole)
 
 
-def _fit_folds(fit: BinomialFit, how: FoldPlan) -> tuple[Predictions, int]:
+def _fit_folds(fit: Fit, how: FoldPlan) -> tuple[Predictions, int]:
     """Each fold's model, and how many folds needed a penalty to be fitted at all."""
-    blocks, betas, rescued = refit_resamples(fit, deal(fit.design.blocks, how), how.count, whole=bool(how.whole))
+    assert fit.binomial is not None
+    dealt = deal(fit.design.blocks, how)
+    blocks, betas, rescued = refit_resamples(fit.binomial, dealt, how.count, whole=bool(how.whole))
     if np.isnan(betas).any():
         raise FitError("note.fold_not_converged")
     return Predictions(blocks, fit.design.link, betas), int(rescued.sum())
@@ -205,7 +204,6 @@ class Leading(NamedTuple):
             design, beta = fit.design, fit.prediction_params
             assert beta is not None
             if how:
-                assert isinstance(fit, BinomialFit)
                 found.append(cls(fit, fit.sample, _fit_folds(fit, how)[0], how))
             else:
                 blocks = design.blocks_of(plan.test) if plan.test else design.blocks

@@ -12,7 +12,6 @@ from ..diagnostics.influence import influential_rows
 from ..inference.intervals import IrregularProfileError, with_wald_intervals
 from ..inference.population import probability_note
 from ..inference.predictors import Described, describe
-from ..models.binomial import BinomialFit
 from ..models.design_matrix import alias_findings
 from ..models.fit import Fit
 from ..results.findings import by_gravity
@@ -91,8 +90,8 @@ def _common_results(
         checks=tuple(checks),
         influential=tuple(typical_rows(influential)),
         validation=averaged(validations, fit.level) if validations else None,
-        ascent=fit.solution.ascent if isinstance(fit, BinomialFit) else None,
-        findings=by_gravity([*plan.findings, *alias_findings(fit.design), *fit.findings, *findings]),
+        ascent=fit.ascent,
+        findings=by_gravity([*plan.findings, *alias_findings(fit.design), *findings]),
         choices=(*plan.choices, *fit.choices),
     )
 
