@@ -157,11 +157,11 @@ def _characteristic(
     columns: list[tuple[Tally, Any]] = [(everyone, slice(None)), *((tallies[at], [at]) for at in groups)]
     # A number with two values is a category to the reader.
     if variable.levels or len(everyone.values) == 2:
-        keys = everyone.keyed.keys
-        levels = tuple(
-            variable.levels[int(it)] if variable.levels else numbers.amount(it, 11) for it in everyone.values
-        )
-        overall, *by_group = (_of_levels(tally, keys, sizes[at].sum()) for tally, at in columns)
+        keys, values = everyone.keyed.keys, everyone.values
+        # A description has no reference to put first.
+        order = np.argsort(np.take(variable.scores, values.astype(int)) if variable.ordered else values, kind="stable")
+        levels = tuple(variable.levels[int(it)] if variable.levels else numbers.amount(it, 11) for it in values[order])
+        overall, *by_group = (_of_levels(tally, keys, order, sizes[at].sum()) for tally, at in columns)
         smd = balance.between_shares([it.shares for it in by_group if it.shares])
         return Characteristic(name, variable.label, levels, False, overall, tuple(by_group), smd)
     overall, *by_group = (
@@ -172,9 +172,9 @@ def _characteristic(
     return Characteristic(name, variable.label, (), _is_skewed(everyone), overall, tuple(by_group), smd)
 
 
-def _of_levels(tally: Tally, keys: NDArray[Any], size: float) -> Summary:
+def _of_levels(tally: Tally, keys: NDArray[Any], order: Integers, size: float) -> Summary:
     counts, weights = np.zeros((2, len(keys)))
-    at = np.searchsorted(keys, tally.keyed.keys)
+    at = np.argsort(order)[np.searchsorted(keys, tally.keyed.keys)]
     counts[at], weights[at] = tally.events, tally.trials
     if not (recorded := round(counts.sum())):
         return Summary(0, round(size))

@@ -14,6 +14,7 @@ import pytest
 import logit_report as lr
 from logit_report.cli.main import main
 from logit_report.core import limits, tally
+from logit_report.core.progress import ANALYSIS, Stage, watched
 from logit_report.distributed.parts import ClusterParts
 from logit_report.report.writers.json import as_dict
 from logit_report.spec.options import Options
@@ -157,15 +158,16 @@ def test_a_scheduler_without_workers_is_refused(monkeypatch):
 def test_a_killed_worker_changes_nothing(client, tmp_path):
     frame, killed = table(3000), []
 
-    def kill_one(stage):
-        if stage == "intervals":
+    def kill_one(progress):
+        if progress.work == Stage.INTERVALS.value and not killed:
             held = client.has_what()
             victim = max(held, key=lambda worker: len(held[worker]))
             killed.append(len(held[victim]))
             os.kill(client.run(os.getpid)[victim], 9)
 
     options = Options.of(BINARY | {"scheduler": client.scheduler.address})
-    results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options, kill_one).report.results
+    with watched(kill_one, ANALYSIS):
+        results = pipeline.run(in_files(frame, tmp_path / "data", "parquet"), options).report.results
     assert killed[0] > 0
     assert_same(as_dict(results, "en"), lr.analyze(frame, **BINARY).to_dict())
     client.wait_for_workers(2)
