@@ -172,6 +172,8 @@ def test_shuffled_groups_under_any_name_are_known_by_their_rates():
     for log_odds in (0, number / 10 - 3, 4 * (number > 30) - 2, (number - 30) ** 2 / 200 - 2):
         assert cluster(log_odds) is None
     assert cluster(random.normal(0, 1, 61)[number], patient=2 * number + np.arange(1500) % 2) == "patient"
+    number[:500] = 10 * random.integers(1, 6, 500)
+    assert cluster(random.normal(0, 1, 61)[number]) is None, "heaped, as a rounded amount is"
 
 
 @pytest.mark.parametrize(

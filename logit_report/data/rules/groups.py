@@ -111,7 +111,8 @@ def _has_erratic_rates(given: Given, roles: Roles, summary: ColumnSummary) -> bo
     An amount's neighbours are alike, whatever the shape of its effect. Each pair's chi-square has mean 1 by chance, and
     the mean of m overlapping pairs has a variance of at most 3/m.
     """
-    if roles.counted or not summary.levels or summary.span.low not in _FIRST_NUMBERS:
+    # A measurement can be erratic too, where people round it, but then some of its values are far commoner than others.
+    if roles.counted or summary.span.low not in _FIRST_NUMBERS or not _is_even(summary):
         return False
     tally = given.table.frames.sum(tallies, [summary], roles.outcome, None)[summary.name]
     near, far = _chi_squares(tally, 1), _chi_squares(tally, len(tally.values) // 3)
