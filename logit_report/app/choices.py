@@ -11,6 +11,7 @@ import tomli_w
 
 from ..core.errors import OptionError
 from ..data.naming import find_column
+from ..data.vocabulary import without_brackets
 from ..i18n.strings import fold
 from ..spec.option_kinds import MANY, items
 from ..spec.options import DECLARED, suggestion
@@ -52,9 +53,8 @@ class Choices:
         named = [word for name in naming if name not in ("exclude", *TYPES) for word in self.words(name)]
         terms = [fold(word) for word in named if not find_column(word, columns)]
         used = {find_column(word, columns) for word in named}
-        unlisted = [
-            it for it in columns if is_listed and it not in used and not any(fold(it) in term for term in terms)
-        ]
+        used |= {it for it in columns if any(fold(without_brackets(it)) in term for term in terms)}
+        unlisted = [it for it in columns if is_listed and it not in used]
         choices = self
         for option in (*_OF_PREDICTORS, *_READINGS):
             # An outcome that is chosen automatically is listed nowhere, and may have been cut.

@@ -49,12 +49,11 @@ class Field:
 class Form:
     """What the templates ask about one state of a study."""
 
-    multiple = MULTIPLE
+    multiple, by_column = MULTIPLE, BY_COLUMN
 
     def __init__(self, state: State, lang: str) -> None:
         self.state, self.lang, self.choices = state, lang, state.task.choices
         self.question = self.choices.question
-        self.by_column = () if state.task.model else BY_COLUMN
         refusal = state.refusal
         self.answers = refusal.answers if isinstance(refusal, QuestionError) else ()
         asked = refusal.question if isinstance(refusal, QuestionError) else refusal and refusal.message

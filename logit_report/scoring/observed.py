@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.parts import Floats, Mask
 from ..core.tally import Grid, Tally
-from ..data.subset import Drop, outside, rows_kept
+from ..data.subset import outside, selected
 from ..design.terms import Variable
 from ..i18n.messages import Message
 from ..io.sheet import Sheet
@@ -52,7 +51,7 @@ def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader, subgroups: Sequ
     read, eta, _ = scorer.predicted(sheet, rows)
     observations = reader.read(sheet, rows)
     used = rows.scorable & (observations.trials > 0)
-    codes = {it.name: reader.column(sheet, it, RowNotes(len(sheet), "en")) for it in subgroups}
+    codes = {it.name: reader.column(sheet, it, RowNotes(len(sheet), "en")) for it in subgroups if it.levels}
     kept = replace(observations, values=codes).select(used)
     predictors = {
         it.name: _predictor(it, read.values[it.name][used], read.gaps[it.name][used], kept)
@@ -68,10 +67,7 @@ def observe(sheet: Sheet, scorer: Scorer, reader: OutcomeReader, subgroups: Sequ
 
 def without_ragged_rows(sheet: Sheet) -> Sheet:
     """Their cells may be in the wrong columns, so no condition or outcome is read from them. They stay listed."""
-    if not sheet.ragged_lines:
-        return sheet
-    why = Message("predict.ragged")
-    return rows_kept(sheet, (Drop("condition", partial(outside, sheet.ragged_lines), 0, why, why),))
+    return selected(sheet, outside(sheet.ragged_lines, sheet)) if sheet.ragged_lines else sheet
 
 
 def _predictor(variable: Variable, values: Floats, gaps: Mask, rows: Observations) -> ObservedPredictor:

@@ -35,9 +35,8 @@ def subgroup_variables(scorer: Scorer, sheets: Parts[Sheet], names: Names) -> It
             yield variable
         else:
             variable = variable or Variable(name, name)
-            yield _by_its_values(
-                variable, sheets.sum(spellings_in, name, (*variable.missing_marks, *names.marks[name]))
-            )
+            marks = (*variable.missing_marks, *names.marks[name])
+            yield _by_its_values(variable, sheets.sum(spellings_in, name, marks))
 
 
 def _cut(name: str, asked: Sequence[str]) -> Cut:
@@ -49,9 +48,13 @@ def _cut(name: str, asked: Sequence[str]) -> Cut:
 
 def _by_its_values(variable: Variable, spellings: set[str]) -> Variable:
     match_case = any(is_genotype(it) and it not in (it.lower(), it.upper()) for it in spellings)
-    levels = sorted(set(map(squeeze, spellings))) if match_case else list(distinct_values(spellings).values())
+    if match_case:
+        levels = sorted(set(map(squeeze, spellings)))
+    else:
+        # 2.0 is shown as 2, and 007 as it stands.
+        levels = [key if "." in it and marked_numbers([it]) else it for key, it in distinct_values(spellings).items()]
     most = _MOST_NUMBERS if len(marked_numbers(levels)) == len(levels) else _MOST_LEVELS
-    if not 0 < len(levels) <= most:
+    if len(levels) > most:
         raise OptionError("external.needs_groups", column=variable.name, most=most)
     as_words = Variable(variable.name, variable.label, tuple(graded(levels) or levels), numbers=False)
     return replace(as_words, match_case=match_case, missing_marks=variable.missing_marks)

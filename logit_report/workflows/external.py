@@ -22,7 +22,6 @@ from ..data.where import drop_where
 from ..design.links import LINKS
 from ..design.steps import Recoding
 from ..design.terms import Variable
-from ..i18n.messages import Message
 from ..io.sheet import Sheet, Source
 from ..io.source import is_dask_frame, open_source
 from ..models.engine.blocks import DesignBlock
@@ -32,11 +31,11 @@ from ..report.report import Report
 from ..report.writers.json import strict
 from ..results.development import Development, Distribution
 from ..results.external import ExternalValidation, RowAccount, Shift
-from ..results.findings import Finding
 from ..results.performance import Performance
 from ..results.prediction import SubgroupPerformance
 from ..results.saved_model import SavedModel
 from ..sample.observations import Totals
+from ..scoring.findings import findings_of
 from ..scoring.observed import Observed, ObservedCounts, observe, without_ragged_rows
 from ..scoring.outcomes import OutcomeReader
 from ..scoring.score import Scorer
@@ -48,9 +47,7 @@ from ..validation.shift import distribution, standardised_differences
 from ..version import __version__
 from .pipeline import command_for, presentation_of
 
-_FEWEST_EVENTS = 100  # Vergouwe et al. 2005; Collins et al. 2016
 _FEWEST_IN_SUBGROUP = 5  # of each outcome
-_NOTABLE_LOSS, _NOTABLE_OUTSIDE = 0.05, 0.2
 
 
 def validate_model(
@@ -72,7 +69,8 @@ def validate_model(
         if options.scheduler or is_dask_frame(data):
             from ..distributed.client import connect, open_on_cluster
 
-            source, sheets = open_on_cluster(stack.enter_context(connect(options.scheduler)), data, options)
+            client = stack.enter_context(connect(options.scheduler))
+            source, sheets = open_on_cluster(client, data, options, keep_ragged=True)
         else:
             source = open_source(data, options, keep_ragged=True)
             sheets = StreamedParts(source.pieces)
@@ -138,7 +136,7 @@ def _validated(
         methods=(drop.method,) if drop else (),
         version=__version__,
     )
-    return replace(result, findings=(*_findings(result, development), *source.findings))
+    return replace(result, findings=(*findings_of(result, development), *source.findings))
 
 
 def _account(summary: ObservedCounts, totals: Totals, excluded: int) -> RowAccount:
@@ -153,7 +151,7 @@ def _in_subgroups(
     measure: Callable[[Parts[DesignBlock]], Performance | None],
 ) -> Iterator[SubgroupPerformance]:
     for variable in variables:
-        if not (present := observed.sum(_levels_present, variable.name)):
+        if not (present := observed.sum(_levels_present, variable.name) if variable.levels else set()):
             raise DataError("external.nobody_in_subgroups", column=variable.name)
         for at in sorted(present):
             blocks = observed.map(_block_within, variable.name, at)
@@ -207,34 +205,3 @@ def _shifts(model: SavedModel, development: Development, summary: ObservedCounts
             after = distribution(spread.recorded, variable, totals.trials / everyone)
             differences = standardised_differences(before, after)
             yield Shift(variable, before, after, differences, spread.outside / everyone, spread.filled / everyone)
-
-
-def _findings(found: ExternalValidation, trained: Development) -> Iterator[Finding]:
-    rows, coding = found.rows, found.development.outcome
-    if found.digest and found.digest == trained.digest:
-        yield Finding("same_data", (), Message("external.same_data"))
-    if trained.case_control and found.shows_risk:
-        yield Finding("case_control", (), Message("external.was_case_control"), Message("external.say_case_control"))
-    for it in found.shifts:
-        if it.outside > _NOTABLE_OUTSIDE:
-            name = it.variable.name
-            yield Finding(
-                "outside",
-                (name,),
-                Message("external.outside", column=name, share=it.outside),
-                Message("external.check_units"),
-            )
-    for saved, read in (
-        (trained.outcome.weights, coding.weights),
-        (trained.outcome.survey_weights, coding.survey_weights),
-    ):
-        if saved and not (read or coding.weights or coding.survey_weights):
-            yield Finding("unweighted", (saved.name,), Message("external.unweighted", column=saved.name))
-    if trained.outcome.cluster and not coding.cluster:
-        name = trained.outcome.cluster
-        yield Finding("clustered", (name,), Message("external.unclustered", column=name))
-    if (share := rows.unscored / (rows.read - rows.excluded)) > _NOTABLE_LOSS:
-        yield Finding("missing", (), Message("external.many_unscored", share=share, reason=rows.reasons[0][0]))
-    if min(found.events, found.individuals - found.events) < _FEWEST_EVENTS:
-        counts = {"events": found.events, "others": found.individuals - found.events}
-        yield Finding("few_events", (), Message("external.few_events", fewest=_FEWEST_EVENTS, **counts))

@@ -93,3 +93,8 @@ def test_the_coding_of_a_column_rests_while_it_is_out_of_the_model():
     assert coded.setting("exclude", ["age"]).in_force(columns).words("unit") == ["bmi=5"]
     listed = coded.setting("predictors", ["STAGE"]).setting("add", ["log(bmi)"]).in_force(columns)
     assert [listed.words(it) for it in ("unit", "cut", "categorical")] == [["bmi=5"], ["y=2"], ["stage"]]
+
+
+def test_a_column_that_is_named_without_its_unit_keeps_its_coding():
+    chosen = FRESH.setting("predictors", ["weight"]).setting("unit", ["weight (kg)=10"])
+    assert chosen.in_force(["y", "weight (kg)"]) == chosen

@@ -76,6 +76,8 @@ def test_the_outcome_however_it_is_written(path, data, options):
         (TEST, {"cut": {"age": 30}}, "only makes subgroups"),
         (TEST, {"subgroups": "age", "cut": {"age": "median"}}, "rising order"),
         (TEST.assign(site="A"), {"subgroups": "site", "cut": {"site": 3}}, "makes no subgroups"),
+        (TEST.assign(site=None), {"subgroups": "site"}, "makes no subgroups"),
+        (TEST[:0], {"subgroups": "age"}, "no rows"),
     ],
 )
 def test_refusals(path, data, options, told):
@@ -180,7 +182,9 @@ def test_a_subgroup_has_the_performance_of_its_rows_alone(path):
 @pytest.mark.parametrize("levels", [["AA", "Aa", "aa"], ["low", "medium", "high"], ["2", "10"]])
 def test_subgroups_are_the_levels_that_an_analysis_would_find(path, levels):
     rows = TEST.assign(kind=np.resize(levels, len(TEST)))
-    found = lr.load(path).validate(rows, subgroups="kind").to_dict()["subgroup_performance"]
+    found = (
+        lr.load(path).validate(rows.replace({"kind": {"2": "2.0"}}), subgroups="kind").to_dict()["subgroup_performance"]
+    )
     assert [(it["level"], it["individuals"]) for it in found] == [(it, (rows.kind == it).sum()) for it in levels]
 
 
@@ -191,12 +195,14 @@ def test_a_subgroup_that_the_model_prepares_has_the_models_levels(tmp_path):
     assert {it["level"]: it["individuals"] for it in found} == {"<25": 120, "≥25": 69, "white": 96, "2": 26, "3": 67}
 
 
-def test_a_ragged_row_is_counted_and_none_of_its_cells_is_read(path, tmp_path):
+@pytest.mark.parametrize("scheduler", [None, "local"])
+def test_a_ragged_row_is_counted_and_none_of_its_cells_is_read(path, tmp_path, scheduler):
     header, *lines = TEST.to_csv(index=False).splitlines()
     (file := tmp_path / "new.csv").write_text("\n".join([header, *lines[:9], lines[0] + ",x", "1,2", *lines[9:]]))
-    report = lr.load(path).validate(file, where="age > 0")
+    report = lr.load(path).validate(file, where="age > 0", subgroups="age", cut="age=30", scheduler=scheduler)
     data = report.to_dict()["data"]
     assert (data["rows_read"], data["rows_excluded"], data["rows_unscored"], data["rows_used"]) == (334, 0, 2, 332)
+    assert [it["individuals"] for it in report.to_dict()["subgroup_performance"]] == [197, 135]
     assert "more or fewer cells" in data["unscored"][0]["reason"]
     assert measures(report) == pytest.approx(EXPECTED, rel=1e-6)
 
