@@ -34,6 +34,13 @@
     };
   }
 
+  function withFoldedTables(holder) {
+    const folded = (holder.dataset.folded?.trim().split(" ") ?? []).map((id) => document.getElementById(id));
+    const copies = [holder, ...folded].map(tableAsCopied);
+    const joined = (type, between) => [type, copies.map((one) => one[type]).join(between)];
+    return Object.fromEntries([joined("text/html", ""), joined("text/plain", "\n\n")]);
+  }
+
   // Unlike navigator.clipboard, a copy event needs no permission, so it works in a notebook's frame too.
   function copy(contents) {
     const fill = (event) => {
@@ -49,7 +56,7 @@
   for (const source of document.querySelectorAll(".table, .quotation")) {
     const button = make("button", { className: "copy", type: "button", textContent: words.copy, ariaLive: "polite" });
     button.addEventListener("click", () => {
-      if (!copy(source.matches(".table") ? tableAsCopied(source) : { "text/plain": source.textContent })) return;
+      if (!copy(source.matches(".table") ? withFoldedTables(source) : { "text/plain": source.textContent })) return;
       button.textContent = words.copied;
       setTimeout(() => (button.textContent = words.copy), 2000);
     });

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
@@ -96,6 +96,15 @@ class Calculator:
 
 
 Block = Paragraph | Bullets | Code | KeyFigures | Table | Figure | Panel | Disclosure | Calculator
+
+
+def with_folded(table: Table, rest: Sequence[Table]) -> tuple[Block, ...]:
+    """A table, and under it the folds that hold the rest of its rows."""
+    return replace(table, folded=tuple(it.name for it in rest)), *(Disclosure(it.caption, (it,)) for it in rest)
+
+
+def folded_if(is_long: bool, table: Table) -> Block:
+    return Disclosure(table.caption, (table,)) if is_long else table
 
 
 def unknown(block: object) -> NoReturn:

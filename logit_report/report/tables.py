@@ -98,6 +98,7 @@ class Table:
     rows: tuple[Row[Cell], ...]
     notes: tuple[str, ...] = ()
     forest: Forest | None = None
+    folded: tuple[str, ...] = ()  # the names of the tables that hold the rest of its rows, and are copied with it
     number: str = ""  # such as "Table 1.", given when the document is assembled
 
     @property
@@ -129,7 +130,17 @@ class Table:
         column = self.columns[at]
         is_unique = sum(other.heading == column.heading for other in self.columns) == 1
         follows = column.spanner == self.columns[at - 1].spanner
-        return column.heading if self.forest and (is_unique or follows) else column.full_heading
+        is_plain = self._heads_lists or (self.forest and (is_unique or follows))
+        return column.heading if is_plain else column.full_heading
+
+    def spanner_in_list(self, at: int) -> str:
+        """On a line of its own, above the first of its cells."""
+        spanner = self.columns[at].spanner
+        return spanner if self._heads_lists and spanner != self.columns[at - 1].spanner else ""
+
+    @property
+    def _heads_lists(self) -> bool:
+        return self.forest is None and sum(bool(text) for text, _ in self.spanners) > 1
 
     def quantities(self, column: int) -> list[Quantity]:
         """Those that any cell of the column holds."""

@@ -23,6 +23,12 @@ RUNS = {
     ),
     "prepared": (EXAMPLES / "titanic.csv", {"cut": ["fare=quartiles"], "impute": {"age": "indicator"}, "folds": 0}),
     "prediction": (EXAMPLES / "birthwt.csv", BIRTHS | {"prediction": True, "bootstrap": 20}),
+    "shrunk": (EXAMPLES / "birthwt.csv", BIRTHS | {"prediction": True, "bootstrap": 20, "shrink": True, "folds": 2}),
+    "imputed": (
+        EXAMPLES / "titanic.csv",
+        {"predictors": ["sex", "age"], "impute": "multiple", "imputations": 2, "folds": 0},
+    ),
+    "matched": (EXAMPLES / "infert.csv", {"outcome": "case", "matched": "stratum", "exposure": "spontaneous"}),
     "clustered": (CASES / "defaults" / "two_eyes.csv", {"outcome": "progressed", "folds": 2}),
     "separated": (CASES / "pitfalls" / "quasi_separation.csv", {"folds": 2}),
     "collinear": (CASES / "pitfalls" / "collinear.csv", {"folds": 2}),

@@ -1,5 +1,6 @@
 """The HTML report in real Chromium."""
 
+import io
 import re
 from functools import cache
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from pypdf import PdfReader
 
 import logit_report as lr
 from logit_report.report.writers import html
@@ -256,7 +258,7 @@ def test_a_row_and_the_index_lead_to_the_predictor(show):
         assert page.inner_text(":target h3") == name
 
 
-@pytest.mark.parametrize("run", ["exposure", "prediction", "crossed", "one_factor"])
+@pytest.mark.parametrize("run", ["exposure", "prediction", "crossed", "one_factor", "imputed", "validation"])
 def test_every_layout_fits_any_screen_and_a4(show, run):
     page = show(html.render(document_of(run, "ja")))
     unfold(page)
@@ -339,3 +341,54 @@ def test_a_phone_shows_only_the_adjusted_p_beside_a_factor(show):
         row = show(report(analysis), width).locator(".plotted tr.group", has_text="race").first
         assert row.locator("td[data-heading]:visible").count() == shown
         assert row.locator(".main + td").is_visible()
+
+
+@cache
+def wide():
+    """43 predictors, one of them with 30 levels."""
+    random = np.random.default_rng(10)
+    frame = pd.DataFrame(random.normal(size=(1500, 42)), columns=[f"lab_{at:02}" for at in range(42)])
+    frame["site"], frame["y"] = [f"site{at:02}" for at in range(30)] * 50, random.integers(0, 2, 1500)
+    return report(lr.analyze(frame, outcome="y", predictors=list(frame)[:-1], ci="wald", folds=0))
+
+
+def test_a_copied_table_brings_its_folded_levels(show):
+    page = show(wide(), permissions=["clipboard-read", "clipboard-write"])
+    for name in ("odds_ratios", "baseline"):
+        page.click(f"#table-{name} .copy")
+        assert len(set(re.findall(r"\u2003site\d\d\t", page.evaluate("navigator.clipboard.readText()")))) == 30
+
+
+def test_a_long_table_keeps_its_headings_in_view(show):
+    page = show(wide())
+    page.evaluate("document.querySelector('#table-odds_ratios tbody tr:nth-child(30)').scrollIntoView()")
+    assert page.locator("#table-odds_ratios thead").bounding_box()["y"] == pytest.approx(0, abs=2)
+
+
+def test_thirty_bars_print_with_their_axis_and_the_last_page_holds_a_whole_part(show):
+    pdf = PdfReader(io.BytesIO(show(wide()).pdf(prefer_css_page_size=True)))
+    pages = [re.sub(r"\s+", "", page.extract_text()) for page in pdf.pages]
+    (bars,) = (page for page in pages if "The30largest" in page)
+    assert len(re.findall(r"site=site\d\d|lab_\d\d", bars)) >= 30 and bars.count("Standardisedcoefficient") > 1
+    assert "howtoreproduce" in pages[-1]
+
+
+def test_key_figures_stand_in_one_line_however_long_their_labels(show):
+    labels = {"qsmk": "giving up smoking between the two visits"}
+    analysis = lr.analyze(EXAMPLES / "nhefs.csv", outcome="death", exposure="qsmk", adjust=["age"], label=labels)
+    page = show(html.render(analysis._report.document))
+    for width, media in ((DESKTOP, "screen"), (800, "screen"), (680, "print")):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        tops = [it.bounding_box()["y"] for it in page.locator(".key-figures strong").all()]
+        assert len(tops) == 5 and max(tops) - min(tops) < 1
+
+
+def test_a_phone_names_each_analysis_once_above_its_figures(show):
+    row = show(html.render(document_of("imputed", "en")), 320).locator("#table-imputation tbody tr").last
+    told = row.evaluate("""(row) => [...row.querySelectorAll("td")].flatMap((cell) =>
+      ["::after", "::before"].map((part) => getComputedStyle(cell, part).content).filter((text) => text !== "none"))""")
+    assert [text.strip('"').partition(" (")[0] for text in told] == [
+        *("Multiple imputation", "OR", "p", "Missing information"),
+        *("Complete cases", "OR", "p"),
+    ]

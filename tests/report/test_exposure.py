@@ -66,3 +66,22 @@ def test_each_kind_of_question_has_its_tables_and_figures(options, pieces, lang)
 def test_performance_is_told_only_when_it_is_asked_for(tmp_path):
     assert "Specificity" not in written(tmp_path, exposure="qsmk", adjust=[["age"]])[2]
     assert "Specificity" in written(tmp_path, exposure="qsmk", adjust=[["age"]], threshold=0.2)[2]
+
+
+def test_the_forest_has_a_row_for_each_model():
+    analysis = lr.analyze(COHORT, outcome="death", exposure="qsmk", adjust=[["age", "sex"], ["race"]])
+    (axes,) = analysis.figure("forest").axes
+    dots = [line.get_xdata()[0] for line in axes.lines if line.get_marker() == "o"]
+    ratios = [row["estimate"] for row in analysis.to_dict()["effects"] if row["measure"] == "odds_ratio"]
+    assert axes.get_xscale() == "log" and len(dots) == 3 and dots == pytest.approx(ratios)
+
+
+def test_the_manuals_example_has_the_numbers_that_the_manual_gives(tmp_path):
+    adjust = [["age", "sex"], ["race", "education", "sbp"]]
+    first, body, _ = written(tmp_path, exposure="qsmk", adjust=adjust, subgroups=["sex", "race"])
+    assert all(text in first for text in ("22.4%", "17.1%", "18.0%", "18.6%", "another 77", "−0.7", "−4.3 to 3.0"))
+    assert re.search(r"\| 1\.40 \(.*\| 0\.96 \(", body)
+    assert re.findall(r"\*\*(\w+ \d)\.\*\* (\w+)", body)[:7] == [
+        *(("Figure 1", "Flow"), ("Table 1", "Characteristics"), ("Table 2", "Odds"), ("Figure 2", "Odds")),
+        *(("Table 3", "Standardised"), ("Table 4", "Adjusted"), ("Figure 3", "Adjusted")),
+    ]

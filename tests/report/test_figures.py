@@ -7,13 +7,15 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from logit_report.report import pieces
-from logit_report.report.axes import PlottedEstimate, ratio_axis
+from logit_report.report.axes import PlottedEstimate, category_axis, ratio_axis, share_axis
 from logit_report.report.charts import drawing
 from logit_report.report.charts.canvas import Label
-from logit_report.report.plots import Strip, StripColumn, StripPlot
+from logit_report.report.charts.figure import figure as draw_figure
+from logit_report.report.plots import Plot, Series, Strip, StripColumn, StripPlot
 from logit_report.report.writers import figures, html
 from tests.report.documents import build
 from tests.report.showcase import showcase
@@ -97,3 +99,13 @@ def test_no_pdf_holds_a_type_3_font(lang):
     files = figures.render(build(titanic().results, lang, sections=("ratios", "coefficients")), "pdf")
     assert len(files) == 2
     assert not any(b"/Type3" in data for data in files.values())
+
+
+def test_dollars_and_a_leading_underscore_are_drawn_as_they_are():
+    labels = ["$10k-$20k", "$$", "_other"]
+    series = tuple(Series(label, style, ((0, 0), (1, 1))) for style, label in enumerate(labels))
+    (figure,) = draw_figure([Plot("", category_axis("$$", labels[:2]), share_axis("$x$"), series, "wide")])
+    figures.saved(figure, "svg")  # as a formula, "$$" would raise
+    shown = [text for text in figure.findobj(Text) if text.get_text() in (*labels, "$x$")]
+    assert {text.get_text() for text in shown} == {*labels, "$x$"}
+    assert not any(text.get_parse_math() for text in shown)

@@ -11,6 +11,7 @@ import pytest
 
 from logit_report import OptionError
 from logit_report.report import pieces
+from logit_report.report.blocks import Code, Disclosure
 from logit_report.report.writers import excel, html, latex, markdown, word
 from tests.report.documents import build
 from tests.report.showcase import Trial, showcase
@@ -130,3 +131,20 @@ def test_a_bad_template_is_refused_with_its_place(tmp_path, name, source, told):
     (folder / name).write_text(source)
     with pytest.raises(OptionError, match=told):
         html.render(showcase(template=folder))
+
+
+def test_word_keeps_its_last_paragraphs_together():
+    *_, heading, second, third, fourth, fifth, _ = docx.Document(
+        io.BytesIO(word.render(build(titanic().results)))
+    ).paragraphs
+    assert all(it.paragraph_format.keep_with_next for it in (heading, second, third, fourth, fifth))
+
+
+def test_word_holds_no_latex_even_in_a_fold_with_other_blocks():
+    fold = Disclosure("Equation", (Code("", "p = 1"), Code("", r"\frac", "latex")))
+    file = docx.Document(io.BytesIO(word.render(replace(showcase(), opening=(fold,), sections=()))))
+    assert [paragraph.text for paragraph in file.paragraphs][2:] == ["Equation", "p = 1"]
+
+
+def test_excel_does_not_take_a_title_for_its_own_markup():
+    assert workbook(showcase(title="<r>a & b</r>"))["summary"]["A1"].value == "<r>a & b</r>"

@@ -1,6 +1,7 @@
 """What a reviewer would query in a paper's tables: labels, counts, and estimates that are absent."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from scipy.stats import chi2
 
 import logit_report as lr
 from logit_report.inference.exposure import subgroups
+from logit_report.report.sections import thresholds
+from logit_report.report.translator import Translator
 from tests.report.cohort import COHORT, written
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, titanic
 
 SETS = pd.read_csv(EXAMPLES / "infert.csv").assign(abortion=lambda it: (it.spontaneous > 0).astype(int))
 MATCHED = {"outcome": "case", "matched": "stratum", "exposure": "abortion"}
@@ -119,3 +122,28 @@ def test_numbered_subgroups_keep_their_order_whatever_the_reference(tmp_path):
 def test_a_trial_that_loses_participants_says_what_that_costs(tmp_path):
     assert "intention to treat" in written(tmp_path, exposure="qsmk", adjust=[["sbp"]], randomised=True)[0]
     assert "intention to treat" not in written(tmp_path, exposure="qsmk", adjust=[["age"]], randomised=True)[0]
+
+
+def test_cases_that_are_only_called_cases_are_not_said_to_have_that_outcome(tmp_path):
+    first, _, _ = written(tmp_path, SETS, **MATCHED)
+    assert "associated with being a case?" in first and "There were 83 cases and 165 controls." in first
+
+
+def test_a_column_called_outcome_is_told_by_its_level(tmp_path):
+    frame = pd.DataFrame({"outcome": np.where(COHORT.death, "poor", "good"), "age": COHORT.age})
+    assert "had the outcome “poor”." in written(tmp_path, frame, event="poor", folds=0)[0]
+
+
+def test_the_mean_of_a_year_has_no_thousands_separator(tmp_path):
+    _, body, _ = written(tmp_path, COHORT.assign(born=1971 - COHORT.age), predictors=["born"], folds=0)
+    assert "| 1927.1 (12.2) |" in body and "1,92" not in line_with(body, "born, per")
+
+
+def test_rounded_counts_never_stand_beside_a_percentage_that_they_do_not_give():
+    say, found = Translator("en"), titanic().results.validation.apparent
+    counts = {"true_positives": 165.6, "false_positives": 33.6, "false_negatives": 0.4, "true_negatives": 0.4}
+    cut = replace(found.at_threshold, **counts)
+    assert thresholds.listed(replace(found, thresholds=(cut, found.at_threshold))) == [found.at_threshold]
+    for one, has_counts in ((cut, False), (found.at_threshold, True)):
+        table = thresholds.classification_table(say, one, "", "", [])
+        assert ("counts" in [column.key for column in table.columns]) == has_counts

@@ -15,9 +15,8 @@ import logit_report as lr
 from logit_report.i18n.messages import LANGUAGES, Message, catalogue
 from logit_report.report import pieces
 from logit_report.report.blocks import Panel
-from logit_report.report.tables import Table
 from logit_report.results.findings import Finding
-from tests.report.documents import build
+from tests.report.documents import body, build, methods_of
 from tests.report.runs import BIRTHS, RUNS, document_of
 from tests.support import EXAMPLES, titanic
 
@@ -27,24 +26,11 @@ FOR_THE_ANALYST = (
 )
 
 
-def texts(block):
-    if isinstance(block, Table):
-        yield from (*(column.full_heading for column in block.columns), *block.notes)
-        yield from (cell.text for row in block.rows for cell in row.cells)
-    yield from (getattr(block, part, "") for part in ("title", "label", "text", "caption"))
-    yield from getattr(block, "items", ())
-
-
-def body(document):
-    document = replace(document, sections=[one for one in document.sections if one.name != "appendix"])
-    return [document.title, *(text for block in document.blocks() for text in texts(block))]
-
-
 @pytest.mark.parametrize("run", RUNS)
 def test_the_body_is_for_the_reader(run):
     told = [text for lang in LANGUAGES for text in body(document_of(run, lang))]
     assert [found[0] for text in told if (found := re.search(f".{{0,30}}({FOR_THE_ANALYST}).{{0,30}}", text))] == []
-    (methods,) = (block.text for block in document_of(run, "ja").blocks() if getattr(block, "role", "") == "quotation")
+    methods = methods_of(document_of(run, "ja"))
     assert re.findall(".{0,20}(?:です|ます|ました|でした)。", methods) == [], "a paper's methods are in the plain style"
 
 

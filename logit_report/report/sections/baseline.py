@@ -8,7 +8,7 @@ from ...i18n import numbers, precision
 from ...results.baseline import Baseline, Characteristic, Summary
 from ...results.results import Results
 from .. import cells
-from ..blocks import Block, Disclosure, Section
+from ..blocks import Section, with_folded
 from ..cells import Entry, Line
 from ..groups import level_text
 from ..layout import SectionSpec
@@ -28,15 +28,14 @@ def section(results: Results, say: Translator) -> Section | None:
         return None
     writer = _Writer(results, baseline, say)
     first, rest = baseline.characteristics[:_MOST_VARIABLES], baseline.characteristics[_MOST_VARIABLES:]
-    blocks: list[Block] = [writer.table("baseline", _caption(results, baseline, say), first, writer.notes())]
-    if rest:
-        title = say("baseline.rest", count=len(rest))
-        blocks.append(Disclosure(title, (writer.table("baseline_rest", title, rest),)))
-    for one in baseline.characteristics:
-        if len(one.levels) > _MOST_LEVELS:
-            title = say("baseline.every_level", name=one.label)
-            blocks.append(Disclosure(title, (writer.table(f"baseline_of_{one.variable}", title, [one], whole=True),)))
-    return Section(say("baseline.title"), tuple(blocks))
+    table = writer.table("baseline", _caption(results, baseline, say), first, writer.notes())
+    folded = [writer.table("baseline_rest", say("baseline.rest", count=len(rest)), rest)] if rest else []
+    folded += (
+        writer.table(f"baseline_of_{one.variable}", say("baseline.every_level", name=one.label), [one], whole=True)
+        for one in baseline.characteristics
+        if len(one.levels) > _MOST_LEVELS
+    )
+    return Section(say("baseline.title"), with_folded(table, folded))
 
 
 def group_names(results: Results, baseline: Baseline, say: Translator) -> list[str]:

@@ -11,7 +11,7 @@ from ...results.imputation import Imputation
 from ...results.predictors import Comparison, Predictor, Rate
 from ...results.results import Results
 from .. import cells
-from ..blocks import Block, Disclosure, Section
+from ..blocks import Section, with_folded
 from ..cells import Entry, tabulate, with_forest
 from ..layout import SectionSpec
 from ..plots import RowRole
@@ -40,21 +40,20 @@ class _Line(NamedTuple):
 def section(results: Results, say: Translator) -> Section:
     scale = Scale.of(results.fit.link, say)
     lines: list[_Line] = []
-    folds: list[Block] = []
+    folded: list[Table] = []
     measure = measure_heading(results, say)
     for predictor in results.predictors:
         name, own = predictor.variable.name, _lines(results, say, predictor)
         if len(predictor.variable.levels) > _MOST_LEVELS or len(predictor.comparisons) > _MOST_COMPARISONS:
             title = say("table.folded_title", name=predictor.variable.label)
             full = _table(results, say, f"comparisons_{name}", title, own)
-            full = with_forest(say, full, f"forest_{name}", "adjusted", measure, is_ratio=scale.is_ratio)
-            folds.append(Disclosure(title, (full,)))
+            folded.append(with_forest(say, full, f"forest_{name}", "adjusted", measure, is_ratio=scale.is_ratio))
             own = [own[0], _Line(say("table.folded"), "member"), *_interactions(results, say, predictor)]
         lines += [own[0]._replace(panel=name), *own[1:]]
     caption = say("table.odds") if scale.is_ratio else say("table.link", link=scale.link)
     table = _table(results, say, scale.table_name, caption, lines, _notes(results, say, lines))
     table = with_forest(say, table, "forest", "adjusted", measure, is_ratio=scale.is_ratio)
-    return Section(scale.title, (table, *folds))
+    return Section(scale.title, with_folded(table, folded))
 
 
 def _has_crude(results: Results) -> bool:

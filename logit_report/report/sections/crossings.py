@@ -11,7 +11,7 @@ from ...results.cells import Crossing, Crossings, FactorCell
 from ...results.results import Results
 from .. import cells
 from ..axes import PlottedEstimate, category_axis, share_axis
-from ..blocks import Block, Disclosure, Figure, Section
+from ..blocks import Block, Figure, Section, folded_if
 from ..cells import Entry, Line
 from ..layout import SectionSpec
 from ..plots import SERIES_STYLES, Plot, over_categories
@@ -32,7 +32,7 @@ def section(results: Results, say: Translator) -> Section | None:
     for at, crossing in enumerate(found.crossings):
         suffix = f"_{at + 1}" if at else ""
         table = _table(results, say, f"cells{suffix}", crossing)
-        blocks.append(Disclosure(table.caption, (table,)) if len(crossing.cells) > _MOST_UNFOLDED else table)
+        blocks.append(folded_if(len(crossing.cells) > _MOST_UNFOLDED, table))
         if figure := _figure(results, say, f"interaction{suffix}", crossing):
             blocks.append(figure)
     return Section(say("cells.title"), (*blocks, rate_caveat(results, say)))

@@ -8,7 +8,7 @@ from itertools import groupby
 from ...results.pairwise import Family, Pairwise
 from ...results.results import Results
 from .. import cells
-from ..blocks import Block, Disclosure, Section
+from ..blocks import Block, Section, folded_if
 from ..cells import Line
 from ..layout import SectionSpec
 from ..tables import Column, Row, Table
@@ -24,7 +24,7 @@ def section(results: Results, say: Translator) -> Section | None:
     blocks: list[Block] = []
     for name, families in groupby(found.families, lambda family: family.variable):
         table = _table(results, say, name, list(families))
-        blocks.append(Disclosure(table.caption, (table,)) if len(table.rows) > _MOST_UNFOLDED else table)
+        blocks.append(folded_if(len(table.rows) > _MOST_UNFOLDED, table))
     return Section(say("pairwise.title"), tuple(blocks))
 
 

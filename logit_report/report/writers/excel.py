@@ -17,6 +17,7 @@ from ..charts import fonts
 from ..tables import Cell, Quantity, Table
 from ..translator import Translator
 from .figures import safe_names
+from .spreadsheet_text import write_text
 
 _LONGEST_SHEET_NAME = 31
 # Widths are in Excel's characters, each about 0.55 of the type size, and heights in points.
@@ -73,7 +74,7 @@ def _number_format(cell: Cell, quantity: Quantity) -> str:
 
 
 class _Writer:
-    """Text goes through `write_string` alone, so nothing that a user wrote can become a formula or a link."""
+    """Text goes through `write_text` alone, so nothing that a user wrote can become a formula or a link."""
 
     def __init__(self, workbook: Workbook, say: Translator) -> None:
         self._workbook, self._say = workbook, say
@@ -82,18 +83,18 @@ class _Writer:
     def summary(self, document: Document, tables: dict[str, Table]) -> None:
         sheet = self._sheet("summary")
         sheet.set_column(0, 0, _PROSE_WIDTH)
-        sheet.write_string(0, 0, document.title, self._look(bold=True, font_size=14))
+        write_text(sheet, 0, 0, document.title, self._look(bold=True, font_size=14))
         paragraphs = [document.subtitle, *_prose(document)]
         for row, text in enumerate(paragraphs, 1):
-            sheet.write_string(row, 0, text, self._look(text_wrap=True))
+            write_text(sheet, row, 0, text, self._look(text_wrap=True))
             sheet.set_row(row, _height(text, _PROSE_WIDTH))
         for row, (name, table) in enumerate(tables.items(), len(paragraphs) + 2):
             sheet.write_url(row, 0, f"internal:'{name}'!A1")
-            sheet.write_string(row, 0, f"{table.number} {table.caption}", self._workbook.get_default_url_format())
+            write_text(sheet, row, 0, f"{table.number} {table.caption}", self._workbook.get_default_url_format())
 
     def table(self, name: str, table: Table) -> None:
         sheet = self._sheet(name)
-        sheet.write_string(0, 0, f"{table.number} {table.caption}", self._look(bold=True))
+        write_text(sheet, 0, 0, f"{table.number} {table.caption}", self._look(bold=True))
         quantities = [table.quantities(at) for at in range(len(table.columns))]
         top = self._headings(sheet, table, quantities)
         left, widths = 0, []
@@ -143,18 +144,18 @@ class _Writer:
         if span > 1:
             sheet.merge_range(row, left, row, left + span - 1, "", self._look(**look))
         if text:
-            sheet.write_string(row, left, text, self._look(**look))
+            write_text(sheet, row, left, text, self._look(**look))
         else:
             sheet.write_blank(row, left, None, self._look(**look))
 
     def _cell(self, sheet: Any, row: int, left: int, cell: Cell, held: list[Quantity], look: dict[str, Any]) -> None:
         if cell.text and not cell.values:
-            sheet.write_string(row, left, cell.text, self._look(text_wrap=not held, **look))
+            write_text(sheet, row, left, cell.text, self._look(text_wrap=not held, **look))
         for at, quantity in enumerate(held, left):
             if (value := cell.values.get(quantity)) is None or math.isnan(value):
                 continue
             if math.isinf(value):
-                sheet.write_string(row, at, "−" * (value < 0) + "∞", self._look(align="right"))
+                write_text(sheet, row, at, "−" * (value < 0) + "∞", self._look(align="right"))
             else:
                 number_format = f'"{cell.text}"' if cell.is_reference else _number_format(cell, quantity)
                 sheet.write_number(row, at, value, self._look(num_format=number_format, **look))

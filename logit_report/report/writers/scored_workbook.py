@@ -10,9 +10,14 @@ import pyarrow as pa
 from xlsxwriter import Workbook
 
 from ...core.errors import OutputError
+from .spreadsheet_text import write_text
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 _EXACT_WHOLE = 10**15  # Excel keeps 15 digits
+
+
+def _beyond_excel() -> OutputError:
+    return OutputError("predict.beyond_excel", rows=_MOST_ROWS, columns=_MOST_COLUMNS, length=_LONGEST_TEXT)
 
 
 class ScoredWorkbook:
@@ -20,7 +25,7 @@ class ScoredWorkbook:
 
     def __init__(self, file: BinaryIO, names: list[str]) -> None:
         if len(names) > _MOST_COLUMNS:
-            raise OutputError("predict.beyond_excel", rows=_MOST_ROWS, columns=_MOST_COLUMNS, length=_LONGEST_TEXT)
+            raise _beyond_excel()
         self._workbook = Workbook(file, {"constant_memory": True, "remove_timezone": True, "use_zip64": True})
         # A fixed date, so that equal input gives equal bytes.
         self._workbook.set_properties({"created": datetime(2000, 1, 1)})
@@ -30,13 +35,13 @@ class ScoredWorkbook:
             ({"num_format": "yyyy-mm-dd"}, {"num_format": "yyyy-mm-dd hh:mm:ss"}, {"bold": True}),
         )
         for column, name in enumerate(names):
-            self._text(0, column, name, bold)
+            write_text(self._sheet, 0, column, name, bold)
             self._sheet.set_column(column, column, min(max(len(name) + 2, 12), 40))
         self._sheet.freeze_panes(1, 0)
 
     def write_table(self, table: pa.Table) -> None:
         if self._rows + len(table) > _MOST_ROWS:
-            raise OutputError("predict.beyond_excel", rows=_MOST_ROWS, columns=_MOST_COLUMNS, length=_LONGEST_TEXT)
+            raise _beyond_excel()
         for row, values in enumerate(zip(*(it.to_pylist() for it in table.columns), strict=True), self._rows + 1):
             for column, value in enumerate(values):
                 if value is not None and value != "":
@@ -53,16 +58,9 @@ class ScoredWorkbook:
         elif isinstance(value, date) and value.year > 1900:
             self._sheet.write_datetime(row, column, value, self._moment if isinstance(value, datetime) else self._day)
         elif len(text := str(value)) > _LONGEST_TEXT:
-            raise OutputError("predict.beyond_excel", rows=_MOST_ROWS, columns=_MOST_COLUMNS, length=_LONGEST_TEXT)
+            raise _beyond_excel()
         elif value == value:
-            self._text(row, column, text)
-
-    def _text(self, row: int, column: int, text: str, *look: Any) -> None:
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
-            self._sheet.write_rich_string(row, column, text[0], text[1], text[2:], *look)
-        else:
-            self._sheet.write_string(row, column, text, *look)
+            write_text(self._sheet, row, column, text)
 
     def close(self) -> None:
         self._workbook.close()

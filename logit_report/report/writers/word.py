@@ -20,6 +20,7 @@ _STYLES = {"body": "Normal", "lead": "Lead", "note": "Note", "warning": "Warning
 _EMU_PER_PIXEL = 9525
 _SCALE = 0.9  # at which a chart's text is the size of a table's
 _TEXT_WIDTH, _TEXT_HEIGHT = 630, 860  # what a picture may fill of a page, in pixels
+_LAST_KEPT_TOGETHER = 6  # paragraphs, so that the last page never holds only a line or two
 
 
 def render(document: Document) -> bytes:
@@ -35,6 +36,8 @@ def render(document: Document) -> bytes:
         notes = list(takewhile(lambda block: isinstance(block, Paragraph) and block.role == "note", section.blocks))
         _blocks(file, notes, keep=True)
         _blocks(file, section.blocks[len(notes) :])
+    for paragraph in file.paragraphs[-_LAST_KEPT_TOGETHER:-1]:
+        paragraph.paragraph_format.keep_with_next = True
     return word_file.saved(file)
 
 
@@ -63,6 +66,8 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
                     paragraph = _paragraph(file, "ListBullet", f"{figure.label}: ")
                     paragraph.add_run(figure.value).bold = True
                     paragraph.add_run(f" {figure.aside}".rstrip())
+            case Code(language="latex") | Disclosure(blocks=(Code(language="latex"),)):
+                pass  # of no use in Word, which has the equation as text
             case Code():
                 if block.label:
                     _paragraph(file, "Heading2", block.label)
@@ -77,8 +82,6 @@ def _blocks(file: File, blocks: Iterable[Block], keep: bool = False) -> None:
                 if block.chart:
                     pictures = [(picture, block.chart.alt) for picture in export.png(block.chart)]
                     _pictures(file, pictures).paragraph_format.keep_with_next = False
-            case Disclosure(blocks=(Code(language="latex"),)):
-                pass  # of no use in Word, which has the equation as text
             case Disclosure():
                 _paragraph(file, "Heading2", block.title)
                 _blocks(file, block.blocks)

@@ -1,11 +1,11 @@
-"""The odds ratios of the nested models side by side, and the curve of an amount."""
+"""The odds ratios of the nested models side by side, with their forest plot or the curve of an amount."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ....results.exposure import Curve, Exposure
-from ....results.predictors import Setting
+from ....results.predictors import Comparison, Setting
 from ....results.results import Results
 from ... import cells
 from ...axes import PlottedEstimate, linear_axis, ratio_axis
@@ -17,6 +17,8 @@ from ...tables import Column, Row
 from ...translator import Translator
 from ...vocabulary import Scale
 from . import words
+
+_MOST_IN_FOREST = 30
 
 
 def _models(results: Results, say: Translator) -> Section:
@@ -39,7 +41,9 @@ def _models(results: Results, say: Translator) -> Section:
     ]
     caption = say("exposure.models_caption", measures=scale.title, name=say.label(exposure.variable.name))
     table = cells.tabulate(say, scale.table_name, caption, columns, _model_lines(results, say, exposure), notes)
-    figure = exposure.curve and _curve(results, say, exposure, exposure.curve)
+    figure = (
+        _curve(results, say, exposure, exposure.curve) if exposure.curve else _forest(say, scale, exposure, caption)
+    )
     return Section(scale.title, (table, figure) if figure else (table,))
 
 
@@ -80,6 +84,24 @@ def _model_lines(results: Results, say: Translator, exposure: Exposure) -> Itera
         say("exposure.p_nonlinearity"): exposure.curve and exposure.curve.nonlinearity,
     }
     yield from (Row((label, *blank, cells.p_value(say, test.p))) for label, test in last_only.items() if test)
+
+
+def _forest(say: Translator, scale: Scale, exposure: Exposure, caption: str) -> Figure | None:
+    """The table's estimates with a row to each model, which shows what adjustment did to them."""
+    by_comparison: dict[Comparison, list[Line]] = {}
+    for number, effects in enumerate(exposure.conditional):
+        for effect in effects:
+            line = Row((words.model_name(say, exposure, number), words.entry(say, effect)), "member")
+            by_comparison.setdefault(effect.comparison, []).append(line)
+    if not 1 < sum(map(len, by_comparison.values())) <= _MOST_IN_FOREST:
+        return None
+    lines: list[Line] = []
+    for comparison, own in by_comparison.items():
+        lines += [Row((words.contrast(say, exposure.variable, comparison), None), "group"), *own]
+    columns = Column("model", ""), Column("estimate", say.with_level(scale.short))
+    table = cells.tabulate(say, "", caption, columns, lines)
+    plot = cells.with_forest(say, table, "", "estimate", scale.short, is_ratio=scale.is_ratio).forest_plot()
+    return Figure("forest", plot.alt, (plot,)) if plot else None
 
 
 def _curve(results: Results, say: Translator, exposure: Exposure, curve: Curve) -> Figure | None:

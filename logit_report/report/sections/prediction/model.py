@@ -8,7 +8,7 @@ from ....i18n import numbers, precision
 from ....results.prediction import Band, PointsScore
 from ....results.results import Results
 from ... import cells
-from ...blocks import Disclosure, Paragraph, Section
+from ...blocks import Paragraph, Section, folded_if
 from ...cells import Line
 from ...layout import SectionSpec
 from ...tables import Cell, Column, Row, Table
@@ -61,7 +61,7 @@ def _points(results: Results, say: Translator) -> Section:
         share=score.share_far,
     )
     tables = _items(results, say, score), _totals(results, say, score)
-    blocks = (Disclosure(it.caption, (it,)) if len(it.rows) > _LONGEST_OPEN_TABLE else it for it in tables)
+    blocks = (folded_if(len(it.rows) > _LONGEST_OPEN_TABLE, it) for it in tables)
     told = [say("points.intro"), cost]
     return Section(say("points.title"), (Paragraph(say.join(told)), *blocks))
 
