@@ -16,7 +16,8 @@ RUNS = {
     "assay": (EXAMPLES / "assay.csv", {"formula": "dead ~ compound + log10(conc)", "threshold": 0.3}),
     "validation": (EXAMPLES / "birthwt.csv", BIRTHS | {"where": ["race != 3"], "folds": 0}),
     "one_factor": (EXAMPLES / "birthwt.csv", {"outcome": "low", "predictors": ["race"], "folds": 2}),
-    "crossed": (CASES / "reference" / "admissions.csv", {"folds": 0}),
+    "crossed": (EXAMPLES / "orobanche.csv", {"formula": "y ~ seed * root", "trials": "n", "folds": 0}),
+    "frequencies": (CASES / "reference" / "admissions.csv", {"folds": 0}),
     "exposure": (
         EXAMPLES / "birthwt.csv",
         {"outcome": "low", "exposure": "smoke", "adjust": ["lwt"], "subgroups": ["race"]},

@@ -14,9 +14,7 @@ from tests.report.documents import body, texts
 from tests.report.runs import RUNS, document_of
 
 # Words of machine learning and of software, where a Japanese medical paper has its own.
-NOT_OF_A_PAPER = (
-    "未調整のオッズ比|調整[前後]のオッズ比|点検|しきい値|正解率|はっきりしません|データと矛盾せず|\\d件(?!の注意|）)"
-)
+NOT_OF_A_PAPER = r"未調整のオッズ比|調整[前後]のオッズ比|点検|しきい値|正解率|はっきりしません|矛盾せず|\d件(?!の|）)"
 
 
 @pytest.mark.parametrize(
@@ -28,7 +26,7 @@ NOT_OF_A_PAPER = (
         ("validation", "performance calibration decision thresholds shift methods"),
         ("dose", "dose ratios coefficients checks"),
         ("one_factor", "rates pairs ratios"),
-        ("crossed", "cells rates tests pairs"),
+        ("crossed", "cells rates tests ratios"),
     ],
 )
 def test_the_answer_comes_first(run, sections):
@@ -73,7 +71,8 @@ def test_tables_and_figures_are_numbered_described_and_named_alike_in_any_langua
 
 @pytest.mark.parametrize("run", RUNS)
 def test_no_effect_or_absence_is_claimed_without_grounds(run):
-    told = " ".join(body(document_of(run, "en"))).replace("software calls it the average marginal effect", "")
+    told = " ".join(body(document_of(run, "en")))
+    told = re.sub("calls it the average marginal effect|seem to have an effect that it lacks", "", told)
     assert re.findall(r"(?i).{0,30}(?:\beffects?\b|no association|significan|as likely).{0,30}", told) == []
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import logit_report as lr
 from tests.report.documents import build, methods_of, summary
 from tests.report.runs import BIRTHS, document_of
 from tests.support import EXAMPLES, fit
@@ -21,7 +22,7 @@ def test_groups_with_an_infinite_coefficient_are_counted(weights, told):
 
 
 def methods_for(**options):
-    return methods_of(fit(EXAMPLES / "birthwt.csv", **BIRTHS | options)._report.document)
+    return methods_of(lr.analyze(EXAMPLES / "birthwt.csv", **BIRTHS | options)._report.document)
 
 
 def test_a_case_control_study_claims_no_calibration_or_predictive_values():

@@ -136,7 +136,7 @@ def test_a_column_called_outcome_is_told_by_its_level(tmp_path):
 
 def test_the_mean_of_a_year_has_no_thousands_separator(tmp_path):
     _, body, _ = written(tmp_path, COHORT.assign(born=1971 - COHORT.age), predictors=["born"], folds=0)
-    assert "| 1927.1 (12.2) |" in body and "1,92" not in line_with(body, "born, per")
+    assert "| 1927 (12) |" in body and "1,92" not in line_with(body, "born, per")
 
 
 def test_rounded_counts_never_stand_beside_a_percentage_that_they_do_not_give():

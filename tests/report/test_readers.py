@@ -141,3 +141,10 @@ def test_a_factor_of_many_levels_has_its_marks_and_its_chart(levels, drawn):
     assert len(panel.chart.strips) == drawn
     assert ("15 highest and the 15 lowest of the 40" in panel.text) == (drawn < levels)
     assert "forest_site" in pieces.figure_names(build(analysis.results))
+
+
+def test_a_check_that_failed_in_the_imputations_is_told_once_under_checks():
+    options = {"formula": "survived ~ age + sex + C(pclass)", "impute": "multiple", "imputations": 2, "folds": 0}
+    document = build(lr.analyze(EXAMPLES / "titanic.csv", **options).results)
+    assert "“sex” × “pclass”" in " ".join(warnings_of(document.opening))
+    assert warnings_of(document.blocks()) == warnings_of(document.opening)

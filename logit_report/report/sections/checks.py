@@ -13,9 +13,9 @@ from .opening import SHOWN, in_brief, in_whole, like_warnings
 
 def section(results: Results, say: Translator) -> Section | None:
     kinds = like_warnings(results)
-    # A failed check's own evidence is in the table below.
-    tabled = {say.join([check.evidence, check.caveat or ""]) for check in results.checks}
-    abridged = [kind for kind in kinds[:SHOWN] if in_brief(say, kind) != in_whole(say, kind) not in tabled]
+    tabled = {check.code for check in results.checks}  # a failed check's own evidence is in the table below
+    untabled = [kind for kind in kinds[:SHOWN] if len(kind) > 1 or kind[0].code not in tabled]
+    abridged = [kind for kind in untabled if in_brief(say, kind) != in_whole(say, kind)]
     untold = [*abridged, *kinds[SHOWN:]]
     blocks: list[Block] = [Paragraph(in_whole(say, kind), "warning", say("lead.warning")) for kind in untold]
     lines = (
