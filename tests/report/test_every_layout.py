@@ -26,7 +26,7 @@ NOT_OF_A_PAPER = r"未調整のオッズ比|調整[前後]のオッズ比|点検
         ("validation", "performance calibration decision thresholds shift methods"),
         ("dose", "dose ratios coefficients checks"),
         ("one_factor", "rates pairs ratios"),
-        ("crossed", "cells rates tests ratios"),
+        ("crossed", "cells rates tests pairs"),
     ],
 )
 def test_the_answer_comes_first(run, sections):

@@ -1,6 +1,7 @@
 """Excel, LaTeX and the user's templates; and what every writer does with each kind of block."""
 
 import io
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -14,6 +15,7 @@ from logit_report.report import pieces
 from logit_report.report.blocks import Code, Disclosure
 from logit_report.report.writers import excel, html, latex, markdown, word
 from tests.report.documents import build
+from tests.report.runs import document_of
 from tests.report.showcase import Trial, showcase
 from tests.support import EXAMPLES, awkward, titanic
 
@@ -148,3 +150,9 @@ def test_word_holds_no_latex_even_in_a_fold_with_other_blocks():
 
 def test_excel_does_not_take_a_title_for_its_own_markup():
     assert workbook(showcase(title="<r>a & b</r>"))["summary"]["A1"].value == "<r>a & b</r>"
+
+
+def test_word_parts_a_japanese_estimate_between_its_numbers_where_the_column_is_narrow():
+    (table, *_) = docx.Document(io.BytesIO(word.render(document_of("assay", "ja")))).tables
+    lines = [line for row in table.rows[1:] for cell in row.cells[2:4] for line in cell.text.splitlines()]
+    assert len(lines) >= 8 and all(re.fullmatch(r"（?[\d.]+(?:～[\d.]*)?）? ?†?", line) for line in lines)

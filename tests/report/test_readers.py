@@ -36,7 +36,7 @@ def test_the_body_is_for_the_reader(run):
 
 def test_probabilities_at_a_supplied_prevalence_are_not_called_the_samples():
     text = " ".join(body(document_of("case_control", "en")))
-    assert "correcting the intercept to a prevalence of 5.0%" in text
+    assert re.search(r"a population in which 5(\.0)?% have the event: the intercept was shifted", text)
     assert not re.findall("over th[ei]s? sample", text)
 
 

@@ -11,7 +11,7 @@ from ...results.results import Results
 from ..blocks import Paragraph, Section
 from ..layout import SectionSpec
 from ..translator import Translator
-from ..vocabulary import has_probabilities, is_adjusted, records, sample_shows_risk
+from ..vocabulary import is_adjusted, records, sample_shows_risk
 from . import performance
 
 _MOST_TERMS_NAMED = 40
@@ -86,9 +86,7 @@ def supplements(results: Results, say: Translator) -> Iterator[Message]:
 
 def derived(results: Results, say: Translator) -> Iterator[str]:
     """What the default report reads from the fitted model."""
-    if results.data.case_control and has_probabilities(results):
-        yield say("methods.prevalence", share=results.options.prevalence)
-    elif is_adjusted(results) and has_probabilities(results):
+    if is_adjusted(results) and sample_shows_risk(results):
         yield say("methods.margins")
 
 

@@ -12,6 +12,11 @@ _INDENT = 0.035
 _NARROWEST, _WIDEST_NUMBERS, _LONGEST_HEADING_LINE = 0.062, 0.25, 0.114
 
 
+def fits(text: str, share: float) -> bool:
+    """Whether a cell's text goes on one line, in a column that has this share of the page."""
+    return fonts.width(text, _LETTER) + _CELL_MARGINS / 2 <= share
+
+
 def column_shares(table: Table) -> list[float]:
     """Numbers get the room that they need, and the columns of text share the rest. A small table is not stretched."""
     needs = [

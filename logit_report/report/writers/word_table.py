@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from ..tables import Cell, Row, Table
-from .widths import column_shares
+from .widths import column_shares, fits
 
 # Lengths are in twentieths of a point.
 _TEXT_WIDTH = 9638
@@ -21,6 +21,7 @@ _RULED = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:t
 _KEEP = "<w:keepNext/>"
 # Japanese breaks anywhere, so a heading would otherwise be parted inside its "95% confidence interval".
 _LEVEL = re.compile(r"(?<=.)(?=（[\d.]+%信頼区間）$)")
+_ESTIMATE = re.compile(r"([^(（]+)([(（].*)")
 
 
 def element(table: Table) -> Any:
@@ -28,9 +29,9 @@ def element(table: Table) -> Any:
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     rows = list(_headings(table, widths))
     # A short table stays on one page, and a long one breaks between variables.
-    short, grouped = len(table.rows) <= _LONGEST_KEPT_WHOLE, table.forest is not None
+    short = len(table.rows) <= _LONGEST_KEPT_WHOLE
     for row, after in zip(table.rows, (*table.rows[1:], None), strict=False):
-        keep = short or after is None or row.role == "group" or (grouped and after.role == "member")
+        keep = short or after is None or row.role == "group" or after.role == "member"
         rows.append(_row(table, row, widths, keep))
     return parse_xml(
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblStyle w:val="ThreeRules"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
@@ -58,8 +59,18 @@ def _row(table: Table, row: Row[Cell], widths: Sequence[int], keep: bool) -> str
     for index, (cell, column, width) in enumerate(zip(row.cells, table.columns, widths, strict=True)):
         layout = _KEEP * keep + f'<w:ind w:left="{_INDENT}"/>' * (index == 0 and row.role == "member")
         bold = (index == 0 and table.is_heading(row)) or (index < 2 and row.stressed)
-        cells.append(_cell(cell.text, width, layout + _aligned("right") * (not column.is_text), bold))
+        text = cell.text if column.is_text else _parted(cell.text, width)
+        cells.append(_cell(text, width, layout + _aligned("right") * (not column.is_text), bold))
     return f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}</w:tr>"
+
+
+def _parted(text: str, width: int) -> str:
+    """In a narrow column, an estimate goes above its limits. Left alone, Japanese would be broken inside a number."""
+    found = _ESTIMATE.fullmatch(text)
+    if found is None or fits(text, width / _TEXT_WIDTH):
+        return text
+    value, limits = found.groups()
+    return value + "\n" + (limits if fits(limits, width / _TEXT_WIDTH) else limits.replace("～", "～\n"))
 
 
 def _aligned(side: str) -> str:
