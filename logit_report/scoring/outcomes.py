@@ -126,12 +126,12 @@ class OutcomeReader:
 
     def _clusters(self, sheet: Sheet, name: str, rows: RowNotes) -> Integers:
         """A number for each label, which is the same in every part."""
-        from pandas.util import hash_array
+        import pandas as pd  # whole: threads that first import one of its parts can deadlock
 
         codes, texts = read_words(sheet, name, self.names.marks[name])
         rows.note(codes < 0, Message("predict.missing", column=name), fatal=True)
         labels = np.array([text.strip() for text in texts.to_pylist()], dtype=object)
-        return np.append((hash_array(labels, categorize=False) >> 2).astype(np.int64), 0)[codes]
+        return np.append((pd.util.hash_array(labels, categorize=False) >> 2).astype(np.int64), 0)[codes]
 
 
 def _matched(trained: OutcomeCoding, source: Source, names: Names) -> tuple[OutcomeCoding, list[Message]]:
