@@ -128,3 +128,15 @@ def test_sampling_weights_weigh_all_but_the_counts():
     assert [age["mean"], age.sd, male.share] == pytest.approx([expected[key] for key in ("mean", "sd", "male")])
     assert [age.q1, age["median"], age.q3] == expected["quartiles"]
     assert (age.n, male.n) == (frame.survived.sum(), frame.survived[frame.sex == "male"].sum())
+
+
+def test_ordered_groups_keep_their_order_whichever_is_the_reference():
+    frame = people()
+    with planned(
+        frame, Options.of({"predictors": ["age"], "cut": {"age": [55, 65]}, "reference": {"age": 60}})
+    ) as plan:
+        found = baseline(plan)
+    (age,) = found.characteristics
+    assert age.levels == ("<55", "55–<65", "≥65")
+    groups = pd.cut(frame.age, [0, 55, 65, 200], right=False)
+    assert age.overall.counts == tuple(groups.value_counts(sort=False))
