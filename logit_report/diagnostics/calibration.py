@@ -7,6 +7,7 @@ import numpy as np
 from ..core.flags import with_flag
 from ..core.tally import Tally
 from ..i18n.messages import Message
+from ..models.binomial import as_binomial
 from ..models.covariance import design_effect
 from ..models.distributions import chi_square_p
 from .formulas import formula_of
@@ -19,7 +20,7 @@ _NOTABLE_GAP = 0.05  # misplaced events, as a share of the rarer outcome's count
 
 
 def _check(examined: Examined) -> Verdict:
-    fit, groups = examined.fit.binomial, examined.fit.groups
+    fit, groups = as_binomial(examined.fit), examined.fit.groups
     if not (fit and groups and groups.sizeable):
         assert examined.scores is not None
         return _hosmer_lemeshow(examined, examined.scores)

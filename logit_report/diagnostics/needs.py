@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..i18n.messages import Message
+from ..models.binomial import as_binomial
 from ..models.fit import Fit
 
 # With fewer cases of the rarer outcome, a test of the model's shape has no power.
@@ -10,7 +11,7 @@ _FEWEST_FOR_SHAPE = 15
 
 
 def binomial_model(fit: Fit) -> Message | None:
-    return None if fit.binomial else Message("check.needs_binomial")
+    return None if as_binomial(fit) else Message("check.needs_binomial")
 
 
 def no_sampling_weights(fit: Fit) -> Message | None:

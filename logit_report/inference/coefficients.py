@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..design.terms import DesignColumn, DesignInfo
+from ..models.binomial import as_binomial
 from ..models.fit import Fit, exponentiated, scaled
 from ..results.fit import Coefficient, Estimate
 from .adjusted import Adjusted
@@ -22,7 +23,7 @@ def tabulate(
     """`estimates` are in the data's own units."""
     design, design_info, coefficients = fit.design, fit.design_info, []
     effects = _marginal_effects(design_info, adjusted)
-    ml = fit.binomial and fit.binomial.solution.ml
+    ml = binomial.solution.ml if (binomial := as_binomial(fit)) else None
     beside = replace(fit, params=ml.beta, vcov=ml.cov_unscaled) if ml else None
     at_means = fit.contrast(np.eye(1, design.size)[0])
     for index, contrast in enumerate(design_info.to_own_units()):

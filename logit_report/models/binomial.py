@@ -157,12 +157,17 @@ class BinomialEstimator(Estimator):
         return solve(together(maximise(likelihood, start, tolerance, cov_unscaled) for likelihood, start in pairs))
 
 
+def as_binomial(fit: Fit) -> BinomialFit | None:
+    """The fit, if it is of one data set's binomial likelihood, which has residuals and can be resampled."""
+    return fit if isinstance(fit, BinomialFit) else None
+
+
 def described(fit: Fit, name: Message, estimation: Message) -> Description:
     """Of a fit whose intervals are the plain profile's, or Wald's from its covariance."""
     note, intervals = fit.inference.covariance.describe(fit)
     if fit.inference.profiled:
         note, intervals = Message("interval_note.profile"), Message("interval_method.profile", level=fit.level_text)
-    software = fit.binomial.solution.software if fit.binomial else "kernel"
+    software = binomial.solution.software if (binomial := as_binomial(fit)) else "kernel"
     return Description(name, note, (estimation, intervals), Message("term_tests.lr"), software)
 
 

@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,9 +28,6 @@ from .engine.kernel import Task
 from .engine.profile import Profile
 from .engine.solver import Likelihood, Maximum
 from .separation import Separation
-
-if TYPE_CHECKING:
-    from .binomial import BinomialFit
 
 # Residuals that are zero by construction leave a variance of rounding error: less than this share of the model's.
 NO_VARIANCE = 1e-9
@@ -143,7 +140,6 @@ class Fit:
     groups: Dispersion | None = None  # how grouped data scatter about the fit
     separation: Separation | None = None
     control_mortality: ControlMortality | None = None  # of an assay whose response is corrected for it
-    findings: tuple[Finding, ...] = ()
     choices: tuple[Choice, ...] = ()
 
     @property
@@ -200,7 +196,7 @@ class Fit:
         return None
 
     @property
-    def binomial(self) -> BinomialFit | None:
+    def binomial(self) -> Any:
         """This fit, if it is of one data set's binomial likelihood, which has residuals and can be resampled."""
         return None
 

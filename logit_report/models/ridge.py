@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..i18n.messages import Message
-from .binomial import BinomialEstimator, Solution, described
+from .binomial import BinomialEstimator, BinomialFit, Solution, described
 from .covariance import NoCovariance
 from .design_matrix import Design
 from .dispersion import Dispersion
@@ -36,8 +36,8 @@ class Ridge(BinomialEstimator):
         return InferenceSpec(NoCovariance())
 
     def describe(self, fit: Fit) -> Description:
-        assert fit.binomial
-        estimation = Message("estimation.ridge", penalty=float(np.max(fit.binomial.likelihood.ridge)))
+        assert isinstance(fit, BinomialFit)
+        estimation = Message("estimation.ridge", penalty=float(np.max(fit.likelihood.ridge)))
         if fit.spec.options.ridge_penalty is None:
             estimation = Message("estimation.ridge_chosen", estimation=estimation)
         return described(fit, Message("estimator.ridge"), estimation)

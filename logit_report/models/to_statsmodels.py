@@ -12,6 +12,7 @@ from statsmodels.genmod.generalized_linear_model import GLMResults, GLMResultsWr
 from ..core.errors import OptionError
 from ..core.parts import Floats
 from ..design.terms import matrix
+from .binomial import as_binomial
 from .fit import Fit
 from .glm import binomial_glm, run_irls
 
@@ -47,7 +48,7 @@ def as_results(fit: Fit, design_of: DesignOfFrame) -> Any:
 
     Where our solver gave them, statsmodels is now started from them, and the history is of that run.
     """
-    if (binomial := fit.binomial) is None or not binomial.estimator.maximises_likelihood or fit.ascent:
+    if (binomial := as_binomial(fit)) is None or not binomial.estimator.maximises_likelihood or fit.ascent:
         raise OptionError("option.not_ml", method=fit.estimator.name)
     if not fit.sample.parts.local:
         raise OptionError("option.not_in_memory")

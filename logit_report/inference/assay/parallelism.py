@@ -47,7 +47,8 @@ def _test(parallel: Fit | None, separate: Fit, slopes: Sequence[Term]) -> TermTe
     if test.p is None:
         return None
     if parallel and separate.control_mortality and test.test == "wald":
-        assert parallel.binomial and separate.binomial
-        statistic = max(0.0, 2 * (separate.binomial.loglik - parallel.binomial.loglik))
+        own, common = separate.statistics().loglik, parallel.statistics().loglik
+        assert own is not None and common is not None
+        statistic = max(0.0, 2 * (own - common))
         return TermTest(test.term, test.df, "lr", statistic, chi_square_p(statistic, test.df))
     return test

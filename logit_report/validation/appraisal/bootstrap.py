@@ -17,7 +17,7 @@ from ...core.progress import counting
 from ...core.tally import Grid, Tally
 from ...design.links import Link
 from ...i18n.messages import Message
-from ...models.binomial import BinomialFit
+from ...models.binomial import BinomialFit, as_binomial
 from ...models.engine.blocks import DesignBlock
 from ...models.fit import Fit
 from ...results.performance import FoldUnit
@@ -51,7 +51,7 @@ class Resampled(NamedTuple):
 
 def binomial_fits(fit: Fit) -> list[BinomialFit]:
     """The fit of each imputation, or else this one alone."""
-    return [it.binomial for it in fit.completed if it.binomial]
+    return list(filter(None, map(as_binomial, fit.completed)))
 
 
 def resample(fits: Sequence[Fit], count: int) -> list[Resampled]:
