@@ -13,7 +13,7 @@ from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.links import Link
 from ..i18n.messages import Message
-from ..models.binomial import BinomialFit
+from ..models.binomial import BinomialFit, as_binomial
 from ..models.design_matrix import Design
 from ..models.dispersion import Dispersion
 from ..models.distributions import two_sided
@@ -62,7 +62,7 @@ CHECK = CheckSpec("influence", Message("check_title.influence"), _check, (binomi
 
 def influential_rows(fit: Fit, scores: Tally | None) -> list[InfluentialRow]:
     """The most influential first. There are none where the check cannot run."""
-    if (binomial := fit.binomial) is None or scores is None or any(need(fit) for need in CHECK.needs):
+    if (binomial := as_binomial(fit)) is None or scores is None or any(need(fit) for need in CHECK.needs):
         return []
     design, dispersion, deviance = fit.design, fit.groups, binomial.deviance
     found = _ranked(design.blocks.sum(_largest, design.link, fit.params, fit.cov_unscaled))

@@ -13,7 +13,7 @@ from ..core.errors import DataError, FitError
 from ..core.parts import Floats
 from ..core.tally import Tally
 from ..design.terms import matrix, terms_alone
-from ..models.binomial import BinomialFit, Solution
+from ..models.binomial import BinomialFit, Solution, as_binomial
 from ..models.design_matrix import Design
 from ..models.engine.blocks import tallied_block
 from ..models.engine.kernel import ModelRows
@@ -33,10 +33,10 @@ def crude_models(fit: Fit, names: Iterable[str]) -> dict[str, Crude]:
     own_terms = terms_alone(fit.spec.terms, names)
     batched: list[str] = []
     models: dict[str, Crude] = {}
-    if fit.binomial and not (fit.design.separated or fit.control_mortality):
+    if (binomial := as_binomial(fit)) and not (fit.design.separated or fit.control_mortality):
         # Without the others, nothing of a tied variable is aliased, so it needs a design of its own.
         batched = [name for name in own_terms if name not in fit.design_info.tied_variables]
-        models = _batched(fit.binomial, batched)
+        models = _batched(binomial, batched)
     for name, terms in own_terms.items():
         if terms and name not in batched:
             with suppress(FitError, DataError):

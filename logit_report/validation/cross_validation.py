@@ -13,6 +13,7 @@ from ..core.parts import Floats
 from ..core.tally import Grid, Span
 from ..design.links import Link
 from ..i18n.messages import Message
+from ..models.binomial import as_binomial
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
 from ..models.fit import Fit, variance_ratios
@@ -161,7 +162,7 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
     design, options, whole = fit.design, fit.spec.options, dependent_units(fit)
     if options.folds == 0 or (options.folds is None and options.test_size):
         return None
-    if fit.binomial is None or fit.control_mortality:
+    if as_binomial(fit) is None or fit.control_mortality:
         if options.folds:
             raise OptionError("note.folds_unserved")
         notes.append(Message("note.not_cross_validated"))
@@ -180,9 +181,10 @@ def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:
 
 def _fit_folds(fit: Fit, how: FoldPlan) -> tuple[Predictions, int]:
     """Each fold's model, and how many folds needed a penalty to be fitted at all."""
-    assert fit.binomial is not None
+    binomial = as_binomial(fit)
+    assert binomial is not None
     dealt = deal(fit.design.blocks, how)
-    blocks, betas, rescued = refit_resamples(fit.binomial, dealt, how.count, whole=bool(how.whole))
+    blocks, betas, rescued = refit_resamples(binomial, dealt, how.count, whole=bool(how.whole))
     if np.isnan(betas).any():
         raise FitError("note.fold_not_converged")
     return Predictions(blocks, fit.design.link, betas), int(rescued.sum())
