@@ -39,15 +39,15 @@ class Hashes:
 
 def row_hashes(frame: Frame, summary: ColumnSummary) -> Floats:
     """A number in 0 to 1 for each row's value, the same in every part; NaN where it is missing."""
-    from pandas.util import hash_array
+    import pandas as pd  # whole: threads that first import one of its parts can deadlock
 
     column = frame.columns[summary.name]
     if not isinstance(column, Words):
-        return np.where(np.isnan(column), np.nan, (hash_array(column + 0.0) >> 11) / 2.0**53)
+        return np.where(np.isnan(column), np.nan, (pd.util.hash_array(column + 0.0) >> 11) / 2.0**53)
     texts = column.texts.to_numpy(zero_copy_only=False)
     # Thousands of identifiers were made by a program, to which case can matter.
     keys = np.array([summary.key(text) for text in texts], dtype=object) if summary.levels else texts
-    return np.append((hash_array(keys, categorize=False) >> 11) / 2.0**53, np.nan)[column.codes]
+    return np.append((pd.util.hash_array(keys, categorize=False) >> 11) / 2.0**53, np.nan)[column.codes]
 
 
 def distinct_hashes(table: CleanTable, name: str) -> Hashes:
