@@ -147,3 +147,9 @@ def test_rounded_counts_never_stand_beside_a_percentage_that_they_do_not_give():
     for one, has_counts in ((cut, False), (found.at_threshold, True)):
         table = thresholds.classification_table(say, one, "", "", [])
         assert ("counts" in [column.key for column in table.columns]) == has_counts
+
+
+def test_a_matched_study_has_the_odds_ratio_explained_and_no_note_on_what_it_lacks(tmp_path):
+    _, _, appendix = written(tmp_path, SETS, **MATCHED)
+    assert "An odds ratio multiplies the odds" in appendix
+    assert "R²" not in appendix and "statsmodels prints" not in appendix

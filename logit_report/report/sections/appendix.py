@@ -38,6 +38,7 @@ def _guide(results: Results, say: Translator) -> Section:
         "odds": scale.is_ratio and sample_shows_risk(results) and data.weighted_share is None,
         "logit": scale.is_ratio and sample_shows_risk(results),
         "ratio": scale.is_ratio and sample_shows_risk(results),
+        "sampled": scale.is_ratio and not sample_shows_risk(results),
         "link": not scale.is_ratio,
         "interval": say.has_intervals,
         "likelihood": results.fit.loglik is not None,
@@ -75,7 +76,8 @@ def _statistics(results: Results, say: Translator) -> Table:
         if value is not None
     ]
     columns = (Column("statistic", say("statistic.name")), Column("value", say("statistic.value")))
-    return tabulate(say, "fit_statistics", say("statistic.table"), columns, lines, [say("statistic.note")])
+    has_r2 = any(it is not None for it in (fit.r2_mcfadden, fit.r2_nagelkerke, fit.r2_tjur))
+    return tabulate(say, "fit_statistics", say("statistic.table"), columns, lines, [say("statistic.note") * has_r2])
 
 
 def _advice(results: Results, say: Translator) -> Section | None:
