@@ -58,10 +58,6 @@ class BinomialFit(LikelihoodFit):
         return cls(**{it.name: getattr(fit, it.name) for it in fields(BinomialFit)}, **more)
 
     @property
-    def binomial(self) -> BinomialFit:
-        return self
-
-    @property
     def ascent(self) -> AscentTrace | None:
         return self.solution.ascent
 

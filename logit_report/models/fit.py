@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -193,11 +193,6 @@ class Fit:
     @property
     def probability_note(self) -> Message | None:
         """Why `prediction_params` differ from `params`, if they do."""
-        return None
-
-    @property
-    def binomial(self) -> Any:
-        """This fit, if it is of one data set's binomial likelihood, which has residuals and can be resampled."""
         return None
 
     @property
