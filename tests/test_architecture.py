@@ -75,3 +75,8 @@ def test_no_modules_import_each_other_in_a_circle():
         for module, path in modules.items()
     }
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(modules)
+
+
+def test_pandas_is_imported_whole():
+    """Two threads that first import it through one of its parts can deadlock."""
+    assert [path for path in TREES for name in imports(path) if name[:2] == ("pandas", "util")] == []
