@@ -87,7 +87,8 @@ class Grid:
         rank = np.abs(distance).view(np.int64) >> shift
         rank -= (int(np.float64(self.reach).view(np.int64)) >> shift) - width
         np.clip(rank, 0, width, out=rank)
-        return width + np.where(distance < 0, -rank, rank)
+        rank *= 1 - 2 * (distance < 0).view(np.int8)
+        return rank + width
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ..models.distributions import chi_square_p
 from ..models.engine.blocks import DesignBlock
 
 _ENOUGH_FOR_STEPS = 50
+_NO_WEIGHT = 1e-60  # in place of zero, since a row that the model is sure of can still have a residual
 
 
 class Departure(NamedTuple):
@@ -41,12 +42,12 @@ def departures(design: Design, beta: Floats, inflation: float) -> list[Departure
             knots[name] = np.append(inner[:2], tally.values[1]) if len(set(inner)) == 1 else inner
     if not knots:
         return []
-    sums, (score, information) = design.blocks.sum(
-        _sums, design.link, beta, knots, design.totals.rarer >= _ENOUGH_FOR_STEPS
-    )
+    count = 6 if design.totals.rarer >= _ENOUGH_FOR_STEPS else 3
+    own, shared, squares = design.blocks.sum(_sums, design.link, beta, knots, count)
+    information, score = own[:-1, :-1], own[-1, :-1]
     cov_unscaled, found = np.linalg.pinv(information, hermitian=True).astype(float), []
-    for name, added in sums.items():
-        statistic, df = score_test(added, score, cov_unscaled)
+    for at, name in enumerate(knots):
+        statistic, df = score_test(_added_sums(knots[name], shared[at], squares[at]), score, cov_unscaled)
         if df:
             size = math.sqrt(max(0.0, statistic - df) / information[0, 0])
             found.append(Departure(name, chi_square_p(statistic / inflation, df), size))
@@ -64,31 +65,46 @@ def score_test(added: AddedSums, score: Floats, cov_unscaled: Floats) -> tuple[f
 
 
 def _sums(
-    block: DesignBlock, link: Link, beta: Floats, knots: dict[str, Floats], steps: bool
-) -> tuple[dict[str, AddedSums], tuple[Floats, Floats]]:
-    observations, size = block.observations, len(beta)
+    block: DesignBlock, link: Link, beta: Floats, knots: dict[str, Floats], count: int
+) -> tuple[Floats, Floats, Floats]:
+    """Each amount v gets `count` columns Z: the bends max(v − knot, 0), and then any steps, v > knot.
+
+    With the working residual as one more column of X, these are XᵀWX, (k + 1, k + 1); each amount's ZᵀWX,
+    (amounts, count, k + 1); and the weighted sum of each bend's square, (amounts, 3).
+    """
+    observations, size = block.observations, len(beta) + 1
     _, residual, weight = link.derivatives(
         block.eta(beta, block.x), observations.events, observations.trials, weighted=True
     )
     assert weight is not None
-    places, count = np.array(list(knots.values()))[:, :, None], 6 if steps else 3
-    information, shared = np.zeros((size, size)), np.zeros((len(knots) * count, size + 1))
-    squares = np.zeros((len(knots), count, count))
-    for rows in block.chunks(max(32, len(knots))):
-        root = np.sqrt(weight[rows])
-        # The residual rides along as one more column, so that one product gives both Zᵀr and ZᵀWX.
-        x = np.empty((size + 1, len(root)))
-        np.multiply(block.x[:, rows], root, out=x[:size])
-        x[size] = np.where(root > 0, residual[rows] / root, 0)
-        information += x[:size] @ x[:size].T
-        both = np.empty((len(knots), 6, len(root)))
+    places = np.array(list(knots.values()))[:, :, None]
+    own, shared, squares = np.zeros((size, size)), np.zeros((len(knots) * count, size)), np.zeros((len(knots), 3))
+    for rows in block.chunks(min(3 * len(knots) + size // 2, 256)):
+        root = np.sqrt(weight[rows] + _NO_WEIGHT)
+        x = np.empty((size, len(root)))
+        np.multiply(block.x[:, rows], root, out=x[:-1])
+        x[-1] = residual[rows] / root
+        own += x @ x.T
+        added = np.empty((len(knots), 6, len(root)))
         bends = np.subtract(
-            np.array([observations.values[name][rows] for name in knots])[:, None], places, out=both[:, :3]
+            np.array([observations.values[name][rows] for name in knots])[:, None], places, out=added[:, :3]
         )
-        bends *= np.multiply(bends > 0, root, out=both[:, 3:])
-        added = both[:, :count]
-        squares += added @ added.mT
-        shared += added.reshape(-1, len(root)) @ x.T
-    by_name = zip(knots, squares, shared.reshape(len(knots), count, -1), strict=True)
-    sums = {name: AddedSums(across[:, size], square, across[:, :size]) for name, square, across in by_name}
-    return sums, (block.x @ residual, information)
+        bends *= np.multiply(bends > 0, root, out=added[:, 3:])
+        squares += np.vecdot(bends, bends)
+        shared += added[:, :count].reshape(-1, len(root)) @ x.T
+    return own, shared.reshape(len(knots), count, size), squares
+
+
+def _added_sums(knots: Floats, shared: Floats, squares: Floats) -> AddedSums:
+    """ZᵀWZ follows from each column's weighted total, which is its entry in ZᵀWX beside the intercept.
+
+    Two columns are both nonzero only beyond the higher of their knots. There a step is 1, and the lower knot's bend
+    is the higher's plus the gap between them.
+    """
+    higher = np.where(knots[:, None] >= knots, *np.indices((3, 3)))
+    gaps, bends, steps = knots[higher] - knots[:, None], shared[:3, 0], shared[3:, 0]
+    own = squares[higher] + (gaps + gaps.T) * bends[higher]
+    if len(steps):
+        mixed = bends[higher] + gaps * steps[higher]
+        own = np.block([[own, mixed], [mixed.T, steps[higher]]])
+    return AddedSums(shared[:, -1], own, shared[:, :-1])

@@ -55,10 +55,10 @@ class ClusterParts(Parts[T]):
 
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:
         answers = self.map(function, *arguments)._submit()
-        while len(answers) > 1:
+        while len(answers) > _FAN_IN:
             starts = range(0, len(answers), _FAN_IN)
             answers = [self.client.submit(_total, *answers[at : at + _FAN_IN], pure=False) for at in starts]
-        total: U = answers[0].result()
+        total: U = _total(*self.client.gather(answers))
         if isinstance(total, LogitReportError):
             raise total
         return total

@@ -74,6 +74,12 @@ class _Involved:
         gradients[:, self.columns] = widened[:, self.partners] * constants - widened[:, :1] * self.centres
         return gradients
 
+    @property
+    def is_straight(self) -> bool:
+        """Whether the variable enters just once, as it is, so that ∂η/∂v is the same in every row."""
+        functions = [function for own in self.own for function in own.functions]
+        return self.partners == [0] and [it.component.transform for it in functions] == ["identity"]
+
     def column_slopes(self, values: Floats, widened: Floats) -> Floats:
         """∂x/∂v of each column in each row: (m, n)."""
         return np.array([own.slope(values) for own in self.own]) * widened[self.partners] / self.scales[:, None]
@@ -126,14 +132,18 @@ def _slopes(
     observations, eta = block.observations, block.eta(beta, block.x)
     first = observations.trials * link.curve(eta)[1]  # p′, for all of a row's individuals
     second = first * link.curvature_ratio(eta)  # p″
-    eta_slopes, gradients = np.empty((len(amounts), len(eta))), np.zeros((len(amounts), len(beta)))
+    slopes, gradients = np.empty(len(amounts)), np.zeros((len(amounts), len(beta)))
+    first_total, second_totals = first.sum(), block.x @ second
     for at, amount in enumerate(amounts):
-        column_slopes = amount.column_slopes(observations.values[amount.name], widened)
-        eta_slopes[at] = np.dot(beta[amount.columns], column_slopes)
-        gradients[at, amount.columns] = column_slopes @ first
-    slopes = eta_slopes @ first
-    eta_slopes *= second
-    return slopes, gradients + eta_slopes @ block.x.T
+        own = beta[amount.columns]
+        if amount.is_straight:
+            totals, gradients[at] = first_total / amount.scales, own / amount.scales * second_totals
+        else:
+            column_slopes = amount.column_slopes(observations.values[amount.name], widened)
+            totals, gradients[at] = column_slopes @ first, block.x @ (own @ column_slopes * second)
+        slopes[at] = own @ totals
+        gradients[at, amount.columns] += totals
+    return slopes, gradients
 
 
 def _predictions(block: DesignBlock, link: Link, models: Floats) -> tuple[Floats, Floats]:

@@ -12,11 +12,11 @@ import numpy as np
 from ..core.parts import Floats
 from ..design.terms import DesignColumn, terms_alone, variables_of
 from ..models.design_matrix import Design
-from ..models.engine.blocks import DesignBlock
 from ..models.engine.kernel import solve, together
 from ..models.fit import Fit
 from ..results.fit import Coefficient, Estimate, TermTest
 from ..results.predictors import MOST_PLOTTED, Comparison, Predictor, Spread
+from ..sample.observations import Observations
 from .adjusted import Adjusted, adjust
 from .coefficients import tabulate
 from .contrasts import Planned, plan_comparisons, replanned
@@ -147,12 +147,12 @@ def _spreads(design: Design) -> dict[str, tuple[Spread | None, Spread | None]]:
     centres = {name: it.typical or 0.0 for name, it in design.spec.variables.items() if not it.levels}
     return {
         name: (_spread(with_event, centres[name]), _spread(without, centres[name]))
-        for name, (with_event, without) in design.blocks.sum(_moments_by_outcome, centres).items()
+        for name, (with_event, without) in design.sample.parts.sum(_moments_by_outcome, centres).items()
     }
 
 
-def _moments_by_outcome(block: DesignBlock, centres: dict[str, float]) -> dict[str, Floats]:
-    observations, moments = block.observations, {}
+def _moments_by_outcome(observations: Observations, centres: dict[str, float]) -> dict[str, Floats]:
+    moments = {}
     weights = np.array([observations.events, observations.trials - observations.events])
     people = weights if observations.sampling_weights is None else weights / observations.sampling_weights
     for name, centre in centres.items():
