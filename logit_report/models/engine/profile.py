@@ -20,6 +20,7 @@ _MOST_ROUNDS = 60
 _HIGHER = 1e-4  # by so much, in log-likelihood, a peak is another one
 # A chi-square needs fewer digits than a limit, whose error is measured in standard errors.
 _TEST_SLACK = 30
+_TEST_SHARE = 1e-6  # of a large one, which may be left to the last, unevaluated step
 # The refit at Wald's limit only aims the next one, so it may leave this much chi-square to its last, unevaluated step.
 _AIMING = 1e-2
 
@@ -60,13 +61,10 @@ def held_at_zero(likelihood: Likelihood, best: Maximum, held: Floats, tolerance:
 
 def drop_in_fit(likelihood: Likelihood, best: Maximum, held: Floats, tolerance: float) -> Task[float | None]:
     """The chi-square lost by holding each row of `held` at zero."""
-    fits = [(yield from held_at_zero(likelihood, best, held, tolerance))]
-    doubtful = not fits[0].converged
-    if likelihood.firth and not doubtful:
-        values = held @ best.beta
-        wald = float(values @ np.linalg.lstsq(held @ best.cov_unscaled @ held.T, values)[0])
-        doubtful = _may_hide_a_peak(2 * (best.value - fits[0].value), wald)
-    if doubtful:
+    values = held @ best.beta
+    wald = float(values @ np.linalg.lstsq(held @ best.cov_unscaled @ held.T, values)[0])
+    fits = [(yield from held_at_zero(likelihood, best, held, max(tolerance, _TEST_SHARE * wald)))]
+    if not fits[0].converged or (likelihood.firth and _may_hide_a_peak(2 * (best.value - fits[0].value), wald)):
         # Far from the maximum its curvature is no guide. Zero satisfies any constraint and is never extreme.
         fits.append((yield from maximise(likelihood, np.zeros_like(best.beta), tolerance, held=held)))
     return min((max(0.0, 2 * (best.value - fit.value)) for fit in fits if fit.converged), default=None)
