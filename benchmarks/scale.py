@@ -89,7 +89,7 @@ def main(sizes):
             analysis = lr.analyze(folder, scheduler=client.scheduler.address, output=Path(scratch, "report.html"))
             seconds, (sent, returned) = time.perf_counter() - started, np.array(passes).T / 1e3
             print(
-                f"{millions}M rows: {seconds:.0f} s, {seconds / millions:.1f} s per million; {len(passes)} passes; "
+                f"{millions}M rows: {seconds:.1f} s, {seconds / millions:.1f} s per million; {len(passes)} passes; "
                 f"kB to a part: median {np.median(sent):.0f}, most {sent.max():.0f}; kB back: median "
                 f"{np.median(returned):.0f}, most {returned.max():.0f}",
                 flush=True,
@@ -101,7 +101,7 @@ def main(sizes):
                     started = time.perf_counter()
                     gap = abs(dask_glm_fit(folder, solver) - first.estimate) / first.se
                     seconds = time.perf_counter() - started
-                    print(f"  dask-glm, {solver}: {seconds:.0f} s; x1 is {gap:.3f} SE from the maximum", flush=True)
+                    print(f"  dask-glm, {solver}: {seconds:.1f} s; x1 is {gap:.3f} SE from the maximum", flush=True)
 
 
 if __name__ == "__main__":

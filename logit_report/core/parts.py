@@ -54,6 +54,10 @@ class Parts(ABC, Generic[T]):
         """The same parts, stored so that later passes do not make them again."""
         return self
 
+    def cache(self) -> Parts[T]:
+        """The same, for parts that are quicker to make than to read from a disk: kept only where memory has room."""
+        return self
+
     def collect(self, function: Callable[..., U], *arguments: Any) -> list[U]:
         """One small answer from each part."""
         return self.sum(_listed, function, *arguments)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeVar
 
 from ..core.errors import LogitReportError
 from ..core.parts import Parts, add, or_refusal
-from .stored import Stored, store
+from .stored import Stored, in_memory, is_memory_full, store
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -25,6 +26,23 @@ def _apply(part: Any, steps: bytes, own: bytes) -> Any:
     for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
         value = function(value, *arguments, *extra)
     return value
+
+
+@dataclass(frozen=True)
+class _Remade(Stored):
+    part: Any
+    steps: bytes
+    own: bytes
+
+    def load(self) -> Any:
+        return _apply(self.part, self.steps, self.own)
+
+
+def _cached(part: Any, steps: bytes, own: bytes) -> Any:
+    if not isinstance(part, LogitReportError) and is_memory_full():
+        return _Remade(part, steps, own)
+    value = _work(part, steps, own)
+    return value if isinstance(value, LogitReportError) else in_memory(value) or _Remade(part, steps, own)
 
 
 def _total(*answers: Any) -> Any:
@@ -53,17 +71,20 @@ class ClusterParts(Parts[T]):
     def keep(self) -> ClusterParts[T]:
         return ClusterParts(self.client, self.map(store)._submit())
 
+    def cache(self) -> ClusterParts[T]:
+        return ClusterParts(self.client, self._submit(_cached))
+
     def sum(self, function: Callable[..., U], *arguments: Any) -> U:
         answers = self.map(function, *arguments)._submit()
-        while len(answers) > _FAN_IN:
+        while len(answers) > 1:
             starts = range(0, len(answers), _FAN_IN)
             answers = [self.client.submit(_total, *answers[at : at + _FAN_IN], pure=False) for at in starts]
-        total: U = _total(*self.client.gather(answers))
+        total: U = answers[0].result()
         if isinstance(total, LogitReportError):
             raise total
         return total
 
-    def _submit(self) -> list[Any]:
+    def _submit(self, work: Callable[[Any, bytes, bytes], Any] = _work) -> list[Any]:
         # Pickled once here, the arguments are not searched for futures once per part.
         steps, own = pickle.dumps(self.steps), [pickle.dumps(extras) for extras in self.own]
-        return list(self.client.map(_work, self.stored, [steps] * len(own), own, pure=False))
+        return list(self.client.map(work, self.stored, [steps] * len(own), own, pure=False))

@@ -171,8 +171,7 @@ def design_with(
     if sample.parts.local:
         x = np.empty((len(design_info.columns), sample.totals.rows))
         views = np.split(x, np.cumsum(sample.parts.collect(len))[:-1], axis=1)
-    # A cluster makes each block anew in each pass, which is quicker than reading it back from disk.
-    blocks = _with_certain_cells(sample, separated).map(DesignBlock.of, design_info, each=views)
+    blocks = _with_certain_cells(sample, separated).map(DesignBlock.of, design_info, each=views).cache()
     return Design(sample, spec, blocks, design_info, reach, x, separated)
 
 

@@ -13,7 +13,6 @@ from .engine.solver import Likelihood, Maximum, gain_left, maximise
 from .separation import Separation, joint_separation, plain_separation
 
 _ROUGH, _TIGHT = 1e-9, 1e-16
-_STILL = 1e-6  # in log odds
 _LEVEL = 1e-4  # the score statistic that a reported fit may leave: a hundredth of a standard error
 _FINEST_SPREAD = 1e-6  # of a column's middle values, in its standard deviations
 
@@ -38,13 +37,10 @@ def maximum_or_separation(design: Design) -> Maximum | Separation:
     rough = solve(maximise(likelihood, start, _ROUGH))
     # A Newton step that moves no row's log odds by as much as 1 proves that the maximum exists: it yields positive
     # weights under which the signed rows sum to zero, which is the dual of the programme. Otherwise, solve that.
-    move = abs(rough.step) @ design.reach
-    proven = rough.converged and move < 0.01
+    proven = rough.converged and abs(rough.step) @ design.reach < 0.01
     if not proven and (separation := joint_separation(design, rough.beta)):
         return separation
-    # No weight changes along that step by a larger share than `move`, so an exact one leaves under move² of its gain.
-    settled = rough.step @ rough.point.gradient < _TIGHT or (likelihood.is_newton and move < _STILL)
-    finished = rough.converged and settled
+    finished = rough.converged and rough.step @ rough.point.gradient < _TIGHT
     return rough if finished else solve(maximise(likelihood, rough.beta, _TIGHT))
 
 

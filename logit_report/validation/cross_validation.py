@@ -183,7 +183,7 @@ def _fit_folds(fit: Fit, how: FoldPlan) -> tuple[Predictions, int]:
     """Each fold's model, and how many folds needed a penalty to be fitted at all."""
     binomial = as_binomial(fit)
     assert binomial is not None
-    dealt = deal(fit.design.blocks, how)
+    dealt = deal(fit.design.blocks, how).cache()
     blocks, betas, rescued = refit_resamples(binomial, dealt, how.count, whole=bool(how.whole))
     if np.isnan(betas).any():
         raise FitError("note.fold_not_converged")

@@ -82,6 +82,7 @@ def test_a_stop_leaves_no_rows_in_the_scratch_folder_of_dask(name, send):
         "logit_report.workflows.pipeline.fit_step",
         *("beetles.csv", "--scheduler", "local"),
         TMPDIR=str(scratch),
+        DASK_LOGIT_REPORT__MEMORY_SHARE="0",
     )
     assert list(scratch.rglob("worker-*/logit_report-*"))
     # A terminal, or a scheduler of jobs, signals the whole group, and so the workers too.

@@ -5,6 +5,7 @@ import os
 import time
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import distributed
 import numpy as np
@@ -33,7 +34,24 @@ def client():
         distributed.LocalCluster(host="127.0.0.1", **settings) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
+        # Every test then has parts both on disk and in memory.
+        client.run(set_memory_share, 0, workers=list(client.nthreads())[:1])
         yield client
+
+
+def set_memory_share(share):
+    """Returns the worker's share until now."""
+    before = dask.config.get("logit_report.memory_share", 0.25)
+    dask.config.set({"logit_report.memory_share": share})
+    return before
+
+
+@pytest.fixture
+def on_disk(client):
+    shares = client.run(set_memory_share, 0)
+    yield
+    for worker, share in shares.items():
+        client.run(set_memory_share, share, workers=[worker])
 
 
 def table(rows):
@@ -177,7 +195,7 @@ def stored_files(dask_worker):
     return {path.name for path in Path(dask_worker.local_directory).glob("logit_report-*")}
 
 
-def test_parts_move_between_workers_and_leave_no_file_behind(client):
+def test_parts_move_between_workers_and_leave_no_file_behind(client, on_disk):
     def files():
         return set().union(*client.run(stored_files).values())
 
@@ -196,7 +214,26 @@ def test_parts_move_between_workers_and_leave_no_file_behind(client):
     assert not left
 
 
-def test_a_full_disk_is_refused(client, tmp_path):
+def test_parts_stay_in_memory_until_they_fill_its_share(client, on_disk):
+    def kept(count):
+        parts = ClusterParts(client, [1_000_000] * count).map(np.arange).keep()
+        assert parts.sum(len) == 1_000_000 * count
+        return parts
+
+    def files():
+        return set().union(*client.run(stored_files).values()) - earlier
+
+    earlier = set().union(*client.run(stored_files).values())
+    limit = next(iter(client.scheduler_info()["workers"].values()))["memory_limit"]
+    client.run(set_memory_share, 30e6 / limit)  # room for three parts of 8 MB
+    few = kept(2)
+    assert not files()
+    more = kept(10)
+    assert 6 <= len(files()) <= 9
+    del few, more
+
+
+def test_a_full_disk_is_refused(client, on_disk, tmp_path):
     def set_folder(dask_worker, folders):
         before, dask_worker.local_directory = dask_worker.local_directory, folders[dask_worker.address]
         return before
