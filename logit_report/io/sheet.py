@@ -19,7 +19,7 @@ from ..core.places import Places
 from ..i18n.messages import Message
 from ..results.findings import Choice, Finding
 
-_PART_ROWS = 65_536
+_PART_ROWS = 131_072
 _SMALL_ROWS = 4096
 # Raw cells, cleaned columns and the design, as multiples of the input's unpacked size.
 _WORKING_COPIES = 3
