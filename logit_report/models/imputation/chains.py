@@ -133,10 +133,10 @@ class _Step:
         return of_units[self.unit]
 
     def draw(self, predictors: Floats, rng: Generator) -> NDArray[Any]:
-        x = np.vstack([predictors[self.positions], self.fixed]) if len(self.fixed) else predictors[self.positions]
+        x = [*(predictors[at] for at in self.positions), *self.fixed]
         if self.by_cluster:
-            x = np.array([np.bincount(self.unit, it) for it in x]) / np.bincount(self.unit)
-        known, unknown = x.take(self.known, axis=1), x.take(self.unknown, axis=1)
+            x = [np.bincount(self.unit, it) / np.bincount(self.unit) for it in x]
+        known, unknown = _taken(x, self.known), _taken(x, self.unknown)
         if self.equation.variable.levels:
             self.mode, root = multinomial_mode(known, self.recorded, self.mode)
             return draw_levels(self.mode, root, unknown, rng)
@@ -154,6 +154,14 @@ class _Step:
             if min(givers.sum(), (~givers).sum()) >= _FEWEST_DONORS_BY_OUTCOME:
                 return [(givers, takers), (~givers, ~takers)]
         return [(slice(None), slice(None))]
+
+
+def _taken(columns: list[Floats], units: Integers) -> Floats:
+    """(columns, units), with no copy of the other units on the way."""
+    taken = np.empty((len(columns), len(units)))
+    for column, out in zip(columns, taken, strict=True):
+        column.take(units, out=out, mode="clip")  # the default mode would write to a buffer first
+    return taken
 
 
 def _belongs_to_clusters(values: NDArray[Any], cluster: Integers) -> bool:

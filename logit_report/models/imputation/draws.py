@@ -10,7 +10,8 @@ import numpy as np
 import scipy  # which imports scipy.linalg when that is first used
 from numpy.random import Generator
 
-from ...core.parts import Floats, Integers
+from ...core.parts import Floats, Integers, LocalParts
+from ..engine.kernel import weighted_square
 
 DONORS = 5
 # In residual variances. It matters only where predictors repeat one another, or do not vary in the recorded rows.
@@ -18,6 +19,7 @@ _RIDGE = 0.1
 # Of a normal prior on the log odds. It keeps them finite where a predictor tells a level perfectly.
 _PRIOR_SD, _INTERCEPT_PRIOR_SD = 2.5, 10.0
 _MOST_STEPS = 100
+_RUN_ROWS, _FEWEST_RUNS_SHARED = 4096, 5
 _NEAR_MODE = 0.05  # in chi-square: a last step this short leaves an error far below the spread of the draws
 
 
@@ -101,9 +103,18 @@ def _probabilities(eta: Floats) -> tuple[Floats, Floats]:
 
 
 def _information(x: Floats, p: Floats) -> Floats:
-    """Its block for levels a and b is X·diag(pₐ(δₐᵦ − pᵦ))·Xᵀ."""
+    """Its block for levels a and b is X·diag(pₐ(δₐᵦ − pᵦ))·Xᵀ. Threads share out runs of rows that fit the cache."""
+    runs = [slice(start, start + _RUN_ROWS) for start in range(0, x.shape[1], _RUN_ROWS)]
+    if len(runs) < _FEWEST_RUNS_SHARED:
+        return _information_of(slice(None), x, p)
+    return LocalParts(runs).sum(_information_of, x, p)
+
+
+def _information_of(rows: slice, x: Floats, p: Floats) -> Floats:
+    x, p = x[:, rows], p[:, rows]
     blocks = np.empty((len(p), len(x), len(p), len(x)))
     for a, own in enumerate(p):
-        for b in range(a + 1):
-            blocks[a, :, b] = blocks[b, :, a] = (x * (own * ((a == b) - p[b]))) @ x.T
+        blocks[a, :, a] = weighted_square(x, own * (1 - own))
+        for b in range(a):
+            blocks[a, :, b] = blocks[b, :, a] = -weighted_square(x, own * p[b])
     return blocks.reshape(len(p) * len(x), -1)
