@@ -4,9 +4,11 @@ In seconds: the whole command; a Python call, whose libraries are loaded already
 options file to the loaded report; and saving that Python call's result in each format.
 """
 
+import multiprocessing
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -42,7 +44,7 @@ def show(name, command, call, page, result, folder):
     print(f"{name:12}{cells}{command.megabytes:8.0f}", flush=True)
 
 
-def main(sizes, names, chromium, folder):
+def main(sizes, names, starter, chromium, folder):
     lr.analyze(STUDIES["default"].data(500)).save(*(folder / f"report.{suffix}" for suffix in FORMATS))
     output, model = ["-o", folder / "report.html"], folder / "model.json"
     for rows in sizes:
@@ -50,7 +52,7 @@ def main(sizes, names, chromium, folder):
         for name, study in STUDIES.items():
             if name in names:
                 data = study.data(rows)
-                command = run([*OURS, data, *study.arguments, *output])
+                command = starter.submit(run, [*OURS, data, *study.arguments, *output]).result()
                 call, analysis = timed(partial(lr.analyze, data, **study.keywords))
                 page = on_the_page(chromium, data, study.keywords | {"title": "Timed"})
                 show(name, command, call, page, analysis, folder)
@@ -58,10 +60,13 @@ def main(sizes, names, chromium, folder):
             lr.analyze(STUDIES["default"].data(500)).save(model)
             data = STUDIES["default"].data(rows)
             call, validated = timed(partial(lr.load(model).validate, data))
-            show("validate", run([*OURS, "validate", model, data, *output]), call, None, validated, folder)
+            command = starter.submit(run, [*OURS, "validate", model, data, *output]).result()
+            show("validate", command, call, None, validated, folder)
 
 
 if __name__ == "__main__":
-    with browser() as chromium, tempfile.TemporaryDirectory() as scratch:
-        sizes = [int(sys.argv[1])] if sys.argv[1:] else [1_000, 10_000, 100_000]
-        main(sizes, sys.argv[2:] or [*STUDIES, "validate"], chromium, Path(scratch))
+    sizes = [int(sys.argv[1])] if sys.argv[1:] else [1_000, 10_000, 100_000]
+    # A fresh process starts the commands, since a child's peak memory counts its parent's.
+    starter = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    with starter, browser() as chromium, tempfile.TemporaryDirectory() as scratch:
+        main(sizes, sys.argv[2:] or [*STUDIES, "validate"], starter, chromium, Path(scratch))

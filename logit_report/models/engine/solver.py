@@ -90,13 +90,15 @@ def invert(information: Floats) -> tuple[Floats, float]:
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(information)
         return (vectors / np.maximum(values, max(1e-15 * values[-1], 1e-100))) @ vectors.T, -math.inf
+    log_determinant = 2 * float(np.log(root.diagonal()).sum())
     if len(root) < _LARGE_MATRIX:
         inverse_root = np.linalg.inv(root)
-    else:
-        from scipy.linalg.lapack import dtrtri
+        return inverse_root.T @ inverse_root, log_determinant
+    from scipy.linalg.lapack import dpotri
 
-        inverse_root = dtrtri(root.T, lower=False)[0].T
-    return inverse_root.T @ inverse_root, 2 * float(np.log(root.diagonal()).sum())
+    upper = dpotri(root.T, overwrite_c=True)[0]
+    np.fill_diagonal(inverse := upper.T + upper, upper.diagonal())
+    return inverse, log_determinant
 
 
 @dataclass(frozen=True)
