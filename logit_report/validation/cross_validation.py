@@ -16,12 +16,13 @@ from ..i18n.messages import Message
 from ..models.binomial import as_binomial
 from ..models.design_matrix import Design
 from ..models.engine.blocks import DesignBlock
-from ..models.fit import Fit, variance_ratios
-from ..results.performance import FoldUnit, Performance, Validation
+from ..models.fit import Fit
+from ..results.performance import Performance, Validation
 from ..sample.plan import Plan
 from ..sample.sample import Sample
 from ..spec.threshold import Threshold, Youden
 from .folds import FoldPlan, deal
+from .independence import dependent_units, is_dependent, overfitting_directions
 from .metrics import Refitting, Scores, performance
 from .predictions import Predictions, predicted
 from .refits import refit_resamples
@@ -83,7 +84,7 @@ def validate(plan: Plan, fit: Fit, scores: Scores, unasked: bool, like: Validati
     if fit.sample.has_sampling_weights:
         notes.append(Message("note.sampling_weights"))
     shape = (how.folds, how.repeats, how.whole) if how else (0, 0, None)
-    return Validation(apparent, crossed, test, *shape, tuple(notes), _is_dependent(fit))
+    return Validation(apparent, crossed, test, *shape, tuple(notes), is_dependent(fit))
 
 
 def _scored(predictions: Predictions, threshold: Threshold, grid: Grid | None) -> Sequence[Scores]:
@@ -109,7 +110,7 @@ def _performance(
         how.repeats if how else 1,
         predictions.betas[:, 0].tolist() if how and (how.whole or pooled) else (),
         mean_weight=sample.totals.weighted_trials / max(sample.totals.trials, 1) or 1.0,
-        dependent=predictions if _is_dependent(fit) else None,
+        dependent=predictions if is_dependent(fit) else None,
         refitting=refitting,
         like=like,
     )
@@ -132,30 +133,6 @@ def _on_test_rows(plan: Plan, fit: Fit, apparent: Performance, notes: list[Messa
     if isinstance(asked, Youden):
         return replace(test, threshold_rule=asked, at_youden=test.at_threshold, cut_from_training=True)
     return test
-
-
-def overfitting_directions(fit: Fit) -> float:
-    """In how many equal ways the slopes can overfit. Their common scale is not one, as it changes no rank."""
-    if fit.design.size <= 2:
-        return 1.0
-    ratios = np.ones(fit.design.size - 1)
-    if fit.vcov is not None and not fit.inference.covariance.is_model_based:
-        # Satterthwaite's count: slopes that clusters make far less sure do most of the overfitting.
-        ratios = variance_ratios(fit.vcov[1:, 1:], fit.cov_unscaled[1:, 1:])[0]
-    return max(1.0, float(ratios.sum() ** 2 / (ratios @ ratios)) - 1)
-
-
-def _is_dependent(fit: Fit) -> bool:
-    return dependent_units(fit) is not None or fit.sample.has_sampling_weights
-
-
-def dependent_units(fit: Fit) -> FoldUnit | None:
-    """What holds individuals that are not independent of one another."""
-    if fit.spec.cluster:
-        return "clusters"
-    scattered = fit.groups is not None and fit.groups.excessive
-    allowed_for = fit.vcov is not None and not fit.inference.covariance.is_model_based
-    return "groups" if fit.inference.covariance.is_quasi or (scattered and allowed_for) else None
 
 
 def _plan(fit: Fit, notes: list[Message]) -> FoldPlan | None:

@@ -27,7 +27,8 @@ from ..validation.appraisal.points import points_score
 from ..validation.appraisal.sample_size import model_chi_square, sample_size
 from ..validation.appraisal.subgroups import in_subgroups
 from ..validation.averaged import averaged
-from ..validation.cross_validation import apparent_scores, dependent_units, validate
+from ..validation.cross_validation import apparent_scores, validate
+from ..validation.independence import dependent_units
 from .workflow import Context
 
 _RESAMPLES = 200

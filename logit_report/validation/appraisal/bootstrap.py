@@ -22,7 +22,8 @@ from ...models.engine.blocks import DesignBlock
 from ...models.fit import Fit
 from ...results.performance import FoldUnit
 from ...results.prediction import Measures
-from ..cross_validation import dependent_units, score_grid
+from ..cross_validation import score_grid
+from ..independence import dependent_units
 from ..metrics import calibration_fits
 from ..redraws import Redraws
 from ..refits import refit_resamples

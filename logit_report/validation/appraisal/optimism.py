@@ -18,7 +18,8 @@ from ...results.fit import Estimate
 from ...results.performance import Performance
 from ...results.prediction import Measures
 from ...sample.observations import Observations
-from ..cross_validation import apparent_scores, dependent_units, overfitting_directions
+from ..cross_validation import apparent_scores
+from ..independence import dependent_units, overfitting_directions
 from ..placements import Placements
 
 
