@@ -68,6 +68,21 @@ def test_small_samples_against_a_full_programme_and_a_general_optimiser(seed):
     assert_allclose(drops, stats.chi2.isf([0.05, 0.05, table.p[1]], 1), atol=1e-4)
 
 
+def test_firths_limit_lies_on_the_higher_of_two_peaks():
+    random = np.random.default_rng(56)
+    frame = pd.DataFrame(random.lognormal(size=(24, 6)).round(1), columns=list("abcdef"))
+    design, y = sm.add_constant(frame).to_numpy(), (frame.a + random.normal(size=24) / 2 > frame.b).to_numpy(int)
+    table = lr.analyze(frame.assign(y=y), formula="y ~ a + b + c + d + e + f", method="firth", folds=0).coefficients
+
+    def loss(others):
+        return -loglik(np.insert(others, 5, table.ci_high[5]), design, y, firth=True)
+
+    starts = np.delete(table.estimate, 5) * random.uniform(0, 3, (12, 6))
+    highest = -min(optimize.minimize(loss, start).fun for start in starts)
+    drop = 2 * (loglik(table.estimate.to_numpy(), design, y, firth=True) - highest)
+    assert drop == pytest.approx(stats.chi2.isf(0.05, 1), abs=1e-4)
+
+
 def test_joint_separation_names_only_the_columns_that_it_needs():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["a", "b", "c"])
     analysis = lr.analyze(frame.assign(y=frame.a + frame.c > 0), formula="y ~ a + b + c", folds=0)

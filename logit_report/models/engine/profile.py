@@ -22,6 +22,7 @@ _HIGHER = 1e-4  # by so much, in log-likelihood, a peak is another one
 _TEST_SLACK = 30
 _TEST_SHARE = 1e-6  # of a large one, which may be left to the last, unevaluated step
 # The refit at Wald's limit only aims the next one, so it may leave this much chi-square to its last, unevaluated step.
+# Not so for Firth's likelihood, where such a refit can stop on the way to a higher peak, and the limit come too soon.
 _AIMING = 1e-2
 
 
@@ -113,7 +114,7 @@ def follow(
     along = fit.cov_unscaled @ contrast  # how the coefficients move with the contrast
     for _ in range(_MOST_ROUNDS):
         start = fit.beta + along * (centre + distance * se - contrast @ fit.beta) / (along @ contrast)
-        wanted = max(tolerance, _AIMING) if fit is best else tolerance
+        wanted = max(tolerance, _AIMING) if fit is best and not likelihood.firth else tolerance
         found = yield from maximise(likelihood, start, wanted, fit.cov_unscaled, held)
         if not found.converged:
             distance = (inside + distance) / 2
