@@ -14,7 +14,9 @@ from ..models.distributions import chi_square_p
 from ..models.engine.blocks import DesignBlock
 
 _ENOUGH_FOR_STEPS = 50
-_NO_WEIGHT = 1e-60  # in place of zero, since a row that the model is sure of can still have a residual
+# A row that the model is sure of has no weight. If the model is wrong there, a token one carries its residual; if it
+# is right, the residual is rounding error, which a token weight would turn into a vast statistic.
+_TOKEN_WEIGHT, _ROUNDING = 1e-60, 1e-6
 
 
 class Departure(NamedTuple):
@@ -77,13 +79,14 @@ def _sums(
         block.eta(beta, block.x), observations.events, observations.trials, weighted=True
     )
     assert weight is not None
+    weight[(weight == 0) & (abs(residual) > _ROUNDING)] = _TOKEN_WEIGHT
     places = np.array(list(knots.values()))[:, :, None]
     own, shared, squares = np.zeros((size, size)), np.zeros((len(knots) * count, size)), np.zeros((len(knots), 3))
     for rows in block.chunks(min(3 * len(knots) + size // 2, 256)):
-        root = np.sqrt(weight[rows] + _NO_WEIGHT)
+        root = np.sqrt(weight[rows])
         x = np.empty((size, len(root)))
         np.multiply(block.x[:, rows], root, out=x[:-1])
-        x[-1] = residual[rows] / root
+        x[-1] = np.where(root > 0, residual[rows] / root, 0)
         own += x @ x.T
         added = np.empty((len(knots), 6, len(root)))
         bends = np.subtract(
