@@ -54,6 +54,9 @@ def plain_number_columns(sheet: Sheet, amounts: set[str], *, has_points: bool) -
     """The text columns that lose nothing as numbers. 007 and a long code stay text; so does 1.10, unless an amount."""
     found = {}
     for name, column in zip(sheet.table.column_names, sheet.table.columns, strict=True):
+        # A folder of text files may also hold some that have types.
+        if name in sheet.typed or not pa.types.is_string(column.type):
+            continue
         decimals = "" if not has_points else r"(\.\d+)?" if name in amounts else r"(\.\d{0,3}[1-9])?"
         if pc.all(pc.match_substring_regex(column, rf"^(-?(0|[1-9]\d{{0,10}}){decimals})?$")).as_py():
             found[name] = pc.if_else(pc.equal(column, ""), None, column).cast(pa.float64())

@@ -117,7 +117,7 @@ def _beside(types: dict[str, pa.DataType] | None, sheet: Sheet, added: pa.Table)
 def _for_workbook(amounts: set[str], separator: str | None, sheet: Sheet, added: pa.Table) -> pa.Table:
     """A text file has no types, so its columns of plain numbers become numbers."""
     numbers = plain_number_columns(sheet, amounts, has_points=separator != ";") if separator else None
-    return _beside(None, replace(sheet, typed=numbers) if numbers else sheet, added)
+    return _beside(None, replace(sheet, typed=sheet.typed | numbers) if numbers else sheet, added)
 
 
 def _for_text(separator: str, sheet: Sheet, added: pa.Table) -> pa.Buffer:

@@ -64,6 +64,18 @@ def test_in_a_workbook_text_stays_text_and_numbers_are_numbers(path, tmp_path):
     assert [cell.value for cell in columns["probability"]] == pytest.approx(lr.load(path).predict(data).probability)
 
 
+def test_a_folder_of_several_formats_is_scored_into_a_workbook(path, tmp_path):
+    data, folder = TEST[:9].assign(seen=pd.Timestamp("2024-03-01")), tmp_path / "new"
+    folder.mkdir()
+    data[:3].to_csv(folder / "a.csv", index=False)
+    data[3:6].to_parquet(folder / "b.parquet", index=False)
+    data[6:].to_excel(folder / "c.xlsx", index=False)
+    assert main(["predict", str(path), str(folder), "-o", str(tmp_path / "out.xlsx")]) == 0
+    scored = pd.read_excel(tmp_path / "out.xlsx", dtype=object, engine="openpyxl")
+    assert (scored.bmi.tolist(), scored.seen[3]) == (data.bmi.tolist(), data.seen[3])
+    assert scored.probability.tolist() == pytest.approx(lr.load(path).predict(data).probability)
+
+
 def test_a_ragged_row_gets_a_note_and_keeps_its_cells(path, tmp_path):
     lines = ["glu,bmi,ped,name", *["100,30,0.5,Ann"] * 3, "100,30,5,0.5,Bo", "100,30", "100,30,0.5,Cy"]
     assert predict(path, "\n".join(lines), tmp_path / "out.csv") == 0
