@@ -76,11 +76,12 @@ def spare_pandas() -> None:
     if own_process.is_set() and "pandas" not in sys.modules:
         import pyarrow as pa
 
-        sys.meta_path.insert(0, finder := _NoPandas())
+        # New lists: a thread that is importing would skip a finder if the one that it goes through grew shorter.
+        sys.meta_path = [finder := _NoPandas(), *sys.meta_path]
         try:
             pa.array([])
         finally:
-            sys.meta_path.remove(finder)
+            sys.meta_path = [it for it in sys.meta_path if it is not finder]
 
 
 def cores() -> int:

@@ -35,6 +35,22 @@ def test_twelve_reports_made_in_threads_equal_one_made_alone(tmp_path):
         assert settings() == before
 
 
+def test_sparing_pandas_disturbs_no_other_import_and_no_later_use_of_it():
+    script = """
+import sys
+import pyarrow as pa
+from logit_report.core.host import own_process, spare_pandas
+
+own_process.set()
+sys.meta_path = tuple(sys.meta_path)  # not to be changed, since another thread may be going through it
+spare_pandas()
+pa.array([1.0])
+assert "pandas" not in sys.modules
+assert pa.table({"x": [1.0, None]}).to_pandas().x.isna().tolist() == [False, True]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_setting_holds_until_the_last_caller_leaves():
     """The first to enter is the first to leave, as happens between threads."""
     with threadpool_limits(2, user_api="blas"):
