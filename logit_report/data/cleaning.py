@@ -74,6 +74,8 @@ def _as_asked(name: str, rule: ReadingRule, evidence: Evidence, source: Source, 
         return ReadingRule("number") if name in source.codes and name not in names.recode else rule
     category = name in names.categorical or name in names.grouped_by_user
     new_words = {it.new for it in names.recode.get(name, ())}
+    not_known = set(map(value_key, evidence.not_known))
+    meant = not_known if name in names.as_is else not_known & names.values_named(name)
     as_text = (
         name in source.orders
         # An identifier is a label, and a long one would lose digits as a number.
@@ -81,8 +83,8 @@ def _as_asked(name: str, rule: ReadingRule, evidence: Evidence, source: Source, 
         or (category and rule.kind != "number")
         or (evidence.words and evidence.words <= new_words and len(evidence.numbers) < 10)
         # The user can keep "unknown" as a level beside numbered ones.
-        or (category and evidence.not_known)
-        or (names.values_named(name) & set(map(value_key, evidence.not_known)) and len(evidence.numbers) < 10)
+        or (category and not_known)
+        or (meant and len(evidence.numbers) < 10)
         # As a number, the postal code 02134 would lose its zero.
         or (evidence.counts["padded"] and rule.kind == "number" and (category or names_label(name)))
     )

@@ -225,3 +225,10 @@ def test_a_condition_reads_dates_as_the_preparation_does():
     assert plan(frame, where="手術日 >= 2023-04-01 and 手術日 < R5.6.1").account.rows_used == ROWS / 2
     with pytest.raises(lr.DataError, match="which day “2023-04” is"):
         plan(frame, where="手術日 <= 2023-04")
+
+
+def test_as_is_keeps_unknown_as_a_level_beside_a_few_numbers():
+    frame = CLEAN.assign(stage=["1", "2", "3", "unknown"] * 20)
+    analysis = fit(frame, outcome="died", predictors=["stage"], as_is=["stage"])
+    assert analysis.to_dict()["data"]["rows_used"] == 80
+    assert analysis.coefficients.level[1:].tolist() == ["2", "3", "unknown"]
