@@ -22,6 +22,8 @@ def _work(part: Any, steps: bytes, own: bytes) -> Any:
 
 
 def _apply(part: Any, steps: bytes, own: bytes) -> Any:
+    if isinstance(part, LogitReportError):  # a remade part's source, for which its new worker had no disk
+        raise part
     value = part.load() if isinstance(part, Stored) else part
     for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
         value = function(value, *arguments, *extra)

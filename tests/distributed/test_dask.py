@@ -246,6 +246,23 @@ def test_a_full_disk_is_refused(client, on_disk, tmp_path):
         client.run(set_folder, folders=folders)
 
 
+def test_a_full_disk_is_refused_by_a_part_that_moved_with_its_source(client, on_disk, tmp_path):
+    def set_folder(dask_worker, folder):
+        before, dask_worker.local_directory = dask_worker.local_directory, folder
+        return before
+
+    first, second = client.nthreads()
+    with dask.annotate(workers=[first]):
+        parts = ClusterParts(client, [10]).map(np.arange).keep().map(np.square).cache()
+        assert parts.sum(np.sum) == 285
+    folder = client.run(set_folder, folder=str(tmp_path / "absent"), workers=[second])[second]
+    try:
+        with dask.annotate(workers=[second]), pytest.raises(lr.OptionError, match="DASK_TEMPORARY_DIRECTORY"):
+            parts.sum(np.sum)
+    finally:
+        client.run(set_folder, folder=folder, workers=[second])
+
+
 def test_a_worker_names_the_file_and_line_of_a_fault(client, tmp_path):
     frame = table(500).astype({"x": object})
     frame.loc[403, "x"] = "<0.1"
