@@ -38,9 +38,13 @@ def notable_loss(table: CleanTable, roles: Roles, needs: Needs, losses: Losses) 
     else:
         told = [Message("finding.missing", gaps=gaps, **counts)]
     brief = told[0].then(Message("finding.missing_bias"))
-    if lost.events + lost.others:
-        rates = {"lost": lost.events / (lost.events + lost.others), "kept": kept.events / kept.individuals}
-        told.append(Message("finding.missing_events", count=lost.events, events=events, share=of_events, **rates))
+    if known := lost.events + lost.others:
+        rates = {"lost": lost.events / known, "kept": kept.events / kept.individuals}
+        cost = {"count": lost.events, "events": events, "share": of_events}
+        if losses.gaps.keys() & roles.outcome.columns:
+            told.append(Message("finding.missing_known_events", known=known, **cost, **rates))
+        else:
+            told.append(Message("finding.missing_events", **cost, **rates))
     if differences := _differences(table, needs):
         told.append(Message("finding.missing_differences", differences=differences))
     message = Message("finding.missing_bias")

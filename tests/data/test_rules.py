@@ -100,6 +100,17 @@ def test_a_column_recorded_for_one_outcome_is_a_leak():
     assert "cause" in messages(analysis, "leak")
 
 
+def test_an_event_rate_among_those_left_out_says_how_few_it_is_known_for():
+    frame = MANY.astype({"died": float, "weight": float})
+    frame.loc[frame.index[frame.died == 0][-4:], "weight"] = np.nan
+    assert "is 0% in those left out" in messages(fit(frame.tail(50)), "missing")
+    frame.loc[frame.index[:60], "died"] = np.nan
+    told = messages(fit(frame, outcome="died"), "missing")
+    assert "known for only 4 of those left out" in told
+    assert "is 0% in those 4 and" in told
+    assert "multiple keeps the rows that lack only predictors" in repr(fit(frame, outcome="died"))
+
+
 def test_rows_lost_are_compared_with_rows_kept():
     frame = MANY.assign(weight=MANY.weight.mask(MANY.age > 70))
     told = messages(fit(frame), "missing")
