@@ -322,3 +322,9 @@ def test_the_first_screen_has_three_warnings_at_most_and_the_appendix_the_hash(t
     text = markdown_of(tmp_path, EXAMPLES / "titanic.csv", missing=["zzz", "yyy"])
     assert text.partition("## Odds ratios")[0].count("**Warning:**") == 3 < text.count("**Warning:**")
     assert hashlib.sha256((EXAMPLES / "titanic.csv").read_bytes()).hexdigest() in text
+
+
+def test_the_counts_of_cases_and_controls_do_not_seem_to_be_of_those_left_out(tmp_path):
+    options = {"outcome": "case", "matched": "stratum", "exposure": "induced", "recode": {"induced": {2: 1}}}
+    text = markdown_of(tmp_path, EXAMPLES / "infert.csv", **options, folds=None)
+    assert "No record was left out. The analysis included 36 cases and 69 controls" in text
