@@ -57,6 +57,51 @@ def test_a_designed_experiment_leads_with_its_cells_in_every_format(formula, lan
     assert "201/295" in written(analysis, tmp_path)
 
 
+def crossover(**more):
+    """A cover helps in dry soil, and harms as much in damp soil."""
+    grown = {"dry": [20, 22, 60, 62], "damp": [60, 62, 20, 22], **more}
+    soils, counts = np.repeat(list(grown), 4), np.ravel(list(grown.values()))
+    frame = pd.DataFrame({"soil": soils, "cover": ["no", "no", "yes", "yes"] * len(grown), "grown": counts, "n": 100})
+    return frame, {"formula": "grown ~ soil * cover", "trials": "n"}
+
+
+def test_opposite_effects_are_not_averaged_away_on_the_first_screen(tmp_path):
+    frame, options = crossover()
+    first_screen = written(fit(frame, **options), tmp_path).split("\n## ")[0]
+    assert "do not show which rate is higher" not in first_screen
+    for odds_ratio in (61 / 39 / (21 / 79), 21 / 79 / (61 / 39)):
+        assert f"{odds_ratio:.2f} (" in first_screen
+
+
+@pytest.mark.parametrize("reference", ["dry", "flooded"])
+@pytest.mark.parametrize("count", [0, 100])
+def test_a_level_with_one_outcome_leaves_the_other_factor_its_rates(count, reference):
+    frame, options = crossover(flooded=[count] * 4)
+    found = fit(frame, reference={"soil": reference}, dispersion="quasi", **options)
+    bare, covered = (arm for arm in found.to_dict()["arms"] if arm["variable"] == "cover")
+    assert [bare["rate"], covered["rate"]] == pytest.approx([(0.21 + 0.61 + count / 100) / 3] * 2)
+    assert covered["difference_low"] == pytest.approx(-covered["difference_high"])
+
+
+def test_the_interaction_plot_shows_a_cell_with_no_events(tmp_path):
+    frame, options = crossover(flooded=[0] * 4)
+    analysis = fit(frame, dispersion="quasi", **options)
+    drawn = {
+        len(line.get_xdata())
+        for axes in analysis.figure("interaction").axes
+        for line in axes.lines
+        if line.get_marker() in ("o", "s")
+    }
+    assert max(drawn) == 3
+    assert "drawn at its observed 0% or 100%" in written(analysis, tmp_path)
+
+
+def test_the_inflation_of_an_interaction_is_explained(tmp_path):
+    frame, options = crossover()
+    assert "overlap by construction" in written(fit(frame, **options), tmp_path)
+    assert "overlap by construction" not in written(titanic(), tmp_path)
+
+
 def test_no_test_of_all_levels_is_told_when_it_left_one_out(tmp_path):
     frame = pd.DataFrame({"arm": [*"ABC"] * 3, "sold": [20, 0, 45, 50, 0, 15, 20, 0, 85], "shown": 1000})
     text = written(lr.analyze(frame, outcome="sold", trials="shown"), tmp_path)

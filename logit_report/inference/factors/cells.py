@@ -173,11 +173,21 @@ def _estimable(design: Design, factors: Sequence[str]) -> Mask:
         dropped_whole = not design_info.used.issuperset(alias.column.variables)
         if not tied & set(factors) or (dropped_whole and not set(alias.column.variables) & set(factors)):
             continue
-        others = list(islice(product(*settings_of(design, sorted(tied - set(factors)))), _MOST_SETTINGS_TRIED))
+        tried = islice(product(*settings_of(design, sorted(tied - set(factors)))), _MOST_SETTINGS_TRIED)
+        if not (others := [it for it in tried if not (alias.separated and _is_certain(design, dict(it)))]):
+            continue
         values = values_at(design_info.variables, [dict((*cell, *other)) for cell in cells for other in others])
         gaps = design_info.alias_gaps([alias], values, design_info.standardised(values, len(cells) * len(others)))
         estimable &= (abs(gaps) < 1e-6).reshape(len(cells), -1).all(axis=1)
     return estimable
+
+
+def _is_certain(design: Design, setting: Mapping[str, str | float]) -> bool:
+    """Whether these values alone put a row in a separated cell, where no coefficient bears on its outcome."""
+    variables = design.spec.variables
+    return any(
+        all(setting.get(name) == variables[name].levels[at] for name, at in it.levels) for it in design.separated
+    )
 
 
 def _counts(observations: Observations, sizes: Mapping[str, int]) -> CellCounts:

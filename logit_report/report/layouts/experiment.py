@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ...design.terms import variables_of
+from ...design.terms import Term, variables_of
 from ...results.arms import Arms
 from ...results.results import Results
 from ..blocks import Block, Bullets
@@ -43,7 +43,10 @@ def _findings(results: Results, say: Translator) -> list[str]:
     found = results.find(Arms)
     if found is None:
         return opening.strongest(results, say)
-    told, has_rates = list(_interactions(results, say)), False
+    tests = _interaction_tests(results)
+    told, has_rates = list(_interactions(results, say, tests)), False
+    # An average over the other factor can be nil where the differences are large, and of both signs.
+    modified = variables_of([term for term, p in tests.items() if p < say.alpha])
     for predictor in opening.by_strength(results):
         name, alone = predictor.variable.name, len(results.predictors) == 1
         reference, *others = own = found.by_factor[name]
@@ -51,7 +54,7 @@ def _findings(results: Results, say: Translator) -> list[str]:
         if len(others) > 1:
             # A test with fewer degrees of freedom has left out a level that has only one outcome.
             sentences.append(arms.extremes(say, name, own, whole.p if whole and whole.df == len(others) else None))
-        if len(others) == 1 or (alone and len(others) <= _MOST_COMPARED_IN_WORDS):
+        if name not in modified and len(others) <= (_MOST_COMPARED_IN_WORDS if alone else 1):
             sentences += [arms.comparison(say, name, arm, reference) for arm in others]
         has_rates |= any(sentences)
         told += [text for text in sentences if text] or [headline(results, say, predictor)]
@@ -60,15 +63,23 @@ def _findings(results: Results, say: Translator) -> list[str]:
     return told
 
 
-def _interactions(results: Results, say: Translator) -> Iterator[str]:
+def _interaction_tests(results: Results) -> dict[Term, float]:
+    """The p of each."""
+    return {
+        test.term: test.p
+        for test in results.terms
+        if len(variables_of([test.term])) > 1 and test.p is not None and is_contrast_of_contrasts(results, test)
+    }
+
+
+def _interactions(results: Results, say: Translator, tests: Mapping[Term, float]) -> Iterator[str]:
     scale = Scale.of(results.fit.link, say)
-    for test in results.terms:
-        names = [say.label(name) for name in variables_of([test.term])]
-        if len(names) > 1 and test.p is not None and is_contrast_of_contrasts(results, test):
-            if test.p < say.alpha:
-                yield say("experiment.interact", names=names, link=scale.link, p=say.p_phrase(test.p))
-            elif not terms.omits_separated(results):
-                yield say("experiment.may_not_interact", names=names, link=scale.link, p=say.p_phrase(test.p))
+    for term, p in tests.items():
+        names = [say.label(name) for name in variables_of([term])]
+        if p < say.alpha:
+            yield say("experiment.interact", names=names, link=scale.link, p=say.p_phrase(p))
+        elif not terms.omits_separated(results):
+            yield say("experiment.may_not_interact", names=names, link=scale.link, p=say.p_phrase(p))
 
 
 def _opening(results: Results, say: Translator) -> Iterator[Block]:

@@ -98,10 +98,15 @@ def _figure(results: Results, say: Translator, name: str, crossing: Crossing) ->
 
 
 def _span(crossing: Crossing, cell: FactorCell) -> PlottedEstimate | None:
-    """A model without the interaction could only draw its own assumption, so the observed rates are drawn."""
-    if crossing.interacts:
-        return span_of(cell.probability) if cell.probability else None
-    return None if cell.share is None else PlottedEstimate(cell.share)
+    """A model without the interaction could only draw its own assumption, so the observed rates are drawn.
+
+    So is the rate of a cell with only one outcome, which is often the experiment's plainest result.
+    """
+    if crossing.interacts and cell.probability:
+        return span_of(cell.probability)
+    if cell.share is None or (crossing.interacts and cell.share not in (0, 1)):
+        return None
+    return PlottedEstimate(cell.share)
 
 
 def _caption(say: Translator, crossing: Crossing) -> Iterator[str]:
@@ -112,7 +117,10 @@ def _caption(say: Translator, crossing: Crossing) -> Iterator[str]:
     yield say("cells.plot", names=names)
     if say.has_intervals:
         yield say("cells.whiskers")
-    if any(cell.probability is None for cell in crossing.cells):
+    drawn = [_span(crossing, cell) is not None for cell in crossing.cells if cell.probability is None]
+    if any(drawn):
+        yield say("cells.drawn_as_observed")
+    if not all(drawn):
         yield say("cells.undrawn")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...design.terms import variables_of
 from ...i18n import precision
 from ...results.results import Results
 from .. import cells
@@ -51,10 +52,12 @@ def _table(results: Results, say: Translator, name: str, caption: str, *, with_g
         for term in terms
     ]
     is_tested = any(term.p is not None for term in terms)
+    uses = [name for term in terms if with_gvif and term.gvif is not None for name in variables_of([term.term])]
     notes = [
         say("statistic.type_two") if is_tested else "",
         say("experiment.omits_separated") if is_tested and omits_separated(results) else "",
-        say("statistic.gvif") if with_gvif and any(term.gvif is not None for term in terms) else "",
+        say("statistic.gvif") if uses else "",
+        say("statistic.gvif_shared") if len(set(uses)) < len(uses) else "",
     ]
     return cells.tabulate(say, name, caption, columns, lines, notes)
 
