@@ -91,7 +91,7 @@ class Design:
     @cached_property
     def tolerance(self) -> float:
         """A refit stops once a further step would gain less chi-square than this, and then takes that step."""
-        return float(np.clip(self.totals.rows**1.5 * 1e-12, 1e-10, 2e-5))
+        return float(np.clip(self.totals.rows**3 * 1e-18, 1e-10, 2e-5))
 
 
 @dataclass(frozen=True)
