@@ -18,11 +18,11 @@ _FAN_IN = 8
 
 
 def _work(part: Any, steps: bytes, own: bytes) -> Any:
-    return part if isinstance(part, LogitReportError) else or_refusal(_apply, part, steps, own)
+    return or_refusal(_apply, part, steps, own)
 
 
 def _apply(part: Any, steps: bytes, own: bytes) -> Any:
-    if isinstance(part, LogitReportError):  # a remade part's source, for which its new worker had no disk
+    if isinstance(part, LogitReportError):  # an earlier step refused it, or its new worker had no disk for it
         raise part
     value = part.load() if isinstance(part, Stored) else part
     for (function, arguments), extra in zip(pickle.loads(steps), pickle.loads(own), strict=True):
@@ -41,7 +41,7 @@ class _Remade(Stored):
 
 
 def _cached(part: Any, steps: bytes, own: bytes) -> Any:
-    if not isinstance(part, LogitReportError) and is_memory_full():
+    if is_memory_full():
         return _Remade(part, steps, own)
     value = _work(part, steps, own)
     return value if isinstance(value, LogitReportError) else in_memory(value) or _Remade(part, steps, own)
